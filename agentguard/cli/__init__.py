@@ -1,0 +1,102 @@
+"""The command line. Each command is a module with `EXAMPLE`, `configure(parser)` and `run(args)`, loaded on use."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from agentguard import __version__
+from agentguard.errors import GitError, UnreadableError, UsageError
+
+COMMANDS = {
+    "install": "guard this repository's commits and pushes",
+    "uninstall": "remove the hooks, and restore what was there",
+    "check": "check a folder, the index, a commit, history or a URL",
+    "fix": "apply every safe fix",
+    "allow": "accept findings into the baseline",
+    "rules": "list the rules",
+    "explain": "say why a rule exists and how to satisfy it",
+    "state": "create or refresh STATE.md",
+    "spec": "lint and draft skill contracts, and record evidence",
+    "mcp": "score MCP servers from their source",
+    "doctor": "check this clone's set-up and its declared services",
+    "report": "render or merge saved reports",
+    "hook": "judge the commit being made; git and hook runners call this",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """Turns bad usage into one line, and keeps the examples in --help as they are written."""
+
+    def __init__(self, prog: str, description: str = "", example: str = "", **_: object) -> None:
+        examples = "".join(f"\n  {line}" for line in example.splitlines())
+        epilog = f"examples:{examples}" if example else None
+        formatter = argparse.RawDescriptionHelpFormatter
+        super().__init__(prog, description=description, epilog=epilog, formatter_class=formatter, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a cp1252 console cannot show every path
+    try:
+        code = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except UsageError as error:
+        return _complain(str(error), 2)
+    except UnreadableError as error:
+        return _complain(f"{error.at}: {error.cause}", 2)
+    except GitError as error:
+        return _complain(str(error), 2)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return 141
+    except OSError as error:
+        return _complain(f"{error.filename or 'input or output failed'}: {error.strerror}", 2)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("AGENTGUARD_TRACEBACK"):
+            raise
+        return _complain(f"crashed with {type(error).__name__}; AGENTGUARD_TRACEBACK=1 shows where", 2)
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _overview(arguments)
+    name, *rest = arguments
+    command = import_module(f"{__name__}.{name}")
+    parser = Parser(f"agentguard {name}", command.__doc__ or "", command.EXAMPLE)
+    command.configure(parser)
+    code: int = command.run(parser.parse_args(rest))
+    return code
+
+
+def _overview(arguments: list[str]) -> int:
+    from agentguard.wording import suggestion
+
+    listing = "".join(f"\n  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    description = f"The git commit gate for AI-agent repositories.\n\ncommands:{listing}"
+    parser = Parser("agentguard", description, "agentguard install\nagentguard check")
+    parser.usage = "agentguard COMMAND [options]"
+    parser.add_argument("--version", action="version", version=f"agentguard {__version__}")
+    if arguments and not arguments[0].startswith("-"):
+        parser.error(f"no command named {arguments[0]}{suggestion(arguments[0], COMMANDS)}")
+    parser.parse_args(arguments)
+    parser.print_help(sys.stderr)
+    return 2
+
+
+def _complain(message: str, code: int) -> int:
+    from agentguard.render.faults import printable
+    from agentguard.secrets.redaction import redact
+
+    print(f"agentguard: {printable(redact(message))}", file=sys.stderr)
+    return code

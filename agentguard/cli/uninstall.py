@@ -1,0 +1,23 @@
+"""Remove what `agentguard install` added, and restore the hooks that were there before."""
+
+import argparse
+
+from agentguard.hooks import native
+from agentguard.sources.git import Repository
+
+EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--pre-commit", action="store_true", help="remove the entry in .pre-commit-config.yaml")
+
+
+def run(args: argparse.Namespace) -> int:
+    repository = Repository(".", inherit=True)
+    if args.pre_commit:
+        from agentguard.hooks import runner
+
+        print(runner.uninstall(repository.top))
+    else:
+        print("\n".join(native.uninstall(repository.hooks_folder())) or "No agentguard hooks are installed here.")
+    return 0

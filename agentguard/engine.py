@@ -1,0 +1,183 @@
+"""Run rules, and decide each result's status. No other module does."""
+
+import posixpath
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agentguard import paths
+from agentguard.config import BASELINE_FILE, CONFIG_FILE
+from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
+from agentguard.model import HARD, SOFT, Evidence, Finding, Report, Result, Rule, Status
+from agentguard.project import Project, Scope
+from agentguard.readers.manifest import runtime
+from agentguard.rules.declare import Check
+from agentguard.secrets.redaction import redacted
+from agentguard.suppression import Suppressions, fingerprint
+from agentguard.wording import counted
+
+UNREADABLE = "unreadable"
+
+
+class Outcome(NamedTuple):
+    """What a rule said, before the engine has judged it."""
+
+    findings: Sequence[Finding] = ()
+    evidence: Evidence = Evidence("")
+    skip: Skip | None = None
+    crash: str = ""
+
+
+def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: bool = False) -> Report:
+    suppressions = Suppressions(project)
+    results = [
+        result
+        for scope in project.scopes
+        for check in checks
+        for result in _results(check, scope, suppressions, strict)
+    ]
+    profiles = {_root(scope): "trinity" if scope.is_agent else "generic" for scope in project.scopes}
+    changed = project.change.paths if project.change else ()
+    notes = [f"This commit changes {name}." for name in (CONFIG_FILE, BASELINE_FILE) if name in changed]
+    if not project.change and not project.judged:
+        notes.append("No files were checked: the target is empty, or all of it is ignored or excluded.")
+    report = Report(target, profiles, tuple(results), tuple(notes), strict)
+    return redacted(report, project.config.secrets_patterns)
+
+
+def status_of(findings: Sequence[Finding], strict: bool = False) -> Status:
+    top = max((finding.severity for finding in findings if finding.severity), default=None)
+    if top is None:
+        return Status.PASS
+    return Status.FAIL if top >= (SOFT if strict else HARD) else Status.WARN
+
+
+def _results(check: Check, scope: Scope, suppressions: Suppressions, strict: bool) -> Iterator[Result]:
+    started = time.perf_counter()
+    for outcome in _outcomes(check, scope):
+        relevant = _relevant(check, scope, [_labelled(check.rule, finding) for finding in outcome.findings])
+        kept = [finding for finding in relevant if not suppressions.excuses(finding)]
+        status, message = _verdict(check.rule, outcome, kept, strict)
+        facts = {**outcome.evidence.facts, **({"allowed": len(relevant) - len(kept)} if relevant != kept else {})}
+        shown = sorted((_from_target(finding, scope.project) for finding in kept), key=lambda finding: finding.at)
+        duration, started = round((time.perf_counter() - started) * 1000), time.perf_counter()
+        yield Result(check.rule, _root(scope), status, message, tuple(shown), facts, duration)
+
+
+def _outcomes(check: Check, scope: Scope) -> list[Outcome]:
+    try:
+        if check.claude_only and (name := runtime(scope)) != "claude":
+            raise Skip(f"the agent's runtime is {name}, not Claude Code")
+        subjects = list(check.each(scope))
+        if not subjects:
+            raise Skip("no " + check.each.__name__.strip("_").replace("_", " "))
+    except Exception as error:
+        return [_stopped(check.rule, error)]
+    outcomes = [_outcome(check, subject) for subject in subjects]
+    return outcomes if check.apart else [_combined(outcomes)]
+
+
+def _outcome(check: Check, subject: object) -> Outcome:
+    said: list[Finding | Evidence] = []
+    ending = Outcome()
+    try:
+        said.extend(check.judge(subject))  # keeps what came before an exception
+    except Exception as error:
+        ending = _stopped(check.rule, error)
+    findings = [item for item in said if isinstance(item, Finding)]
+    evidence = next((item for item in said if isinstance(item, Evidence)), ending.evidence)
+    return ending._replace(findings=[*findings, *ending.findings], evidence=evidence)
+
+
+def _stopped(rule: Rule, error: Exception) -> Outcome:
+    if isinstance(error, UsageError):
+        raise error
+    if isinstance(error, Skip):
+        return Outcome(skip=error)
+    if isinstance(error, UnreadableError):
+        if rule.severity < HARD:
+            return Outcome(skip=NotRun(f"{error.at.path} cannot be read: {error.cause}"))
+        remedy = "Mend the file, or list it under `exclude` in .agentguard.toml."
+        return Outcome([Finding(error.at, f"cannot be checked: {error.cause}", remedy, fault=UNREADABLE)])
+    # Only the type is named, since an exception's text may quote a secret.
+    return Outcome(crash=str(error) if isinstance(error, GitError) else f"the rule crashed with {type(error).__name__}")
+
+
+def _combined(outcomes: Sequence[Outcome]) -> Outcome:
+    skips = [outcome.skip for outcome in outcomes if outcome.skip]
+    not_run = next((skip for skip in skips if isinstance(skip, NotRun)), None)
+    return Outcome(
+        [finding for outcome in outcomes for finding in outcome.findings],
+        next((outcome.evidence for outcome in outcomes if outcome.evidence.message), Evidence("")),
+        not_run or (skips[0] if len(skips) == len(outcomes) else None),
+        next((outcome.crash for outcome in outcomes if outcome.crash), ""),
+    )
+
+
+def _labelled(rule: Rule, finding: Finding) -> Finding:
+    return finding._replace(
+        severity=min(finding.severity or rule.severity, rule.severity),
+        remedy=finding.remedy or rule.remedy,
+        fingerprint=fingerprint(rule.code, finding),
+        identity="",
+    )
+
+
+def _relevant(check: Check, scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
+    """Drop what is excluded or outside the target and, in a commit, old faults in untouched files."""
+    project = scope.project
+    whole_scope = paths.within(scope.root, project.focus)
+    findings = [
+        finding
+        for finding in findings
+        if finding.at.path not in project.config.exclude
+        and (whole_scope or paths.within(finding.at.path, project.focus))
+    ]
+    if not project.change or check.standing:
+        return findings
+    changed = project.change.paths
+    elsewhere = [finding for finding in findings if finding.at.path not in changed and not finding.commit]
+    old = _earlier_fingerprints(check, scope) if any(finding.severity is HARD for finding in elsewhere) else set()
+    unrelated = {id(finding) for finding in elsewhere if finding.severity is not HARD or finding.fingerprint in old}
+    return [finding for finding in findings if id(finding) not in unrelated]
+
+
+def _earlier_fingerprints(check: Check, scope: Scope) -> set[str]:
+    return {
+        fingerprint(check.rule.code, finding)
+        for parent in scope.project.parents
+        for outcome in _outcomes(check, parent.scope(scope.root))
+        for finding in outcome.findings
+    }
+
+
+def _verdict(rule: Rule, outcome: Outcome, findings: Sequence[Finding], strict: bool) -> tuple[Status, str]:
+    if outcome.crash:
+        return Status.ERROR, outcome.crash
+    if findings:
+        status = status_of(findings, strict)
+        if status is not Status.FAIL and strict and isinstance(outcome.skip, NotRun):
+            status = Status.ERROR
+        if all(finding.fault == UNREADABLE for finding in findings):
+            status = Status.ERROR
+        single = findings[0].message if len(findings) == 1 else counted(len(findings), "finding")
+        return status, outcome.evidence.message or single
+    if outcome.skip:
+        return Status.ERROR if strict and isinstance(outcome.skip, NotRun) else Status.SKIP, str(outcome.skip)
+    return Status.PASS, outcome.evidence.message or rule.title
+
+
+def _base(project: Project) -> str:
+    """The folder that the report's paths start from."""
+    return paths.folder_of(project.focus) if project.files.mode(project.focus) else project.focus
+
+
+def _root(scope: Scope) -> str:
+    base = _base(scope.project)
+    return (paths.below(scope.root, base) if paths.within(scope.root, base) else "") or "."
+
+
+def _from_target(finding: Finding, project: Project) -> Finding:
+    if not (base := _base(project)):
+        return finding
+    return finding._replace(at=finding.at._replace(path=posixpath.relpath(f"/{finding.at.path}", f"/{base}")))

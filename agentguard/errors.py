@@ -1,0 +1,28 @@
+"""The ways in which work stops early."""
+
+from agentguard.model import Location
+
+
+class UsageError(Exception):
+    """Bad arguments, config or environment: one line on stderr, and exit 2."""
+
+
+class GitError(Exception):
+    """A git call failed, so the guard could not do its job."""
+
+
+class Skip(Exception):  # noqa: N818
+    """A rule does not apply. The text is the reason, and reaches the report."""
+
+
+class NotRun(Skip):
+    """A rule applies but could not run. It is a skip, and an error under --strict."""
+
+
+class UnreadableError(Exception):
+    """A reader could not make sense of a file. The cause never quotes the file, which may hold a secret."""
+
+    def __init__(self, at: Location, cause: str) -> None:
+        super().__init__(at, cause)
+        self.at = at
+        self.cause = cause

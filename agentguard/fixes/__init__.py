@@ -1,0 +1,72 @@
+"""Turn edits, which are values, into new file content. Only `files.replace` writes."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agentguard.errors import UsageError
+from agentguard.fixes import files
+from agentguard.fixes.gitignore import repaired
+from agentguard.model import Edit, IgnoreEdit, LineEdit
+from agentguard.readers.text import split_bom
+
+
+class Rewrite(NamedTuple):
+    path: str
+    old: bytes | None
+    new: bytes
+
+
+class Plan(NamedTuple):
+    rewrites: list[Rewrite]
+    refusals: list[str]
+
+
+def plan(top: str, edits: Iterable[Edit]) -> Plan:
+    """What the edits change in the files as they are on disk now, which may differ from what was judged."""
+    by_path: dict[str, list[Edit]] = {}
+    for edit in edits:
+        by_path.setdefault(edit.path, []).append(edit)
+    planned: dict[str, bytes] = {}
+    outcome = Plan([], [])
+    for path in sorted(by_path, key=lambda path: (path.count("/"), path)):  # an outer .gitignore may settle an inner
+        try:
+            old = files.current(top, path)
+            new = old or b""
+            if wanted := [edit for edit in by_path[path] if isinstance(edit, IgnoreEdit)]:
+                new = repaired(top, wanted, planned | {path: new})
+            new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit)])
+        except UsageError as refusal:
+            outcome.refusals.append(str(refusal))
+            continue
+        if new != (old or b""):
+            planned[path] = new
+            outcome.rewrites.append(Rewrite(path, old, new))
+    return outcome
+
+
+def apply(top: str, planned: Plan) -> Plan:
+    """Write each file, and say which were written and which could not be."""
+    done = Plan([], list(planned.refusals))
+    for rewrite in planned.rewrites:
+        try:
+            files.replace(os.path.join(top, rewrite.path), rewrite.new)
+            done.rewrites.append(rewrite)
+        except UsageError as refusal:
+            done.refusals.append(str(refusal))
+    return done
+
+
+def _with_lines(content: bytes, edits: list[LineEdit]) -> bytes:
+    if not edits:
+        return content
+    bom, codec = split_bom(content)
+    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"
+    try:
+        lines = content[len(bom) :].decode(codec, errors).split("\n")
+    except UnicodeDecodeError:
+        raise UsageError(f"cannot fix {edits[0].path}: it is not valid {codec}") from None
+    for edit in edits:
+        if edit.line <= len(lines) and (line := lines[edit.line - 1]).removesuffix("\r") == edit.old:
+            lines[edit.line - 1] = edit.new + line[len(edit.old) :]
+    return bom + "\n".join(lines).encode(codec, errors)

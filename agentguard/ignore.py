@@ -1,0 +1,98 @@
+"""Decide what git would ignore, from .gitignore files alone. Path lists in config use the same language."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from agentguard import paths
+from agentguard.globs import Glob
+from agentguard.model import Location
+
+FILE_NAME = ".gitignore"
+BOM = b"\xef\xbb\xbf"
+
+
+class Pattern(NamedTuple):
+    at: Location
+    text: bytes
+    negated: bool
+    folders_only: bool
+    anchored: bool
+    glob: Glob
+
+    def matches(self, names: Sequence[bytes], is_folder: bool) -> bool:
+        """`names` is the path from the folder of the file that holds this pattern."""
+        return (is_folder or not self.folders_only) and self.glob.matches(names if self.anchored else names[-1:])
+
+
+def parse(path: str, content: bytes) -> list[Pattern]:
+    patterns = []
+    for number, line in enumerate(content.removeprefix(BOM).split(b"\n"), 1):
+        text = _without_trailing_spaces(line.removesuffix(b"\r").partition(b"\0")[0])
+        if text and not text.startswith(b"#"):
+            body = text.removeprefix(b"!").removesuffix(b"/")
+            negated, glob = text.startswith(b"!"), Glob(body.removeprefix(b"/"))
+            patterns.append(Pattern(Location(path, number), text, negated, text.endswith(b"/"), b"/" in body, glob))
+    return patterns
+
+
+def _without_trailing_spaces(line: bytes) -> bytes:
+    bare = line.rstrip(b" ")
+    escapes_a_space = (len(bare) - len(bare.rstrip(b"\\"))) % 2
+    return line[: len(bare) + escapes_a_space]
+
+
+class Ignores:
+    """All the .gitignore files of a tree, read on demand. `read` gives a file's bytes, or None if git reads none."""
+
+    def __init__(self, read: Callable[[str], bytes | None]) -> None:
+        self._read = read
+        self._patterns: dict[str, list[Pattern]] = {}
+        self._folder_verdicts: dict[str, Pattern | None] = {"": None}
+
+    def patterns_in(self, folder: str) -> list[Pattern]:
+        if folder not in self._patterns:
+            path = paths.join(folder, FILE_NAME)
+            self._patterns[folder] = parse(path, self._read(path) or b"")
+        return self._patterns[folder]
+
+    def hides(self, path: str, is_folder: bool = False) -> bool:
+        return self.hidden_by(path, is_folder) is not None
+
+    def hidden_by(self, path: str, is_folder: bool = False) -> Pattern | None:
+        """The line that hides the path or a folder around it. Git never looks inside a hidden folder."""
+        verdicts = self._folder_verdicts
+        if paths.folder_of(path) not in verdicts:
+            for folder in reversed(list(paths.enclosing(path))):
+                if folder not in verdicts:
+                    verdicts[folder] = self.hidden_by(folder, is_folder=True)
+        pattern = verdicts[paths.folder_of(path)] or self.last_match(path, is_folder)
+        return pattern if pattern and not pattern.negated else None
+
+    def shown_by(self, path: str, top: str = "") -> Pattern | None:
+        """The `!` line that speaks for a visible path, or for a folder between it and `top`."""
+        folders = (folder for folder in paths.enclosing(path) if len(folder) > len(top))
+        matches = (self.last_match(path), *(self.last_match(folder, is_folder=True) for folder in folders))
+        return next((pattern for pattern in matches if pattern and pattern.negated), None)
+
+    def last_match(self, path: str, is_folder: bool = False) -> Pattern | None:
+        names = paths.encode(path).split(b"/")
+        for depth, folder in enumerate(paths.enclosing(path), 1):
+            tail = names[-depth:]
+            for pattern in reversed(self.patterns_in(folder)):
+                if pattern.matches(tail, is_folder):
+                    return pattern
+        return None
+
+
+class PathSet:
+    """Paths named by lines in .gitignore syntax."""
+
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        content = paths.encode("\n".join(lines))
+        self._ignores = Ignores({FILE_NAME: content}.get) if content else None
+
+    def __bool__(self) -> bool:
+        return self._ignores is not None
+
+    def __contains__(self, path: str) -> bool:
+        return self._ignores is not None and self._ignores.hides(path)

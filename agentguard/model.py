@@ -1,0 +1,137 @@
+"""The values that flow from rules to reports. They are named tuples because `dataclasses` is slow to import."""
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum, StrEnum
+from types import MappingProxyType
+from typing import NamedTuple
+
+NO_FACTS: Mapping[str, object] = MappingProxyType({})
+
+
+class Severity(IntEnum):
+    INFO = 1
+    SOFT = 2
+    HARD = 3
+
+
+HARD, SOFT, INFO = Severity.HARD, Severity.SOFT, Severity.INFO
+
+
+class Status(StrEnum):
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    SKIP = "skip"
+    ERROR = "error"
+
+
+class Location(NamedTuple):
+    """A path from the top of the snapshot, with forward slashes. Line 0 means the file as a whole."""
+
+    path: str
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class IgnoreEntry(NamedTuple):
+    """A .gitignore line, and a path that shows whether its job is done, by that line or any other."""
+
+    line: str
+    probe: str
+    firm: bool = False  # overrides the author's own `!` line
+
+
+class IgnoreEdit(NamedTuple):
+    """Make git hide and show these entries in the folder of the .gitignore at `path`."""
+
+    path: str
+    hide: tuple[IgnoreEntry, ...] = ()
+    show: tuple[IgnoreEntry, ...] = ()
+
+
+class LineEdit(NamedTuple):
+    """Replace one line, given without its line end, if it still reads `old`."""
+
+    path: str
+    line: int
+    old: str
+    new: str
+
+
+Edit = IgnoreEdit | LineEdit
+
+
+class Finding(NamedTuple):
+    """Where something is wrong, and what. It never holds a secret's value."""
+
+    at: Location
+    message: str
+    remedy: str = ""  # default: the rule's
+    identity: str = ""  # what the fingerprint is made from; default: the message
+    fault: str = ""  # findings that share this and a path are one fault, which text output shows once
+    fix: Edit | None = None
+    severity: Severity | None = None  # a rule may lower its own for one finding
+    redaction: str = ""  # the kind of secret that was left out
+    commit: str = ""
+    facts: Mapping[str, object] = NO_FACTS  # further JSON fields
+    fingerprint: str = ""  # set by the engine
+
+
+class Evidence(NamedTuple):
+    """What a rule measured, whether or not it found a fault."""
+
+    message: str
+    facts: Mapping[str, object] = NO_FACTS
+
+
+class Rule(NamedTuple):
+    """What people and reports know of a rule."""
+
+    code: str
+    id: str
+    severity: Severity
+    title: str
+    explanation: str = ""
+    remedy: str = ""
+    kind: str = "static"
+
+    @property
+    def component(self) -> str:
+        return self.id.partition(".")[0]
+
+
+class Result(NamedTuple):
+    """One rule's outcome for one agent. `rule.severity` is the one in force after config."""
+
+    rule: Rule
+    root: str
+    status: Status
+    message: str
+    findings: tuple[Finding, ...] = ()
+    facts: Mapping[str, object] = NO_FACTS
+    duration_ms: int = 0
+
+
+class Report(NamedTuple):
+    target: str
+    profiles: Mapping[str, str]  # root to "trinity" or "generic"
+    results: tuple[Result, ...]
+    notes: tuple[str, ...] = ()
+    strict: bool = False
+
+    @property
+    def status(self) -> Status:
+        return worst(result.status for result in self.results)
+
+    @property
+    def failed(self) -> bool:
+        return self.status in (Status.FAIL, Status.ERROR)
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """The doctor.v1 roll-up."""
+    present = set(statuses)
+    order = (Status.ERROR, Status.FAIL, Status.WARN, Status.PASS, Status.SKIP)
+    return next((status for status in order if status in present), Status.PASS)

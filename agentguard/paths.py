@@ -1,0 +1,39 @@
+"""Snapshot paths: relative, with forward slashes. The top folder is the empty string."""
+
+from collections.abc import Iterator
+
+
+def join(folder: str, path: str) -> str:
+    return f"{folder}/{path}" if folder and path else folder or path
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def below(path: str, folder: str) -> str:
+    """The part of `path` after `folder`, which holds it."""
+    return path[len(folder) + 1 :] if folder else path
+
+
+def enclosing(path: str) -> Iterator[str]:
+    """The folders that hold `path`, nearest first, ending with the top."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+def encode(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def decode(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape")

@@ -1,0 +1,170 @@
+"""What rules are handed: a snapshot with its config, divided among the agents in it."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from typing import Any, Protocol, TypeVar
+
+from agentguard import config, limits, paths, profiles
+from agentguard.errors import Skip, UnreadableError, UsageError
+from agentguard.model import Location
+from agentguard.sources.change import Change
+from agentguard.sources.snapshot import Snapshot
+
+
+class _Remembers(Protocol):
+    memo: dict[object, Any]
+
+
+Owner = TypeVar("Owner", bound=_Remembers)
+Value = TypeVar("Value")
+
+
+def once(read: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
+    """Run a reader once for each Scope or Project, however many rules need it. A refusal is remembered too."""
+
+    @wraps(read)
+    def remembered(owner: Owner) -> Value:
+        if read not in owner.memo:
+            try:
+                owner.memo[read] = read(owner)
+            except (Skip, UnreadableError) as refusal:
+                owner.memo[read] = refusal
+        value: Value = owner.memo[read]
+        if isinstance(value, Skip | UnreadableError):
+            raise value
+        return value
+
+    return remembered
+
+
+class Project:
+    """`change` is set when a commit is judged. `focus` is the folder or file that the user asked about."""
+
+    def __init__(self, files: Snapshot, change: Change | None = None, focus: str = "", profile: str = "") -> None:
+        self.files = files
+        self.change = change
+        self.focus = focus
+        self.memo: dict[object, Any] = {}
+        self._forced_profile = profile
+        self._is_agent: dict[str, bool] = {}
+        self._scopes: dict[str, Scope] = {}
+
+    @cached_property
+    def config(self) -> config.Config:
+        try:
+            return config.parse(self.files.read(config.CONFIG_FILE))
+        except UnreadableError as error:
+            raise UsageError(f"cannot read {config.CONFIG_FILE}: {error.cause}") from None
+
+    @cached_property
+    def judged(self) -> list[str]:
+        """The paths under judgement: those that the commit changes or deletes, or else all in focus."""
+        if self.change:
+            candidates = sorted(path for path in self.change.paths if paths.within(path, self.focus))
+        else:
+            candidates = [self.focus] if self.files.mode(self.focus) else self.files.under(self.focus)
+        return self.included(candidates)
+
+    @cached_property
+    def scopes(self) -> list["Scope"]:
+        """The folder in focus, or the agent around it, and each agent that has a path under judgement."""
+        roots = {self.root_of(paths.join(self.focus, profiles.MANIFEST)), *self.judged_by_root}
+        return [self.scope(root) for root in sorted(roots)]
+
+    @cached_property
+    def judged_by_root(self) -> dict[str, list[str]]:
+        roots: dict[str, str] = {}
+        groups: dict[str, list[str]] = {}
+        for path in self.judged:
+            if (folder := paths.folder_of(path)) not in roots:
+                roots[folder] = self.root_of(path)
+            groups.setdefault(roots[folder], []).append(path)
+        return groups
+
+    @cached_property
+    def parents(self) -> list["Project"]:
+        """The project as it was before the commit, under today's config."""
+        earlier = [Project(files, profile=self._forced_profile) for files in self.change.parents] if self.change else []
+        for parent in earlier:
+            parent.config = self.config
+        return earlier
+
+    def included(self, candidates: Iterable[str]) -> list[str]:
+        exclude = self.config.exclude
+        return [path for path in candidates if path not in exclude] if exclude else list(candidates)
+
+    def scope(self, root: str) -> "Scope":
+        if root not in self._scopes:
+            self._scopes[root] = Scope(self, root)
+        return self._scopes[root]
+
+    def root_of(self, path: str) -> str:
+        """The nearest agent around a path, or the top."""
+        return next((folder for folder in paths.enclosing(path) if self.is_agent(folder)), "")
+
+    def is_agent(self, root: str) -> bool:
+        if root not in self._is_agent:
+            self._is_agent[root] = self._decide_agent(root)
+        return self._is_agent[root]
+
+    def _decide_agent(self, root: str) -> bool:
+        profile, manifest = self._forced_profile or self.config.profile, paths.join(root, profiles.MANIFEST)
+        if profile == "generic" or manifest in self.config.exclude:
+            return False
+        if profile == "trinity":
+            forced_root = self.focus if self._forced_profile and not self.files.mode(self.focus) else ""
+            if self.files.mode(manifest) or (root == forced_root and not self._has_manifest_below(root)):
+                return True
+        if profiles.is_agent(self.files, root):
+            return True
+        # A commit that deletes or wrecks the manifest breaks the agent, unless the rest of it goes too.
+        return bool(
+            self.change
+            and manifest in self.change.paths
+            and (self.files.mode(manifest) or profiles.has_agent_files(self.files, root))
+            and any(profiles.is_agent(parent, root) for parent in self.change.parents)
+        )
+
+    def _has_manifest_below(self, root: str) -> bool:
+        nested = any(paths.within(path, root) for path in self.included(self.files.named(profiles.MANIFEST)))
+        return nested and not any(self.files.mode(paths.join(root, name)) for name in profiles.INSTRUCTIONS[:1])
+
+
+class Scope:
+    """One agent, or the part of a repository that no agent owns. `name` is a path from its root."""
+
+    def __init__(self, project: Project, root: str) -> None:
+        self.project = project
+        self.files = project.files
+        self.root = root
+        self.is_agent = project.is_agent(root)
+        self.memo: dict[object, Any] = {}
+
+    def path(self, name: str) -> str:
+        return paths.join(self.root, name)
+
+    def at(self, name: str, line: int = 0) -> Location:
+        return Location(self.path(name), line)
+
+    def has(self, name: str) -> bool:
+        return self.files.is_file(self.path(name))
+
+    def read(self, name: str, limit: int = limits.TEXT_BYTES) -> bytes | None:
+        return self.files.read(self.path(name), limit)
+
+    @cached_property
+    def judged(self) -> list[str]:
+        """This scope's files under judgement. A rule about single files reads no others."""
+        judged = self.project.judged_by_root.get(self.root, [])
+        return [path for path in judged if self.files.mode(path)] if self.project.change else judged
+
+    def under(self, name: str) -> list[str]:
+        """This scope's paths in a folder, staged or not."""
+        return self._owned(self.files.under(self.path(name)))
+
+    def named(self, file_name: str) -> list[str]:
+        """This scope's paths with this last part, staged or not."""
+        return self._owned(path for path in self.files.named(file_name) if paths.within(path, self.root))
+
+    def _owned(self, candidates: Iterable[str]) -> list[str]:
+        return [path for path in self.project.included(candidates) if self.project.root_of(path) == self.root]

@@ -1,0 +1,1 @@
+"""Bytes to typed values that know their line."""

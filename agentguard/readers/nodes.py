@@ -1,0 +1,49 @@
+"""Structured data that knows where it was written."""
+
+from collections.abc import Mapping, Sequence
+
+from agentguard.model import Location
+
+
+class Node:
+    """A value in a document. Inside a mapping, `at` is the line of its key.
+
+    Looking up what is not there gives an absent node at the nearest real line, so a rule needs no type checks.
+    """
+
+    __slots__ = ("at", "present", "text", "value")
+
+    def __init__(self, at: Location, value: object, text: str = "", present: bool = True) -> None:
+        self.at = at
+        self.value = value  # a scalar, a list of nodes, or a dict from text to nodes
+        self.text = text  # a scalar as written, so that 1.10 is not 1.1
+        self.present = present
+
+    def __getitem__(self, key: str) -> "Node":
+        return self.fields.get(key) or Node(self.at, None, present=False)
+
+    @property
+    def fields(self) -> Mapping[str, "Node"]:
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def items(self) -> Sequence["Node"]:
+        return self.value if isinstance(self.value, list) else ()
+
+    @property
+    def string(self) -> str | None:
+        return self.value if isinstance(self.value, str) else None
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.value, dict)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.value, list)
+
+    @property
+    def kind(self) -> str:
+        """The type, in words for a message."""
+        names = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean", int: "a number", float: "a number"}
+        return "empty" if self.value is None else names.get(type(self.value), "a date or binary value")

@@ -1,0 +1,54 @@
+"""Text as people really save it: any BOM, any line ends, and now and then not UTF-8."""
+
+import codecs
+from functools import cached_property
+
+from agentguard import limits
+from agentguard.model import Location
+from agentguard.sources.snapshot import Snapshot
+
+ALLOW_MARKER = "agentguard:allow"
+_BOMS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark starts the same way
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+def split_bom(content: bytes) -> tuple[bytes, str]:
+    """The byte order mark, if any, and the codec of what follows it."""
+    return next(((bom, codec) for bom, codec in _BOMS if content.startswith(bom)), (b"", "utf-8"))
+
+
+class Text:
+    """A decoded file. `content` has no BOM and only LF line ends. `bad_line` is the first that did not decode, or 0."""
+
+    def __init__(self, path: str, raw: bytes) -> None:
+        self.path = path
+        bom, self.codec = split_bom(raw)
+        body = raw[len(bom) :]
+        self.bad_line = 0
+        try:
+            content = body.decode(self.codec)
+        except UnicodeDecodeError as error:
+            self.bad_line = body[: error.start].decode(self.codec).count("\n") + 1
+            content = body.decode(self.codec, "replace")
+        self.content = content.replace("\r\n", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Line 1 is at index 0. Only LF ends a line, as in git and editors."""
+        return self.content.removesuffix("\n").split("\n") if self.content else []
+
+    def at(self, line: int = 0) -> Location:
+        return Location(self.path, line)
+
+    def at_offset(self, offset: int) -> Location:
+        return self.at(self.content.count("\n", 0, offset) + 1)
+
+
+def read_text(files: Snapshot, path: str, limit: int = limits.TEXT_BYTES) -> Text | None:
+    raw = files.read(path, limit)
+    return None if raw is None else Text(path, raw)

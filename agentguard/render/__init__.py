@@ -1,0 +1,12 @@
+"""Report to text. Each format is a module with a function `render(report)`, loaded when it is asked for."""
+
+from importlib import import_module
+
+from agentguard.model import Report
+
+FORMATS = {"text": "text", "json": "doctor_json"}
+
+
+def render(report: Report, form: str) -> str:
+    rendered: str = import_module(f"{__name__}.{FORMATS[form]}").render(report)
+    return rendered

@@ -1,0 +1,48 @@
+"""What the hook tells a person in a hurry: what is wrong, where, and the next step. A clean commit gets nothing."""
+
+from collections.abc import Iterator, Sequence
+
+from agentguard.model import HARD, SOFT, Report
+from agentguard.render.faults import Fault, faults, printable, unexplained
+from agentguard.render.text import error_lines, fault_lines, paint, shows_fingerprint
+from agentguard.wording import counted
+
+_MOST_BLOCKING, _MOST_WARNINGS = 20, 5
+
+
+def render(report: Report, action: str = "commit", colour: bool = False, repair_steps: Sequence[str] = ()) -> str:
+    """`repair_steps` says what the hook did about the findings that have a fix, in place of their remedy."""
+    found = faults(report)
+    blocking = [fault for fault in found if fault.severity >= (SOFT if report.strict else HARD)]
+    warnings = found[len(blocking) :]
+    lines: list[str] = []
+    if report.failed:
+        lines.append(paint(f"agentguard: {action} blocked", "1;31", colour))
+        lines.extend(_blocking_lines(report, blocking, colour, repair_steps))
+    elif warnings:
+        lines.append(paint(f"agentguard: {counted(len(warnings), 'warning')}, not blocking", "33", colour))
+        lines.extend(_first(warnings, _MOST_WARNINGS, colour))
+    lines.extend(f"agentguard: {printable(note)}" for note in report.notes)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _blocking_lines(report: Report, found: Sequence[Fault], colour: bool, steps: Sequence[str]) -> Iterator[str]:
+    repaired = [fault for fault in found if steps and fault.finding.fix]
+    manual = [fault for fault in found if not (steps and fault.finding.fix)]
+    yield from _first(manual, _MOST_BLOCKING, colour)
+    yield from _first([Fault(result, it._replace(remedy="")) for result, it in repaired], _MOST_BLOCKING, colour)
+    yield from (f"  {printable(step)}" for step in steps)
+    if unexplained(report):
+        yield from error_lines(report, colour)
+        yield '  To go on without a rule, set it to "off" under [severity] in .agentguard.toml.'
+    if acceptable := [fault.finding for fault in manual if shows_fingerprint(fault)]:
+        handle = acceptable[0].fingerprint if len(acceptable) == 1 else "FINGERPRINT"
+        on_line = any(finding.at.line and not finding.commit for finding in acceptable)
+        comment = "Put agentguard:allow in a comment on that line, or run" if on_line else "Run"
+        yield f'False alarm? {comment}: agentguard allow {handle} --reason "why"'
+
+
+def _first(found: Sequence[Fault], most: int, colour: bool) -> Iterator[str]:
+    yield from fault_lines(found[:most], colour)
+    if len(found) > most:
+        yield f"... and {len(found) - most:,} more; `agentguard check --staged` lists them all."

@@ -1,0 +1,37 @@
+"""The catalog. Each module here is a family of rules, found by its presence. Names that start with _ are helpers."""
+
+import os
+from collections.abc import Collection, Mapping
+from importlib import import_module
+
+from agentguard.ignore import PathSet
+from agentguard.rules.declare import DECLARED, Check
+
+_PREFIX_ORDER = ("F", "S", "SEC", "T", "C", "K", "G", "P", "A", "D", "X", "I", "DP", "LD", "ST", "SP", "MCP", "AF")
+
+# The paths, in .gitignore syntax, whose change can make a family report something in a commit.
+# A family that is not listed runs in every commit.
+READS: Mapping[str, str] = {
+    "ignore_advice": ".gitignore",
+    "manifest": "template.yaml",
+}
+
+
+def catalog(changed: Collection[str] | None = None) -> list[Check]:
+    """Every rule, or those of the families that a change to these paths can affect."""
+    names = (name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__)) if name.endswith(".py"))
+    families = [name for name in names if name != "declare" and name[0] != "_" and _is_affected(name, changed)]
+    modules = {import_module(f"{__name__}.{family}").__name__ for family in families}
+    return sorted((check for check in DECLARED.values() if check.judge.__module__ in modules), key=_order)
+
+
+def _is_affected(family: str, changed: Collection[str] | None) -> bool:
+    if changed is None or family not in READS:
+        return True
+    reads = PathSet(READS[family].split())
+    return any(path in reads for path in changed)
+
+
+def _order(check: Check) -> tuple[int, str]:
+    prefix = check.rule.code.partition("-")[0]
+    return _PREFIX_ORDER.index(prefix) if prefix in _PREFIX_ORDER else len(_PREFIX_ORDER), check.rule.code

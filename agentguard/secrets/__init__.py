@@ -1,0 +1,1 @@
+"""Credential formats as data, the scanner, and redaction."""

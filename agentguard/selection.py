@@ -1,0 +1,52 @@
+"""Choose the rules for a run, from the command line, the config and what a commit changes."""
+
+from collections.abc import Iterable, Sequence
+
+from agentguard.config import CONFIG_FILE
+from agentguard.errors import UsageError
+from agentguard.model import INFO, SOFT
+from agentguard.project import Project
+from agentguard.rules import catalog
+from agentguard.rules.declare import Check
+from agentguard.wording import suggestion
+
+
+def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = ()) -> list[Check]:
+    """The rules to run, each with the severity that the config gives it."""
+    change, levels = project.change, project.config.severity
+    # Names can only be verified against the whole catalog, which an ordinary commit does not load.
+    whole = not change or bool(only or without) or CONFIG_FILE in change.paths
+    checks = catalog(None if whole else project.judged)
+    if whole:
+        verify(checks, [*only, *without], "")
+        verify(checks, levels, f"{CONFIG_FILE}: ")
+    chosen = []
+    for check in checks:
+        code = check.rule.code
+        named = max((name for name in levels if names(name, code)), key=len, default="")
+        severity = levels.get(named, check.rule.severity)
+        if severity is None or not is_selected(code, only, without):
+            continue
+        if check.rule.kind == "ai":
+            severity = min(severity, SOFT)
+        standing = check.standing and severity >= check.rule.severity
+        if severity > INFO or standing or not change:
+            chosen.append(check._replace(rule=check.rule._replace(severity=severity), standing=standing))
+    return chosen
+
+
+def is_selected(code: str, only: Sequence[str], without: Sequence[str]) -> bool:
+    return (not only or any(names(name, code) for name in only)) and not any(names(name, code) for name in without)
+
+
+def names(name: str, code: str) -> bool:
+    """`S` is the S family and not SEC or ST; `S-00` is any code that starts so."""
+    return code.startswith(name if "-" in name else f"{name}-")
+
+
+def verify(checks: Sequence[Check], given: Iterable[str], source: str) -> None:
+    codes = [check.rule.code for check in checks]
+    for name in given:
+        if not any(names(name, code) for code in codes):
+            hint = suggestion(name, codes) or "; `agentguard rules` lists them"
+            raise UsageError(f"{source}no rule has the code or prefix {name}{hint}")

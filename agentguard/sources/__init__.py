@@ -1,0 +1,1 @@
+"""Where bytes come from: git plumbing, and snapshots of the index, a commit or a folder."""

@@ -1,0 +1,94 @@
+"""What a commit changes, against each of its parents."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agentguard import paths
+from agentguard.sources.git import Repository
+from agentguard.sources.stored import Entry, ListedSnapshot, PatchedSnapshot, StoredSnapshot, commit_snapshot
+
+RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
+_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # how the id starts under SHA-1 and SHA-256
+
+
+class Difference(NamedTuple):
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
+class Change:
+    def __init__(self, snapshot: StoredSnapshot, parents: Sequence[PatchedSnapshot]) -> None:
+        self.snapshot = snapshot
+        self.parents = parents
+        # What a merge takes whole from one side is already committed, so it is no part of the change.
+        self.paths = frozenset(parents[0].patched).intersection(*(parent.patched for parent in parents[1:]))
+
+    def adds(self, path: str) -> bool:
+        return all(parent.entry(path) is None for parent in self.parents)
+
+    def replaced(self) -> Iterator[tuple[StoredSnapshot, str]]:
+        """The earlier version of every file that was edited, renamed or deleted."""
+        for parent in self.parents:
+            yield from ((parent, path) for path, entry in parent.patched.items() if entry)
+
+    def renamed_from(self, path: str) -> list[str]:
+        """Deleted paths that had exactly this file's content."""
+        now = self.snapshot.entry(path)
+        return [
+            old
+            for parent, old in self.replaced()
+            if now and (was := parent.entry(old)) and was.object_id == now.object_id and not self.snapshot.entry(old)
+        ]
+
+
+def staged_change(repository: Repository) -> Change:
+    """The index against HEAD, and against the other parents of a merge."""
+    listing = repository.start("ls-files", "--stage", "-z")
+    heads = [repository.head or empty_tree(repository), *repository.merge_heads()]
+    running = [repository.start("diff-index", "--cached", *RAW_DIFF, head, "--") for head in heads]
+    snapshot: StoredSnapshot = ListedSnapshot(repository, listing.output())
+    diffs = [parse_diff(process.output()) for process in running]
+    if intended := _only_intended(repository, heads[0], diffs[0]):
+        snapshot = PatchedSnapshot(snapshot, dict.fromkeys(intended))
+        diffs = [[item for item in diff if item.old or item.path not in intended] for diff in diffs]
+    revisions = [repository.head, *heads[1:]]
+    return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, revisions, strict=True)])
+
+
+def committed_change(repository: Repository, start: str, end: str) -> Change:
+    """The commits that `end` has and `start` lacks, as one change. An empty `start` means all of them."""
+    base = repository.text("merge-base", start, end, accept=(0, 1)) if start else ""
+    snapshot = commit_snapshot(repository, end)
+    diff = repository.run("diff-tree", "-r", *RAW_DIFF, base or empty_tree(repository), end, "--")
+    return Change(snapshot, [_parent(snapshot, parse_diff(diff), base)])
+
+
+def empty_tree(repository: Repository) -> str:
+    return repository.text("hash-object", "-t", "tree", "--stdin")
+
+
+def parse_diff(output: bytes) -> list[Difference]:
+    fields = paths.decode(output).split("\0")
+    differences = []
+    for header, path in zip(fields[0::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_id, new_id, _status = header.removeprefix(":").split(" ")
+        differences.append(Difference(path, _entry(old_mode, old_id), _entry(new_mode, new_id)))
+    return differences
+
+
+def _entry(mode: str, object_id: str) -> Entry | None:
+    return None if mode == "000000" else Entry(mode, object_id)
+
+
+def _parent(snapshot: StoredSnapshot, diff: list[Difference], revision: str) -> PatchedSnapshot:
+    return PatchedSnapshot(snapshot, {item.path: item.old for item in diff}, revision)
+
+
+def _only_intended(repository: Repository, head: str, diff: list[Difference]) -> set[str]:
+    """Paths from `git add -N`. The index lists them as empty files, but they will not be committed."""
+    empty = {item.path for item in diff if item.new and item.new.object_id.startswith(_EMPTY_BLOBS)}
+    if not empty:
+        return empty
+    real = repository.run("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF, head, "--")
+    return empty - {item.path for item in parse_diff(real) if item.new}

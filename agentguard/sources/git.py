@@ -1,0 +1,115 @@
+"""Run git. Every git process on the commit path starts here."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from typing import IO
+
+from agentguard import paths
+from agentguard.errors import GitError, UsageError
+
+# A hook inherits these. They must reach calls about its own repository, and no other.
+_REPOSITORY_VARIABLES = frozenset(
+    f"GIT_{name}"
+    for name in (
+        *("DIR", "WORK_TREE", "IMPLICIT_WORK_TREE", "INDEX_FILE", "COMMON_DIR", "PREFIX", "SHALLOW_FILE"),
+        *("OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES", "GRAFT_FILE", "REPLACE_REF_BASE"),
+    )
+)
+_PATHSPEC_VARIABLES = frozenset(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
+# A repository's config can name a file-monitor program, and a partial clone would fetch absent blobs.
+_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "advice.sparseIndexExpanded=false")
+_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
+
+
+def environment(inherit: bool) -> dict[str, str]:
+    dropped = _PATHSPEC_VARIABLES if inherit else _PATHSPEC_VARIABLES | _REPOSITORY_VARIABLES
+    return {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+
+
+class Process:
+    """A git call under way, so that several can run while Python does other work."""
+
+    def __init__(self, arguments: tuple[str, ...], folder: str, env: Mapping[str, str]) -> None:
+        self._command = arguments[0]
+        pipe = subprocess.PIPE
+        try:
+            self.popen = subprocess.Popen(
+                ("git", *_OPTIONS, *arguments), cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
+            )
+        except OSError as error:
+            raise UsageError(f"cannot run git ({error.strerror}); install it and put it on PATH") from None
+
+    @property
+    def pipes(self) -> tuple[IO[bytes], IO[bytes]]:
+        assert self.popen.stdin and self.popen.stdout
+        return self.popen.stdin, self.popen.stdout
+
+    def output(self, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+        output, complaint = self.popen.communicate(stdin)
+        if self.popen.returncode not in accept:
+            lines = complaint.decode(errors="replace").strip().splitlines() or [f"exit {self.popen.returncode}"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+            raise GitError(f"git {self._command} failed: {cause.removeprefix('fatal: ')}")
+        return output
+
+    def stop(self) -> None:
+        self.popen.kill()
+        self.popen.communicate()
+
+
+class Repository:
+    """A work tree and its history. `inherit` keeps the index and git folder that git hands to a hook."""
+
+    def __init__(self, folder: str, inherit: bool = False) -> None:
+        self._env = environment(inherit)
+        folder = os.path.realpath(folder)
+        if "GIT_DIR" in self._env and "GIT_WORK_TREE" not in self._env:
+            folder = nearest_work_tree(folder) or folder  # git would take any current folder for the top
+        query = ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir", "-q", "--verify", "HEAD")
+        process = Process(query, folder, self._env)
+        try:
+            inside, _, rest = os.fsdecode(process.output(accept=(0, 1))).removesuffix("\n").partition("\n")
+        except GitError as error:
+            outside = "not a git repository" in str(error)
+            raise UsageError(f"{folder} is not in a git repository" if outside else str(error)) from None
+        if inside != "true":
+            raise UsageError(f"{folder} is not in a git work tree")
+        way_up, _, rest = rest.partition("\n")
+        self.top = os.path.normpath(os.path.join(folder, way_up))
+        self.git_dir, _, self.head = (rest, "", "") if process.popen.returncode else rest.rpartition("\n")
+
+    def start(self, *arguments: str) -> Process:
+        return Process(arguments, self.top, self._env)
+
+    def run(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+        return self.start(*arguments).output(stdin, accept)
+
+    def text(self, *arguments: str, accept: tuple[int, ...] = (0,)) -> str:
+        return paths.decode(self.run(*arguments, accept=accept)).removesuffix("\n")
+
+    def commit(self, revision: str) -> str:
+        """The id of the commit that a user named."""
+        found = self.text("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", accept=(0, 1))
+        if not found:
+            raise UsageError(f"{revision} names no commit here; in a shallow clone, fetch more history")
+        return found
+
+    def merge_heads(self) -> list[str]:
+        """The other parents of the commit being made."""
+        try:
+            with open(os.path.join(self.git_dir, "MERGE_HEAD"), encoding="ascii") as file:
+                return file.read().split()
+        except FileNotFoundError:
+            # A merge without conflicts has no MERGE_HEAD yet, and names its heads in variables.
+            return [name.removeprefix("GITHEAD_").lower() for name in self._env if name.startswith("GITHEAD_")]
+
+    def hooks_folder(self) -> str:
+        return os.path.normpath(os.path.join(self.top, self.text("rev-parse", "--git-path", "hooks")))
+
+
+def nearest_work_tree(folder: str) -> str | None:
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder

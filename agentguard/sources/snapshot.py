@@ -1,0 +1,91 @@
+"""The one interface through which rules see files, wherever the bytes are."""
+
+import posixpath
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from functools import cached_property
+
+from agentguard import limits, paths
+from agentguard.errors import UnreadableError
+from agentguard.ignore import Ignores
+from agentguard.model import Location
+from agentguard.sources.git import Repository
+
+REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+
+
+def too_large(path: str, limit: int) -> UnreadableError:
+    return UnreadableError(Location(path), f"it is larger than the limit of {limit / limits.MEGABYTE:g} MB")
+
+
+class Snapshot(ABC):
+    repository: Repository | None = None
+    revision: str = ""  # the commit that this is, if it is one
+
+    @property
+    @abstractmethod
+    def paths(self) -> list[str]:
+        """Every file, symlink and submodule, sorted."""
+
+    @abstractmethod
+    def mode(self, path: str) -> str | None:
+        """The mode that git records for exactly this path, or None if it is not in the snapshot."""
+
+    @abstractmethod
+    def raw(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        """What git stores for a path in the snapshot: for a symlink its target, for a submodule nothing."""
+
+    def close(self) -> None:  # noqa: B027
+        """Stop any process that the snapshot started. A later read starts it again."""
+
+    def read(self, path: str, limit: int = limits.TEXT_BYTES) -> bytes | None:
+        """A file's content, following symlinks inside the snapshot; None if there is no such file."""
+        real = self.resolve(path)
+        return self.raw(real, limit) if real and self.mode(real) in (REGULAR, EXECUTABLE) else None
+
+    def is_file(self, path: str) -> bool:
+        real = self.resolve(path)
+        return bool(real and self.mode(real) in (REGULAR, EXECUTABLE))
+
+    def is_folder(self, path: str) -> bool:
+        real = self.resolve(path)
+        return real is not None and (self.mode(real) == SUBMODULE or bool(self.under(real)))
+
+    def resolve(self, path: str) -> str | None:
+        """The path with its symlinks followed, or None if they loop or leave the snapshot."""
+        for _ in range(limits.SYMLINK_HOPS):
+            link = next((step for step in (path, *paths.enclosing(path)) if self.mode(step) == SYMLINK), None)
+            if link is None:
+                return path
+            target = paths.decode(self.raw(link))
+            path = posixpath.normpath(posixpath.join(paths.folder_of(link), target, paths.below(path, link)))
+            if path.startswith("/") or paths.within(path, ".."):
+                return None
+            path = "" if path == "." else path
+        return None
+
+    def under(self, folder: str) -> list[str]:
+        if not folder:
+            return self.paths
+        return self.paths[bisect_left(self.paths, folder + "/") : bisect_left(self.paths, folder + "0")]  # "/" + 1
+
+    def named(self, name: str) -> list[str]:
+        """The paths whose last part is `name`."""
+        listing, needle, found = self._listing, f"/{name}\0", []
+        end = 0
+        while (start := listing.find(needle, end)) >= 0:
+            end = start + len(needle) - 1
+            found.append(listing[listing.rfind("\0", 0, start) + 2 : end])
+        return found
+
+    @cached_property
+    def ignores(self) -> Ignores:
+        # Git does not follow a .gitignore that is a symlink.
+        return Ignores(
+            lambda path: self.raw(path, limits.TEXT_BYTES) if self.mode(path) in (REGULAR, EXECUTABLE) else None
+        )
+
+    @cached_property
+    def _listing(self) -> str:
+        """One string to search, which is far quicker than a loop over 100,000 paths."""
+        return "\0/" + "\0/".join(self.paths) + "\0"

@@ -1,0 +1,47 @@
+"""The ways in which a person accepts a finding: a marker on its line, or its fingerprint in the baseline."""
+
+from functools import cached_property
+
+from agentguard import baseline, paths
+from agentguard.config import BASELINE_FILE
+from agentguard.errors import UnreadableError, UsageError
+from agentguard.model import Finding
+from agentguard.project import Project
+from agentguard.readers.text import ALLOW_MARKER, read_text
+
+
+def fingerprint(code: str, finding: Finding) -> str:
+    """From the rule, path and content but not the line, so that it survives edits around the finding."""
+    from hashlib import sha256  # a clean commit has no findings, and this takes 5 ms
+
+    content = (finding.identity or finding.message).encode("utf-8", "backslashreplace")
+    return sha256(b"\0".join((code.encode(), paths.encode(finding.at.path), content))).hexdigest()[:16]
+
+
+class Suppressions:
+    def __init__(self, project: Project) -> None:
+        self._files = project.files
+        self._marked: dict[str, set[int]] = {}
+
+    def excuses(self, finding: Finding) -> bool:
+        if finding.fingerprint in self._baseline:
+            return True
+        # The secret reader looks for markers itself: its files can be huge, or exist only in history.
+        return bool(finding.at.line and not finding.redaction and finding.at.line in self._marked_in(finding.at.path))
+
+    @cached_property
+    def _baseline(self) -> set[str]:
+        try:
+            return {allowance.fingerprint for allowance in baseline.parse(self._files.read(BASELINE_FILE))}
+        except UnreadableError as error:
+            raise UsageError(f"cannot read {BASELINE_FILE}: {error.cause}") from None
+
+    def _marked_in(self, path: str) -> set[int]:
+        if path not in self._marked:
+            try:
+                text = read_text(self._files, path)
+            except UnreadableError:
+                text = None
+            lines = text.lines if text and ALLOW_MARKER in text.content else []
+            self._marked[path] = {number for number, line in enumerate(lines, 1) if ALLOW_MARKER in line}
+        return self._marked[path]

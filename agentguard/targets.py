@@ -1,0 +1,68 @@
+"""From what a user names to the project that is judged."""
+
+import os
+
+from agentguard.errors import UsageError
+from agentguard.project import Project
+from agentguard.sources.change import staged_change
+from agentguard.sources.folder import FolderSnapshot, plain_folder, work_tree
+from agentguard.sources.git import Repository, nearest_work_tree
+from agentguard.sources.stored import commit_snapshot
+
+
+def on_disk(target: str, profile: str = "") -> Project:
+    """What would be committed from a folder or file. Inside a repository, its config and .gitignore files apply."""
+    files, focus = disk_snapshot(target)
+    return Project(files, focus=focus, profile=profile)
+
+
+def disk_snapshot(target: str) -> tuple[FolderSnapshot, str]:
+    """The snapshot around a target, and the target's path in it."""
+    folder, file_name = _split(target)
+    if nearest_work_tree(folder) and (repository := _repository_around(folder)):
+        focus = _focus(repository, target)
+        files = work_tree(repository, focus)
+        if not focus or files.mode(focus) or files.under(focus):  # otherwise the repository ignores the target
+            return files, focus
+    return plain_folder(folder, [file_name] if file_name else []), file_name
+
+
+def in_index(target: str, profile: str = "") -> Project:
+    repository = repository_of(target)
+    return Project(staged_change(repository).snapshot, focus=_focus(repository, target), profile=profile)
+
+
+def at_revision(target: str, revision: str, profile: str = "") -> Project:
+    repository = repository_of(target)
+    files = commit_snapshot(repository, repository.commit(revision))
+    return Project(files, focus=_focus(repository, target), profile=profile)
+
+
+def repository_of(target: str) -> Repository:
+    """Inside a hook, git's variables describe the current repository and no other."""
+    folder = _split(target)[0]
+    return Repository(folder, inherit=nearest_work_tree(folder) == nearest_work_tree(os.path.realpath(".")))
+
+
+def _repository_around(folder: str) -> Repository | None:
+    try:
+        return repository_of(folder)
+    except UsageError as error:
+        if "is not in a git" in str(error):  # a stray .git, as in a copied submodule
+            return None
+        raise
+
+
+def _split(target: str) -> tuple[str, str]:
+    """The real folder, and the file's name if the target is a file."""
+    if os.path.isdir(target):
+        return os.path.realpath(target), ""
+    if not os.path.lexists(target):
+        raise UsageError(f"{target}: no such file or folder")
+    folder, name = os.path.split(os.path.abspath(target))
+    return os.path.realpath(folder), name
+
+
+def _focus(repository: Repository, target: str) -> str:
+    relative = os.path.relpath(os.path.join(*_split(target)), repository.top).replace(os.sep, "/")
+    return "" if relative == "." else relative
