@@ -11,12 +11,12 @@ from agentguard.rules.declare import Check
 from agentguard.wording import suggestion
 
 
-def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = ()) -> list[Check]:
-    """The rules to run, each with the severity that the config gives it."""
+def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = (), ai: bool = False) -> list[Check]:
+    """The rules to run, each with the severity that the config gives it. A commit gets AI rules only with `ai`."""
     change, levels = project.change, project.config.severity
     # Names can only be verified against the whole catalog, which an ordinary commit does not load.
     whole = not change or bool(only or without) or CONFIG_FILE in change.paths
-    checks = catalog(None if whole else project.judged)
+    checks = catalog() if whole else catalog(project.judged, ai)
     if whole:
         verify(checks, [*only, *without], "")
         verify(checks, levels, f"{CONFIG_FILE}: ")
@@ -28,6 +28,8 @@ def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = 
         if severity is None or not is_selected(code, only, without):
             continue
         if check.rule.kind == "ai":
+            if change and not ai:
+                continue
             severity = min(severity, SOFT)
         standing = check.standing and severity >= check.rule.severity
         if severity > INFO or standing or not change:

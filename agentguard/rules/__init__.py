@@ -17,10 +17,11 @@ READS: Mapping[str, str] = {
 }
 
 
-def catalog(changed: Collection[str] | None = None) -> list[Check]:
+def catalog(changed: Collection[str] | None = None, ai: bool = True) -> list[Check]:
     """Every rule, or those of the families that a change to these paths can affect."""
     names = (name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__)) if name.endswith(".py"))
-    families = [name for name in names if name != "declare" and name[0] != "_" and _is_affected(name, changed)]
+    left_out = ("declare",) if ai else ("declare", "ai")
+    families = [name for name in names if name not in left_out and name[0] != "_" and _is_affected(name, changed)]
     modules = {import_module(f"{__name__}.{family}").__name__ for family in families}
     return sorted((check for check in DECLARED.values() if check.judge.__module__ in modules), key=_order)
 
