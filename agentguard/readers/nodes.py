@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from agentguard.model import Location
 
+_SHOWN_LENGTH = 80
+
 
 class Node:
     """A value in a document. Inside a mapping, `at` is the line of its key.
@@ -47,3 +49,14 @@ class Node:
         """The type, in words for a message."""
         names = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean", int: "a number", float: "a number"}
         return "empty" if self.value is None else names.get(type(self.value), "a date or binary value")
+
+    @property
+    def shown(self) -> str:
+        """The value for a message: a short scalar as written, else its type."""
+        return shown(self.text) if self.value is not None and self.text.strip() else self.kind
+
+
+def shown(text: str) -> str:
+    """Text from a file, in backticks. A long word is dropped whole, since redaction would miss half of a secret."""
+    words = " ".join(text.split())
+    return f"`{words}`" if len(words) <= _SHOWN_LENGTH else f"`{words[:_SHOWN_LENGTH].rpartition(' ')[0]}...`"

@@ -1,0 +1,45 @@
+"""The recurring tasks that a Trinity agent's manifest declares."""
+
+import re
+from typing import NamedTuple
+
+from agentguard.project import Scope, once
+from agentguard.readers.manifest import agents, manifest, mentions
+from agentguard.readers.nodes import Node
+
+# A slash and a name that stand as a word of their own. What goes on as a path or a file name is not a command.
+_COMMAND = r"""(?<![^\s(\[`"'])/(\w[\w-]*+(?::\w[\w-]*+)*+)(?!/|\.\w)"""
+
+
+class Schedule(NamedTuple):
+    """One entry, however malformed: `node["cron"]` and the like give its fields with their lines."""
+
+    agent: Scope
+    node: Node
+    number: int
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        name = self.node["name"]
+        return f"schedule {name.shown if name.text.strip() else self.number}"
+
+    @property
+    def message(self) -> str:
+        return self.node["message"].string or ""
+
+    @property
+    def command(self) -> str:
+        """The first slash command in the message, without its slash, or nothing."""
+        found = re.search(_COMMAND, self.message)
+        return found[1] if found else ""
+
+
+@once
+def schedules(scope: Scope) -> list[Schedule]:
+    """The entries that are mappings, enabled or not. Skips outside an agent and when its manifest does not load."""
+    agents(scope)
+    if not mentions(scope, "schedules"):
+        return []
+    entries = enumerate(manifest(scope)["schedules"].items, 1)
+    return [Schedule(scope, node, number) for number, node in entries if node.is_mapping]
