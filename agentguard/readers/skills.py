@@ -1,0 +1,122 @@
+"""Skills, commands and subagents: in .claude/, in plugins, and in repositories that only collect skills."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from agentguard import paths
+from agentguard.project import Scope, once
+from agentguard.readers.frontmatter import Frontmatter, read_frontmatter
+from agentguard.readers.text import Text, read_text
+from agentguard.sources.snapshot import Snapshot
+
+SKILL_FILE = "SKILL.md"
+SKILL, COMMAND, SUBAGENT = "skill", "command", "subagent"
+PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
+_KIND_BY_FOLDER = {"commands": COMMAND, "agents": SUBAGENT}
+
+
+class Skill:
+    """A SKILL.md, a command or a subagent. The file is read on first use, which may raise UnreadableError.
+
+    `home` is the .claude folder or plugin that holds it, or None for a skill that stands alone.
+    """
+
+    def __init__(self, files: Snapshot, path: str, kind: str, home: str | None, path_name: str) -> None:
+        self._files = files
+        self.path = path
+        self.folder = paths.folder_of(path)
+        self.kind = kind
+        self.home = home
+        self.path_name = path_name  # a skill's folder, or `fe:comp` for commands/fe/comp.md
+
+    @cached_property
+    def text(self) -> Text:
+        return read_text(self._files, self.path) or Text(self.path, b"")
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        return read_frontmatter(self.text)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What invokes it, without the slash and without a plugin's prefix. The usual name is first."""
+        declared = "" if self.kind == COMMAND else self.frontmatter.fields["name"].text.strip()
+        if self.kind == SUBAGENT:
+            return (declared or self.path_name,)
+        alias = declared if re.fullmatch(r"[\w.:-]+", declared) else ""
+        return tuple(dict.fromkeys(filter(None, (self.path_name, alias))))
+
+
+def skills(scope: Scope) -> list[Skill]:
+    """Every SKILL.md, staged or not."""
+    return [skill for skill in everything(scope) if skill.kind == SKILL]
+
+
+def commands(scope: Scope) -> list[Skill]:
+    return [skill for skill in everything(scope) if skill.kind == COMMAND]
+
+
+def subagents(scope: Scope) -> list[Skill]:
+    return [skill for skill in everything(scope) if skill.kind == SUBAGENT]
+
+
+def invoked_by(scope: Scope, name: str) -> Skill | None:
+    """What `/name` runs. The scope's own .claude/ comes first, and there a skill wins over a command."""
+    own = scope.path(".claude")
+    candidates = sorted([*skills(scope), *commands(scope)], key=lambda skill: skill.home != own)
+    by_path = (skill for skill in candidates if skill.path_name == name)
+    return next(by_path, None) or next((skill for skill in candidates if name in skill.names), None)
+
+
+@once
+def everything(scope: Scope) -> list[Skill]:
+    """All three kinds, staged or not."""
+    manifests = (path for path in scope.named("plugin.json") if f"/{path}".endswith(f"/{PLUGIN_MANIFEST}"))
+    homes = [scope.path(".claude"), *(paths.folder_of(paths.folder_of(path)) for path in manifests)]
+    folders = (scope.files.resolve(paths.join(home, name)) for home in homes for name in _KIND_BY_FOLDER)
+    inside = (
+        path
+        for folder in folders
+        if folder and paths.within(folder, scope.root)
+        for path in scope.under(paths.below(folder, scope.root))
+    )
+    known = {skill.path: skill for skill in judged(scope)}
+    others = _classified(scope, {*scope.named(SKILL_FILE), *inside} - known.keys())
+    return sorted([*known.values(), *others], key=lambda skill: skill.path)
+
+
+@once
+def judged(scope: Scope) -> list[Skill]:
+    """All three kinds, but only the files under judgement."""
+    return _classified(scope, scope.judged)
+
+
+def is_home(files: Snapshot, folder: str) -> bool:
+    """Whether Claude Code looks for skills/, commands/ and agents/ in this folder."""
+    return paths.name_of(folder) == ".claude" or bool(files.mode(paths.join(folder, PLUGIN_MANIFEST)))
+
+
+def _classified(scope: Scope, candidates: Iterable[str]) -> list[Skill]:
+    found = (_skill_at(scope, path) for path in candidates if path.endswith(".md"))
+    return [skill for skill in found if skill and scope.files.is_file(skill.path)]
+
+
+def _skill_at(scope: Scope, path: str) -> Skill | None:
+    files = scope.files
+    if paths.name_of(path) == SKILL_FILE:
+        home = next((folder for folder in paths.enclosing(path) if is_home(files, folder)), None)
+        return Skill(files, path, SKILL, home, paths.name_of(paths.folder_of(path)))
+    for folder in paths.enclosing(path):
+        place = _linked_folders(scope).get(folder, folder)
+        if (kind := _KIND_BY_FOLDER.get(paths.name_of(place))) and is_home(files, paths.folder_of(place)):
+            name = paths.below(path, folder).removesuffix(".md").replace("/", ":")
+            return Skill(files, path, kind, paths.folder_of(place), name)
+    return None
+
+
+@once
+def _linked_folders(scope: Scope) -> dict[str, str]:
+    """Where .claude/commands and .claude/agents really are, since either may be a symlink."""
+    places = (scope.path(f".claude/{name}") for name in _KIND_BY_FOLDER)
+    return {real: place for place in places if (real := scope.files.resolve(place))}
