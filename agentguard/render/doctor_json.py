@@ -1,14 +1,15 @@
-"""The doctor.v1 envelope: one check for each rule and agent."""
+"""The doctor.v1 envelope: one check for each rule and agent. `readers.saved_report` reads it back."""
 
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from agentguard.model import HARD, INFO, SOFT, Finding, Report, Result, Status
+from agentguard.model import Finding, Report, Result, Status
+from agentguard.readers.saved_report import SEVERITY_NAMES
 
-SEVERITY_NAMES = {HARD: "required", SOFT: "recommended", INFO: "informational"}
 
-
-def render(report: Report) -> str:
+def render(report: Report, artifacts: Mapping[str, str] | None = None) -> str:
+    """`artifacts` gives the path of each kind of file that the run writes."""
     now = datetime.now(UTC)
     envelope = {
         "schema_version": "doctor.v1",
@@ -17,32 +18,47 @@ def render(report: Report) -> str:
         "scope": "strict" if report.strict else "local",
         "status": report.status,
         "summary": {status: sum(result.status is status for result in report.results) for status in Status},
-        "checks": [_check(result, report) for result in report.results],
-        "artifacts": [],
+        "checks": [_check(result, report, first=not index) for index, result in enumerate(report.results)],
+        "artifacts": [{"kind": kind, "path": path} for kind, path in (artifacts or {}).items()],
     }
     return json.dumps(envelope, indent=2) + "\n"
 
 
-def _check(result: Result, report: Report) -> dict[str, object]:
+def _check(result: Result, report: Report, first: bool) -> dict[str, object]:
+    """The facts `component` and `redactions` fill the check's fields of those names."""
+    rule, facts = result.rule, dict(result.facts)
+    component, listed = facts.pop("component", rule.component), facts.pop("redactions", ())
+    redactions = [*(listed if isinstance(listed, list | tuple) else ()), *(it.redaction for it in result.findings)]
+    needs_help = result.status not in (Status.PASS, Status.SKIP)
+    help_texts = {"explanation": rule.explanation, "remedy": rule.remedy} if needs_help else {}
     return {
-        "id": result.rule.id,
-        "component": result.rule.component,
+        "id": rule.id,
+        "component": str(component),
         "status": result.status,
-        "severity": SEVERITY_NAMES[result.rule.severity],
+        "severity": SEVERITY_NAMES[rule.severity],
         "duration_ms": result.duration_ms,
         "message": result.message,
         "evidence": {
-            **result.facts,
-            "code": result.rule.code,
+            **facts,
+            "code": rule.code,
             "root": result.root,
             "profile": report.profiles.get(result.root, "generic"),
+            "rule": {"title": rule.title, **help_texts},
             "findings": [_finding(finding, result) for finding in result.findings],
+            # The envelope allows no field for what concerns the whole run.
+            **({"run": {"target": report.target, "notes": report.notes}} if first else {}),
         },
-        "redactions": sorted({finding.redaction for finding in result.findings if finding.redaction}),
+        "redactions": sorted({str(kind) for kind in redactions if kind}),
     }
 
 
 def _finding(finding: Finding, result: Result) -> dict[str, object]:
+    optional = {
+        "commit": finding.commit,
+        "fault": finding.fault,
+        "redaction": finding.redaction,
+        "fixable": finding.fix is not None,
+    }
     return {
         **finding.facts,
         "path": finding.at.path,
@@ -51,5 +67,5 @@ def _finding(finding: Finding, result: Result) -> dict[str, object]:
         "remedy": finding.remedy,
         "severity": SEVERITY_NAMES[finding.severity or result.rule.severity],
         "fingerprint": finding.fingerprint,
-        **({"commit": finding.commit} if finding.commit else {}),
+        **{key: value for key, value in optional.items() if value},
     }
