@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from agentguard.config import BASELINE_FILE
 from agentguard.errors import UsageError
-from agentguard.readers.text import Text
 
 VERSION = 1
 
@@ -15,6 +14,7 @@ class Allowance(NamedTuple):
     code: str
     fingerprint: str
     reason: str
+    commit: str = ""  # set for a finding that was accepted from history
 
 
 def parse(content: bytes | None) -> list[Allowance]:
@@ -23,10 +23,10 @@ def parse(content: bytes | None) -> list[Allowance]:
     import json
 
     try:
-        document = json.loads(Text(BASELINE_FILE, content).content)
+        document = json.loads(content)
         if document["version"] != VERSION:
             raise UsageError(f"{BASELINE_FILE}: only version {VERSION} is known here; upgrade agentguard")
-        return [Allowance(*(str(entry[field]) for field in Allowance._fields)) for entry in document["allowed"]]
+        return [Allowance(**{key: str(entry[key]) for key in entry}) for entry in document["allowed"]]
     except json.JSONDecodeError as error:
         raise UsageError(f"{BASELINE_FILE}:{error.lineno}: not valid JSON: {error.msg}") from None
     except (KeyError, TypeError, ValueError, RecursionError):
@@ -37,5 +37,8 @@ def parse(content: bytes | None) -> list[Allowance]:
 def serialise(allowances: Iterable[Allowance]) -> bytes:
     import json
 
-    allowed = [allowance._asdict() for allowance in sorted(set(allowances))]
+    allowed = [
+        {key: value for key, value in allowance._asdict().items() if value or key != "commit"}
+        for allowance in sorted(set(allowances))
+    ]
     return json.dumps({"version": VERSION, "allowed": allowed}, indent=2).encode() + b"\n"

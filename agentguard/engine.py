@@ -45,6 +45,29 @@ def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: 
     return redacted(report, project.config.secrets_patterns)
 
 
+def combined(reports: Sequence[Report]) -> Report:
+    """Several runs over one target as one report, with one result for each rule and agent."""
+    first, groups = reports[0], dict[tuple[str, str], list[Result]]()
+    for report in reports:
+        for result in report.results:
+            groups.setdefault((result.root, result.rule.code), []).append(result)
+    return first._replace(
+        profiles={root: profile for report in reversed(reports) for root, profile in report.profiles.items()},
+        results=tuple(result for group in groups.values() for result in _joined(group, first.strict)),
+        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+    )
+
+
+def _joined(group: Sequence[Result], strict: bool) -> Iterator[Result]:
+    crash = next((result.message for result in group if result.status is Status.ERROR and not result.findings), "")
+    findings = tuple(finding for result in group for finding in result.findings)
+    if any(result.facts.keys() - {"allowed"} for result in group) or not (crash or findings):
+        yield from group  # each is about a subject of its own, such as one MCP server
+    else:
+        status, message = _verdict(group[0].rule, Outcome(crash=crash), findings, strict)
+        yield group[0]._replace(status=status, message=message, findings=findings)
+
+
 def status_of(findings: Sequence[Finding], strict: bool = False) -> Status:
     top = max((finding.severity for finding in findings if finding.severity), default=None)
     if top is None:
@@ -167,17 +190,12 @@ def _verdict(rule: Rule, outcome: Outcome, findings: Sequence[Finding], strict: 
     return Status.PASS, outcome.evidence.message or rule.title
 
 
-def _base(project: Project) -> str:
-    """The folder that the report's paths start from."""
-    return paths.folder_of(project.focus) if project.files.mode(project.focus) else project.focus
-
-
 def _root(scope: Scope) -> str:
-    base = _base(scope.project)
+    base = scope.project.base
     return (paths.below(scope.root, base) if paths.within(scope.root, base) else "") or "."
 
 
 def _from_target(finding: Finding, project: Project) -> Finding:
-    if not (base := _base(project)):
+    if not (base := project.base):
         return finding
     return finding._replace(at=finding.at._replace(path=posixpath.relpath(f"/{finding.at.path}", f"/{base}")))

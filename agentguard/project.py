@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from typing import Any, Protocol, TypeVar
 
-from agentguard import config, limits, paths, profiles
+from agentguard import baseline, config, limits, paths, profiles
 from agentguard.errors import Skip, UnreadableError, UsageError
 from agentguard.model import Location
 from agentguard.sources.change import Change
@@ -51,10 +51,17 @@ class Project:
 
     @cached_property
     def config(self) -> config.Config:
-        try:
-            return config.parse(self.files.read(config.CONFIG_FILE))
-        except UnreadableError as error:
-            raise UsageError(f"cannot read {config.CONFIG_FILE}: {error.cause}") from None
+        return config.parse(self._setting_file(config.CONFIG_FILE))
+
+    @cached_property
+    def accepted(self) -> frozenset[str]:
+        """The fingerprints in the baseline."""
+        return frozenset(entry.fingerprint for entry in baseline.parse(self._setting_file(config.BASELINE_FILE)))
+
+    @property
+    def base(self) -> str:
+        """The folder that a report's paths start from."""
+        return paths.folder_of(self.focus) if self.focus and self.files.mode(self.focus) else self.focus
 
     @cached_property
     def judged(self) -> list[str]:
@@ -84,10 +91,22 @@ class Project:
     @cached_property
     def parents(self) -> list["Project"]:
         """The project as it was before the commit, under today's config."""
-        earlier = [Project(files, profile=self._forced_profile) for files in self.change.parents] if self.change else []
-        for parent in earlier:
-            parent.config = self.config
-        return earlier
+        return [self._alike(files, None) for files in self.change.parents] if self.change else []
+
+    def derived(self, change: Change) -> "Project":
+        """Another commit, judged under this project's settings."""
+        return self._alike(change.snapshot, change)
+
+    def _alike(self, files: Snapshot, change: Change | None) -> "Project":
+        other = Project(files, change, self.focus, self._forced_profile)
+        other.config, other.accepted = self.config, self.accepted
+        return other
+
+    def _setting_file(self, path: str) -> bytes | None:
+        try:
+            return self.files.read(path)
+        except UnreadableError as error:
+            raise UsageError(f"cannot read {path}: {error.cause}") from None
 
     def included(self, candidates: Iterable[str]) -> list[str]:
         exclude = self.config.exclude

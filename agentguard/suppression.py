@@ -1,10 +1,7 @@
 """The ways in which a person accepts a finding: a marker on its line, or its fingerprint in the baseline."""
 
-from functools import cached_property
-
-from agentguard import baseline, paths
-from agentguard.config import BASELINE_FILE
-from agentguard.errors import UnreadableError, UsageError
+from agentguard import paths
+from agentguard.errors import UnreadableError
 from agentguard.model import Finding
 from agentguard.project import Project
 from agentguard.readers.text import ALLOW_MARKER, read_text
@@ -20,26 +17,19 @@ def fingerprint(code: str, finding: Finding) -> str:
 
 class Suppressions:
     def __init__(self, project: Project) -> None:
-        self._files = project.files
+        self._project = project
         self._marked: dict[str, set[int]] = {}
 
     def excuses(self, finding: Finding) -> bool:
-        if finding.fingerprint in self._baseline:
+        if finding.fingerprint in self._project.accepted:
             return True
         # The secret reader looks for markers itself: its files can be huge, or exist only in history.
         return bool(finding.at.line and not finding.redaction and finding.at.line in self._marked_in(finding.at.path))
 
-    @cached_property
-    def _baseline(self) -> set[str]:
-        try:
-            return {allowance.fingerprint for allowance in baseline.parse(self._files.read(BASELINE_FILE))}
-        except UnreadableError as error:
-            raise UsageError(f"cannot read {BASELINE_FILE}: {error.cause}") from None
-
     def _marked_in(self, path: str) -> set[int]:
         if path not in self._marked:
             try:
-                text = read_text(self._files, path)
+                text = read_text(self._project.files, path)
             except UnreadableError:
                 text = None
             lines = text.lines if text and ALLOW_MARKER in text.content else []

@@ -4,7 +4,7 @@ import os
 
 from agentguard.errors import UsageError
 from agentguard.project import Project
-from agentguard.sources.change import staged_change
+from agentguard.sources.change import committed_change, staged_change
 from agentguard.sources.folder import FolderSnapshot, plain_folder, work_tree
 from agentguard.sources.git import Repository, nearest_work_tree
 from agentguard.sources.stored import commit_snapshot
@@ -36,6 +36,13 @@ def at_revision(target: str, revision: str, profile: str = "") -> Project:
     repository = repository_of(target)
     files = commit_snapshot(repository, repository.commit(revision))
     return Project(files, focus=_focus(repository, target), profile=profile)
+
+
+def in_range(target: str, start: str, end: str, profile: str = "") -> Project:
+    """The net change of a range, to be judged like one commit."""
+    repository = repository_of(target)
+    change = committed_change(repository, start and repository.commit(start), repository.commit(end))
+    return Project(change.snapshot, change, _focus(repository, target), profile)
 
 
 def repository_of(target: str) -> Repository:

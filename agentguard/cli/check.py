@@ -4,32 +4,56 @@ import argparse
 import os
 
 from agentguard import targets
-from agentguard.cli import judging, output
+from agentguard.cli import commits, judging, output
+from agentguard.errors import UsageError
 from agentguard.merging import merged
 from agentguard.model import Report
+from agentguard.sources import remote
 
-EXAMPLE = "agentguard check\nagentguard check agents/scout --strict\nagentguard check --rev HEAD --format json"
+EXAMPLE = """agentguard check
+agentguard check agents/scout --strict
+agentguard check --range origin/main..HEAD --format json
+agentguard check https://example.com/templates/scout.git --history"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("targets", nargs="*", default=["."], metavar="PATH", help="default: the current folder")
+    parser.add_argument("targets", nargs="*", default=["."], metavar="PATH|URL", help="default: the current folder")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--staged", action="store_true", help="check the index instead of the files on disk")
     source.add_argument("--rev", metavar="REV", help="check a commit")
+    source.add_argument("--range", metavar="A..B", help="check what these commits change, and each one for secrets")
+    source.add_argument("--history", action="store_true", help="check every commit of every ref for secrets")
     judging.add_options(parser)
     output.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return output.deliver(merged([_report(target, args) for target in args.targets]), args)
+    reports = [(_of_url if remote.is_url(target) else _of_path)(target, args) for target in args.targets]
+    return output.deliver(merged(reports), args)
 
 
-def _report(target: str, args: argparse.Namespace) -> Report:
+def _of_url(url: str, args: argparse.Namespace) -> Report:
     if args.staged:
-        project = targets.in_index(target, args.profile)
-    elif args.rev is not None:
-        project = targets.at_revision(target, args.rev, args.profile)
+        raise UsageError("--staged needs a local repository, not a URL")
+    with remote.cloned(url, whole_history=bool(args.history or args.range or args.rev)) as folder:
+        if not args.rev and not targets.repository_of(folder).head:
+            raise UsageError(f"{remote.public_form(url)} has no commits on its default branch")
+        return _report(folder, remote.public_form(url), args, args.rev or "HEAD")
+
+
+def _of_path(path: str, args: argparse.Namespace) -> Report:
+    folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
+    return _report(path, folder.replace(os.sep, "/"), args, args.rev)
+
+
+def _report(path: str, name: str, args: argparse.Namespace, revision: str | None) -> Report:
+    if args.range is not None:
+        start, end = commits.range_ends(args.range)
+        return commits.range_report(targets.in_range(path, start, end, args.profile), start, args, name)
+    if args.staged:
+        project = targets.in_index(path, args.profile)
+    elif revision is not None:
+        project = targets.at_revision(path, revision, args.profile)
     else:
-        project = targets.on_disk(target, args.profile)
-    folder = target if os.path.isdir(target) else os.path.dirname(target) or "."
-    return judging.judge(project, args, folder.replace(os.sep, "/"))
+        project = targets.on_disk(path, args.profile)
+    return commits.history_report(project, args, name) if args.history else judging.judge(project, args, name)

@@ -4,9 +4,9 @@ import argparse
 import os
 
 from agentguard.cli import judging, output
-from agentguard.model import HARD, INFO, IgnoreEdit, Report
+from agentguard.model import HARD, IgnoreEdit, Report
 from agentguard.project import Project
-from agentguard.sources.change import committed_change, staged_change
+from agentguard.sources.change import staged_change
 from agentguard.sources.git import Repository
 
 EXAMPLE = "agentguard hook\nagentguard hook --no-fix"
@@ -14,22 +14,27 @@ EXAMPLE = "agentguard hook\nagentguard hook --no-fix"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-fix", action="store_true", help="report missing .gitignore entries but do not write them")
-    # A runner that is set up to pass file names must not break the hook, which asks git instead.
-    parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("--push", action="store_true", help="scan the commits of a push, as a pre-push hook")
+    # Git names the remote of a push. File names from a runner are accepted and unused, since the hook asks git.
+    parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     judging.add_options(parser)
     output.add_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
-    project, action = _what_is_asked(repository, args.profile)
-    report = judging.judge(project, args)
-    if not project.change:
-        report = _without_advice(report)
-    steps = [] if args.no_fix or action == "range" else _repair(repository.top, report)
+    action = _action(args)
+    if action == "commit":
+        change = staged_change(repository)
+        report = judging.judge(Project(change.snapshot, change, profile=args.profile), args)
+    else:
+        from agentguard.cli.hook_runs import report_for
+
+        report = report_for(action, repository, args)
+    steps = _repair(repository.top, report) if action in ("commit", "run") and not args.no_fix else []
 
     def view(colour: bool) -> str:
-        if not report.notes and not any(result.findings for result in report.results) and not report.failed:
+        if not (report.notes or report.failed or any(result.findings for result in report.results)):
             return ""
         from agentguard.render import commit
 
@@ -38,22 +43,13 @@ def run(args: argparse.Namespace) -> int:
     return output.deliver(report, args, view if args.format == "text" else None)
 
 
-def _what_is_asked(repository: Repository, profile: str) -> tuple[Project, str]:
+def _action(args: argparse.Namespace) -> str:
     """Runners set PRE_COMMIT, and git sets GIT_INDEX_FILE only while it makes a commit."""
+    if args.push or ("PRE_COMMIT_REMOTE_NAME" in os.environ and "GIT_INDEX_FILE" not in os.environ):
+        return "push"
     if "GIT_INDEX_FILE" in os.environ or "PRE_COMMIT" not in os.environ:
-        change = staged_change(repository)
-        return Project(change.snapshot, change, profile=profile), "commit"
-    if end := os.environ.get("PRE_COMMIT_TO_REF"):
-        start = os.environ.get("PRE_COMMIT_FROM_REF", "")
-        change = committed_change(repository, start and repository.commit(start), repository.commit(end))
-        return Project(change.snapshot, change, profile=profile), "range"
-    from agentguard.sources.folder import work_tree
-
-    return Project(work_tree(repository, untracked=False), profile=profile), "run"
-
-
-def _without_advice(report: Report) -> Report:
-    return report._replace(results=tuple(result for result in report.results if result.rule.severity > INFO))
+        return "commit"
+    return "range" if os.environ.get("PRE_COMMIT_TO_REF") else "run"
 
 
 def _repair(top: str, report: Report) -> list[str]:

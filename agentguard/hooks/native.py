@@ -9,7 +9,7 @@ from agentguard.errors import UsageError
 from agentguard.fixes import files
 
 # Without pre-merge-commit, a merge that has no conflict would go unchecked.
-COMMANDS = {"pre-commit": "hook", "pre-merge-commit": "hook"}
+COMMANDS = {"pre-commit": "hook", "pre-merge-commit": "hook", "pre-push": 'hook --push -- "$1"'}
 KEPT_SUFFIX = ".before-agentguard"
 _MARK = "# Written by `agentguard install`; `agentguard uninstall` removes it."
 

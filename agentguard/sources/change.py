@@ -73,11 +73,11 @@ def parse_diff(output: bytes) -> list[Difference]:
     differences = []
     for header, path in zip(fields[0::2], fields[1::2], strict=False):
         old_mode, new_mode, old_id, new_id, _status = header.removeprefix(":").split(" ")
-        differences.append(Difference(path, _entry(old_mode, old_id), _entry(new_mode, new_id)))
+        differences.append(Difference(path, entry_of(old_mode, old_id), entry_of(new_mode, new_id)))
     return differences
 
 
-def _entry(mode: str, object_id: str) -> Entry | None:
+def entry_of(mode: str, object_id: str) -> Entry | None:
     return None if mode == "000000" else Entry(mode, object_id)
 
 

@@ -1,0 +1,107 @@
+"""Find the secrets that any commit in a range added, even if a later one removed them.
+
+Each commit is judged as the hook would have judged it, under the config and baseline of one tip.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from agentguard import engine
+from agentguard.errors import UnreadableError
+from agentguard.model import HARD, Finding, Report, Result, Status
+from agentguard.paths import join, name_of
+from agentguard.project import Project
+from agentguard.readers.text import ALLOW_MARKER, read_text
+from agentguard.rules.declare import Check
+from agentguard.sources import history
+from agentguard.sources.change import Change
+from agentguard.sources.stored import PatchedSnapshot, StoredSnapshot
+from agentguard.wording import counted
+
+SECRET_CODES = ("S-003", "S-009", "SEC")
+_REMEDY = "Take it out of that commit (`git rebase -i`); deleting it later is not enough. If it was shared, rotate it."
+Progress = Callable[[int, int], None]
+
+
+class Scan:
+    """Collects findings over one or more ranges. A commit, and a blob under one name, are each read once."""
+
+    def __init__(self, strict: bool, progress: Progress) -> None:
+        self._strict = strict
+        self._progress = progress
+        self._commits: set[str] = set()
+        self._blobs: set[tuple[str, str]] = set()
+        self._fingerprints: set[str] = set()
+        self._reports: list[Report] = []
+        self._clean: dict[tuple[str, str], Result] = {}
+        self._profiles: dict[str, str] = {}
+
+    def add(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], ids: Iterable[str]) -> None:
+        """`tip` gives the config, baseline and allow markers; `files` stands in for what a commit leaves untouched."""
+        ids = [commit for commit in ids if commit not in self._commits]
+        self._commits.update(ids)
+        self._keep(engine.judge(tip.derived(_change(files, history.Commit("", {}, [{}]))), checks), tip, "", files)
+        for done, commit in enumerate(history.walk(files.repository, ids) if checks else (), 1):
+            self._progress(done, len(ids))
+            change = _change(files, commit)
+            unread = {
+                path: key
+                for path in tip.included(commit.new)
+                if (entry := commit.new[path]) and (key := (entry.object_id, name_of(path))) not in self._blobs
+            }
+            self._blobs.update(unread.values())
+            change.paths = frozenset(unread)
+            if unread:
+                self._keep(engine.judge(tip.derived(change), checks), tip, commit.id, change.snapshot)
+
+    def report(self, target: str = ".") -> Report:
+        quiet = Report(target, self._profiles, tuple(self._clean.values()), strict=self._strict)
+        return engine.combined([quiet, *self._reports])
+
+    @property
+    def extent(self) -> str:
+        return f"Scanned {counted(len(self._commits), 'commit')} and {counted(len(self._blobs), 'file version')}."
+
+    def _keep(self, report: Report, tip: Project, commit: str, files: StoredSnapshot) -> None:
+        self._profiles.update(report.profiles)
+        kept = []
+        for result in report.results:
+            new = [
+                _in_history(finding, commit)
+                for finding in result.findings
+                if finding.fingerprint not in self._fingerprints
+                and not finding.facts.get("committed_earlier")
+                and not _marked_since(finding, files, tip)
+            ]
+            self._fingerprints.update(finding.fingerprint for finding in new)
+            if new or (result.status is Status.ERROR and not result.findings):
+                kept.append(result._replace(findings=tuple(new)))
+            elif result.status is not Status.SKIP or (result.rule.code, result.root) not in self._clean:
+                status = Status.SKIP if result.status is Status.SKIP else Status.PASS
+                message = result.message if status is Status.SKIP else result.rule.title
+                self._clean[result.rule.code, result.root] = Result(result.rule, result.root, status, message)
+        if kept:
+            self._reports.append(report._replace(results=tuple(kept), notes=()))
+
+
+def _change(files: StoredSnapshot, commit: history.Commit) -> Change:
+    snapshot = PatchedSnapshot(files, commit.new, commit.id)
+    return Change(snapshot, [PatchedSnapshot(snapshot, old) for old in commit.old])
+
+
+def _in_history(finding: Finding, commit: str) -> Finding:
+    is_leak = finding.severity is HARD and finding.fault != engine.UNREADABLE
+    return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)
+
+
+def _marked_since(finding: Finding, files: StoredSnapshot, tip: Project) -> bool:
+    """Whether the same line has since been given an allow marker, as one does after a false alarm."""
+    path = join(tip.base, finding.at.path)
+    try:
+        now = read_text(tip.files, path)
+        then = read_text(files, path) if now and ALLOW_MARKER in now.content else None
+    except UnreadableError:
+        return False
+    if not now or not then or not 0 < finding.at.line <= len(then.lines):
+        return False
+    old = then.lines[finding.at.line - 1].strip()
+    return any(old in line and ALLOW_MARKER in line for line in now.lines)

@@ -1,0 +1,126 @@
+import sys
+import time
+from collections import Counter
+
+import pytest
+
+from agentguard.sources.blobs import Blobs
+from tests.support import MANIFEST, Repo, github_token
+
+
+def leak(seed=0):
+    return f'value = "{github_token(seed)}"\n'
+
+
+def leaks(repo, *arguments):
+    return [(it["commit"], it["path"], it["line"]) for it in repo.findings("S-003", *arguments)]
+
+
+@pytest.fixture
+def pushing(repo, tmp_path):
+    repo.git("remote", "add", "origin", Repo(tmp_path / "remote").init("--bare").path)
+    repo.git("push", "-q", "origin", "main")
+    repo.agentguard("install")
+    return repo
+
+
+def test_a_secret_that_was_removed_is_found_once_with_its_commit(repo):
+    added = repo.commit({"a.py": "\n" + leak()})
+    repo.commit({"a.py": None, "b.py": "moved\n\n" + leak()})
+    repo.commit({"b.py": None})
+    assert repo.places("S-003") == []
+    assert leaks(repo, "--history") == leaks(repo, "--range", "HEAD~3..") == [(added, "a.py", 2)]
+    assert f"(commit {added[:10]})" in repo.agentguard("check", "--history").out
+
+
+def test_a_range_leaves_out_what_its_base_had(repo):
+    repo.commit({"a.py": leak()})
+    repo.commit({"a.py": "edited\n" + leak()})
+    assert repo.agentguard("check", "--range", "HEAD~..HEAD").code == 0
+
+
+def test_a_range_judges_its_net_change_by_the_other_rules(agent):
+    agent.commit({"template.yaml": MANIFEST + "x: [\n"})
+    agent.commit({"README.md": "Hi\n"})
+    assert agent.places("T-001", "--range", "HEAD~2..HEAD") == ["template.yaml:6"]
+    assert agent.places("T-001", "--range", "HEAD~1..HEAD") == []
+
+
+def test_history_covers_other_branches_the_root_and_merges(tmp_path):
+    repo = Repo(tmp_path / "r").init()
+    root = repo.commit({"a.py": leak(0)})
+    repo.git("checkout", "-qb", "side")
+    side = repo.commit({"b.py": leak(1)})
+    repo.git("checkout", "-qb", "merged", "main")
+    repo.commit({"c.py": ""})
+    repo.git("merge", "--no-commit", "side")
+    merge = repo.commit({"d.py": leak(2)})
+    repo.git("checkout", "-q", "main")
+    assert leaks(repo, "--history") == [(root, "a.py", 1), (side, "b.py", 1), (merge, "d.py", 1)]
+
+
+def test_a_credential_file_with_the_content_of_its_example(repo):
+    repo.commit({".env.example": "PORT=80\n"})
+    repo.write({".env": "PORT=80\n"}).git("add", "-f", ".env")
+    repo.commit()
+    assert repo.places("SEC-001", "--history") == [".env"]
+
+
+def test_each_blob_is_read_once(repo, monkeypatch):
+    for round_ in range(6):
+        repo.commit({"a.txt": "ab"[round_ % 2]})
+    reads, real = Counter(), Blobs.read
+    monkeypatch.setattr(Blobs, "read", lambda self, blob, *rest: reads.update([blob]) or real(self, blob, *rest))
+    assert repo.agentguard("check", "--history").code == 0
+    assert sorted(reads.values()) == [1, 1, 1]
+
+
+def test_a_shallow_clone_says_so(repo, tmp_path):
+    repo.commit({"a": ""})
+    repo.git("clone", "-q", "--depth=1", repo.path.as_uri(), tmp_path / "clone")
+    assert "shallow" in Repo(tmp_path / "clone").agentguard("check", "--history").out
+
+
+@pytest.mark.parametrize("written", ["HEAD", "..", "nowhere..HEAD", "--all..HEAD"])
+def test_a_bad_range(repo, written):
+    run = repo.agentguard("check", f"--range={written}")
+    assert (run.code, run.err.count("\n")) == (2, 1)
+
+
+def test_a_long_scan_shows_progress_only_on_a_terminal(repo, monkeypatch, capsys):
+    from agentguard.cli import main
+
+    ticks = iter(range(1000))
+    monkeypatch.setattr(time, "monotonic", lambda: next(ticks))
+    assert repo.agentguard("check", "--history").err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(["check", str(repo.path), "--history"])
+    assert "scanning commit 1 of 1" in capsys.readouterr().err
+
+
+def test_a_push_is_checked_on_every_ref(pushing):
+    pushing.git("checkout", "-q", "--detach")
+    pushing.commit({"a.py": leak()})
+    pushing.commit({"a.py": None})
+    pushing.git("tag", "-am", "tag", "v1")
+    pushing.git("checkout", "-q", "main")
+    pushing.commit({"clean": ""})
+    run = pushing.run("git", "push", "origin", "main", "v1")
+    assert run.code == 1
+    assert "a.py:1: S-003" in run.text
+    assert github_token() not in run.text
+    assert pushing.run("git", "push", "-q", "origin", "main") == (0, "", "")
+
+
+def test_what_the_remote_has_does_not_block_again(pushing):
+    pushing.commit({"a.py": leak()})
+    pushing.git("push", "-q", "--no-verify", "origin", "main")
+    pushing.commit({"a.py": "edited\n" + leak()})
+    for refspec in ("main:new", ":new", "main", "main"):
+        assert pushing.run("git", "push", "-q", "origin", refspec) == (0, "", "")
+
+
+def test_a_marker_added_later_lets_the_push_through(pushing):
+    pushing.commit({"a.py": leak()})
+    pushing.commit({"a.py": leak().rstrip() + "  # agentguard:allow\n"})
+    assert pushing.run("git", "push", "-q", "origin", "main").code == 0
