@@ -14,6 +14,15 @@ _PREFIX_ORDER = ("F", "S", "SEC", "T", "C", "K", "G", "P", "A", "D", "X", "I", "
 READS: Mapping[str, str] = {
     "ignore_advice": ".gitignore",
     "manifest": "template.yaml",
+    "manifest_shapes": "template.yaml",
+    "manifest_git": "template.yaml",
+    "schedules": "template.yaml",
+    "data_paths": "template.yaml",
+    "credentials": "template.yaml .mcp.json.template .env.example",
+    "mcp_template": "template.yaml .mcp.json.template",
+    "dashboard": "dashboard.yaml",
+    "claude_md": "CLAUDE.md AGENTS.md template.yaml",
+    "layout": "template.yaml .trinity/",
 }
 
 

@@ -22,6 +22,7 @@ def test_a_url_is_checked_in_a_folder_that_goes_away(repo, folder, monkeypatch):
 @pytest.mark.parametrize("form", ["http://me:{0}@{1}/r.git", "http://{0}@{1}/r.git", "http://{1}/r.git?t={0}"])
 def test_a_credential_in_a_url_is_not_printed(folder, monkeypatch, form):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(http.server.BaseHTTPRequestHandler, "log_message", lambda *_: None)
     password = "plainword" * 2
     with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
