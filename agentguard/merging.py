@@ -7,24 +7,42 @@ from agentguard.model import Report, Result
 
 
 def merged(reports: Sequence[Report]) -> Report:
-    """Roots and paths gain their target as a prefix, so that each stays distinct."""
-    if len(reports) == 1:
-        return reports[0]
+    """Where the targets differ, roots and paths gain theirs as a prefix, so that each stays distinct."""
+    if len({report.target for report in reports}) > 1:
+        reports = [moved(report, report.target) for report in reports]
+    profiles: dict[str, str] = {}
+    for report in reports:
+        profiles |= {root: profile for root, profile in report.profiles.items() if profiles.get(root) != "trinity"}
     return Report(
-        ".",
-        {_under(report.target, root): profile for report in reports for root, profile in report.profiles.items()},
-        tuple(_moved(result, report.target) for report in reports for result in report.results),
-        tuple(f"{report.target}: {note}" for report in reports for note in report.notes),
+        reports[0].target,
+        profiles,
+        tuple(result for report in reports for result in report.results),
+        tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         any(report.strict for report in reports),
     )
 
 
-def _moved(result: Result, target: str) -> Result:
-    findings = (found._replace(at=found.at._replace(path=_under(target, found.at.path))) for found in result.findings)
-    return result._replace(root=_under(target, result.root), findings=tuple(findings))
+def moved(report: Report, prefix: str) -> Report:
+    """The report as seen from outside `prefix`."""
+    return report._replace(
+        target=".",
+        profiles={_under(prefix, root): profile for root, profile in report.profiles.items()},
+        results=tuple(_moved_result(result, prefix) for result in report.results),
+        notes=tuple(note if prefix == "." else f"{prefix}: {note}" for note in report.notes),
+    )
 
 
-def _under(target: str, path: str) -> str:
-    if "://" in target:
-        return target if path == "." else f"{target}/{path}"
-    return posixpath.normpath(posixpath.join(target, path))
+def _moved_result(result: Result, prefix: str) -> Result:
+    findings = (found._replace(at=found.at._replace(path=_under(prefix, found.at.path))) for found in result.findings)
+    facts = result.facts
+    if result.rule.code.startswith("MCP-") and isinstance(server := facts.get("path"), str):
+        facts = {**facts, "path": _under(prefix, server)}
+    return result._replace(root=_under(prefix, result.root), findings=tuple(findings), facts=facts)
+
+
+def _under(prefix: str, path: str) -> str:
+    if "://" in path:
+        return path
+    if "://" in prefix:
+        return prefix if path == "." else f"{prefix}/{path}"
+    return posixpath.normpath(posixpath.join(prefix, path))

@@ -1,6 +1,7 @@
 """The options that shape a report, and its way to the terminal or a file."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -14,20 +15,32 @@ def add_options(parser: argparse.ArgumentParser, extra_formats: Sequence[str] = 
     parser.add_argument("--format", choices=formats, default="text", help="default: text")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the report here instead of printing it")
     parser.add_argument("--strict", action="store_true", help="fail on SOFT findings too")
+    parser.add_argument(
+        "--write-artifacts", action="store_true", help="also save latest.json and latest.md, which git will ignore"
+    )
+    parser.add_argument(
+        "--artifacts-folder", metavar="FOLDER", help="save them here; default: tests/artifacts/doctor, or the config's"
+    )
 
 
 def deliver(report: Report, args: argparse.Namespace, own_view: Callable[[bool], str] | None = None) -> int:
-    """Print or save the report, and give the exit code. `own_view(colour)` replaces the standard rendering."""
-    colour = not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
-    if own_view:
-        rendered = own_view(colour)
-    elif args.format == "text":
-        from agentguard.render import text
+    """Print or save a report that was just made, and give the exit code. `own_view(colour)` replaces the rendering."""
+    if args.format != "text" or _wants_artifacts(args):
+        from agentguard.locating import located
 
-        rendered = text.render(report, colour)
-    else:
-        rendered = render.render(report, args.format)
-    emit(rendered, args.output)
+        report = located(report)
+    return present(report, args, own_view)
+
+
+def present(report: Report, args: argparse.Namespace, own_view: Callable[[bool], str] | None = None) -> int:
+    """As `deliver`, for a report that may have been made in another folder."""
+    try:
+        if _wants_artifacts(args):
+            from agentguard.cli import artifacts
+
+            artifacts.write(report, args.artifacts_folder)
+    finally:  # a folder that cannot be written must not cost the report
+        emit(own_view(_has_colour(args)) if own_view else _rendered(report, args), args.output)
     return int(report.failed)
 
 
@@ -43,3 +56,21 @@ def emit(rendered: str, place: str | None = None) -> None:
         from agentguard.fixes import files
 
         files.replace(place, content)
+
+
+def _rendered(report: Report, args: argparse.Namespace) -> str:
+    if args.format == "text":
+        from agentguard.render import text
+
+        return text.render(report, _has_colour(args))
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Windows would redirect in its code page
+    return render.render(report, args.format)
+
+
+def _wants_artifacts(args: argparse.Namespace) -> bool:
+    return bool(args.write_artifacts or args.artifacts_folder)
+
+
+def _has_colour(args: argparse.Namespace) -> bool:
+    return not args.output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"

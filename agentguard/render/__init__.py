@@ -4,7 +4,14 @@ from importlib import import_module
 
 from agentguard.model import Report
 
-FORMATS = {"text": "text", "json": "doctor_json"}
+FORMATS = {
+    "text": "text",
+    "json": "doctor_json",
+    "markdown": "markdown",
+    "github": "github",
+    "sarif": "sarif",
+    "html": "page",
+}
 
 
 def render(report: Report, form: str) -> str:

@@ -21,7 +21,12 @@ def render(report: Report, artifacts: Mapping[str, str] | None = None) -> str:
         "checks": [_check(result, report, first=not index) for index, result in enumerate(report.results)],
         "artifacts": [{"kind": kind, "path": path} for kind, path in (artifacts or {}).items()],
     }
-    return json.dumps(envelope, indent=2) + "\n"
+    return dumps(envelope)
+
+
+def dumps(document: object) -> str:
+    """ASCII JSON. CI runners obey `##[` and `##vso[` anywhere in a log, and in JSON `#` occurs only within strings."""
+    return json.dumps(document, indent=2).replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
 
 
 def _check(result: Result, report: Report, first: bool) -> dict[str, object]:

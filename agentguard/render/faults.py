@@ -1,8 +1,9 @@
 """What the formats for people share: one entry for each fault, and text that stays text."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard.model import Finding, Report, Result, Severity, Status
+from agentguard.model import HARD, SOFT, Finding, Location, Report, Result, Severity, Status
 
 
 class Fault(NamedTuple):
@@ -13,35 +14,55 @@ class Fault(NamedTuple):
     def severity(self) -> Severity:
         return self.finding.severity or self.result.rule.severity
 
+    @property
+    def message(self) -> str:
+        commit = self.finding.commit
+        return self.finding.message + (f" (commit {commit[:10]})" if commit else "")
+
 
 def faults(report: Report) -> list[Fault]:
     """Worst first, then by rule. Where two rules report one fault, only the more severe is kept."""
-    order: dict[str, int] = {}
-    for result in report.results:
-        order.setdefault(result.rule.code, len(order))
-    everything = [Fault(result, finding) for result in report.results for finding in result.findings]
-    everything.sort(key=lambda fault: (-fault.severity, order[fault.result.rule.code], fault.finding.at))
     owners: dict[tuple[str, str], str] = {}
     return [
         fault
-        for fault in everything
+        for fault in all_faults(report)
         if not (name := fault.finding.fault)
         or owners.setdefault((fault.finding.at.path, name), fault.result.rule.code) == fault.result.rule.code
     ]
 
 
+def all_faults(report: Report) -> list[Fault]:
+    order: dict[str, int] = {}
+    for result in report.results:
+        order.setdefault(result.rule.code, len(order))
+    everything = [Fault(result, finding) for result in report.results for finding in _findings(result, report.strict)]
+    return sorted(everything, key=lambda fault: (-fault.severity, order[fault.result.rule.code], fault.finding.at))
+
+
+def _findings(result: Result, strict: bool) -> Iterator[Finding]:
+    """A check that warns or fails without naming a place, as a service probe does, is a finding at its root."""
+    yield from result.findings
+    if not result.findings and result.status in (Status.WARN, Status.FAIL):
+        if result.status is Status.WARN:
+            severity = min(result.rule.severity, SOFT)
+        else:
+            severity = max(result.rule.severity, SOFT if strict else HARD)
+        yield Finding(Location(result.root), result.message, result.rule.remedy, severity=severity)
+
+
 def unexplained(report: Report) -> list[Result]:
-    """Results that block although no finding of theirs does, such as a crashed rule."""
+    """Errors that no finding accounts for, such as a crashed rule."""
     return [
         result
         for result in report.results
-        if result.status in (Status.ERROR, Status.FAIL)
-        and (not result.findings or (result.status is Status.ERROR and result.findings[0].fault != "unreadable"))
+        if result.status is Status.ERROR and not (result.findings and result.findings[0].fault == "unreadable")
     ]
 
 
 def printable(text: str) -> str:
-    """Spell out control, invisible and undecodable characters, so that a repository cannot drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    """Spell out what would let a repository drive the terminal or a CI runner, or hide text from the reader."""
+    if not text.isprintable():
+        text = "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    if text.lstrip().startswith("::"):
+        text = text.replace(":", r"\x3a", 1)
+    return text.replace("##[", r"##\x5b").replace("##vso[", r"##vso\x5b")

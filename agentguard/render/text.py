@@ -1,15 +1,15 @@
 """`path:line: CODE what is wrong`, then the remedy."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from agentguard.model import HARD, INFO, SOFT, Report, Status
+from agentguard.model import HARD, INFO, SOFT, Report
 from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.wording import counted
+from agentguard.render.overview import HEADINGS, by_remedy, closing_line, standings
+from agentguard.wording import listed
 
-HEADINGS = {HARD: "Blocking", SOFT: "Warnings", INFO: "Suggestions"}
 _COLOURS = {HARD: "1;31", SOFT: "33", INFO: "36"}
+_SCREENFUL = 40
 
 
 def render(report: Report, colour: bool = False) -> str:
@@ -17,19 +17,20 @@ def render(report: Report, colour: bool = False) -> str:
     blocks = [list(error_lines(report, colour))]
     for severity, group in groupby(found, key=lambda fault: fault.severity):
         blocks.append([paint(f"{HEADINGS[severity]}:", "1", colour), *fault_lines(list(group), colour)])
-    blocks.append([*map(printable, report.notes), *_summary(report, found)])
+    scrolls = sum(map(len, blocks)) > _SCREENFUL
+    if scrolls:
+        blocks.append(list(_table(report, found, colour)))
+    blocks.append([*map(printable, report.notes), closing_line(report, found), *_next_steps(found, scrolls)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
 def fault_lines(found: Sequence[Fault], colour: bool) -> Iterator[str]:
-    """A remedy that several faults in a row share is given once."""
-    for remedy, group in groupby(found, key=lambda fault: fault.finding.remedy):
+    for remedy, group in by_remedy(found):
         for fault in group:
             finding = fault.finding
             code = paint(printable(fault.result.rule.code), _COLOURS[fault.severity], colour)
-            commit = f" (commit {finding.commit[:10]})" if finding.commit else ""
             handle = paint(f" [{printable(finding.fingerprint)}]", "2", colour) if shows_fingerprint(fault) else ""
-            yield f"{printable(str(finding.at))}: {code} {printable(finding.message + commit)}{handle}"
+            yield f"{printable(f'{finding.at}:')} {code} {printable(fault.message)}{handle}"
         if remedy:
             yield f"  {printable(remedy)}"
 
@@ -44,25 +45,27 @@ def shows_fingerprint(fault: Fault) -> bool:
 def error_lines(report: Report, colour: bool) -> Iterator[str]:
     for result in unexplained(report):
         code = paint(printable(result.rule.code), _COLOURS[HARD], colour)
-        yield f"{printable(result.root)}: {code} could not run: {printable(result.message)}"
+        yield f"{printable(f'{result.root}:')} {code} could not run: {printable(result.message)}"
 
 
 def paint(text: str, style: str, colour: bool) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
 
-def _summary(report: Report, found: Sequence[Fault]) -> Iterator[str]:
-    levels = Counter(fault.severity for fault in found)
-    statuses = Counter(result.status for result in report.results)
-    amounts = {"blocking finding": levels[HARD], "warning": levels[SOFT], "suggestion": levels[INFO]}
-    amounts["error"] = len(unexplained(report))
-    tally = ", ".join(counted(number, noun) for noun, number in amounts.items() if number) or "no findings"
-    agents = sum(profile == "trinity" for profile in report.profiles.values())
-    profile = f"profile trinity, {counted(agents, 'agent')}" if agents else "profile generic"
-    verdict = (
-        ("Failed under --strict" if report.strict and not levels[HARD] else "Failed") if report.failed else "Passed"
-    )
-    checks = f"{counted(statuses[Status.PASS], 'check')} passed, {statuses[Status.SKIP]} skipped"
-    yield f"{verdict}: {tally} ({profile}; {checks})."
+def _table(report: Report, found: Sequence[Fault], colour: bool) -> Iterator[str]:
+    """The folder comes last, so that a long or wide name cannot shift a column."""
+    if len(rows := standings(report, found)) < 2:
+        return
+    yield paint("  ".join(["Result", *HEADINGS.values(), "Folder"]), "1", colour)
+    for row in rows:
+        counts = (f"{row.counts[severity] or '-':>{len(heading)}}" for severity, heading in HEADINGS.items())
+        outcome = paint("failed", _COLOURS[HARD], colour) if row.failed else "passed"
+        yield "  ".join([outcome, *counts, printable(row.root)])
+
+
+def _next_steps(found: Sequence[Fault], scrolls: bool) -> Iterator[str]:
+    blocking = dict.fromkeys(fault.result.rule.code for fault in found if fault.severity is HARD)
+    if scrolls and blocking and found[-1].severity is not HARD:
+        yield f"What blocks is at the top: {printable(listed(blocking))}. `--select CODES` shows only those."
     if fixable := sum(bool(fault.finding.fix) for fault in found):
-        yield f"`agentguard fix` repairs {fixable} of them. `agentguard explain CODE` says why a rule exists."
+        yield f"`agentguard fix` repairs {fixable} of the findings. `agentguard explain CODE` says why a rule exists."

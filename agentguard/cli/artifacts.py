@@ -1,0 +1,52 @@
+"""Save latest.json and latest.md in a folder that keeps them out of git."""
+
+import os
+from contextlib import closing
+
+from agentguard import config, fixes, paths, targets
+from agentguard.errors import UsageError
+from agentguard.fixes import files
+from agentguard.model import IgnoreEdit, IgnoreEntry, Report
+from agentguard.render import doctor_json, markdown
+from agentguard.sources.git import nearest_work_tree
+
+_NAMES = {"json": "latest.json", "markdown": "latest.md"}
+# By name and not `*`: the config could name a folder of sources, whose new files would then go unchecked.
+_IGNORE_FILE = "".join(f"/{name}\n" for name in (*_NAMES.values(), ".gitignore"))
+
+
+def write(report: Report, chosen: str | None) -> None:
+    top, folder = _place(chosen)
+    saved = {kind: paths.join(folder, name) for kind, name in _NAMES.items()}
+    for path in saved.values():
+        files.current(top, path)  # refuses a symlink on the way, before anything is written
+    _keep_out_of_git(top, folder)
+    files.replace(os.path.join(top, saved["json"]), doctor_json.render(report, saved).encode())
+    files.replace(os.path.join(top, saved["markdown"]), markdown.render(report).encode())
+
+
+def _place(chosen: str | None) -> tuple[str, str]:
+    """A trusted folder, and the way down from it. A symlink inside the repository is not the user's own."""
+    top = nearest_work_tree(os.getcwd()) or os.getcwd()
+    if not chosen:
+        return top, _config(top).artifacts_folder
+    place, inside = os.path.abspath(chosen), os.path.join(top, "")
+    return (top, place.removeprefix(inside).replace(os.sep, "/")) if place.startswith(inside) else (place, "")
+
+
+def _config(top: str) -> config.Config:
+    if not os.path.lexists(os.path.join(top, config.CONFIG_FILE)):
+        return config.Config()
+    with closing(targets.disk_snapshot(top)[0]) as snapshot:
+        return config.parse(snapshot.read(config.CONFIG_FILE))
+
+
+def _keep_out_of_git(top: str, folder: str) -> None:
+    place, path = os.path.join(top, folder), paths.join(folder, ".gitignore")
+    if not os.path.isdir(place) or set(os.listdir(place)) <= {*_NAMES.values(), ".gitkeep", "README.md"}:
+        files.replace(os.path.join(top, path), _IGNORE_FILE.encode())
+        return
+    # The folder has other uses, so its .gitignore is the author's to commit.
+    edit = IgnoreEdit(path, tuple(IgnoreEntry(f"/{name}", name) for name in _NAMES.values()))
+    for refusal in fixes.apply(top, fixes.plan(top, [edit])).refusals:
+        raise UsageError(refusal)

@@ -1,0 +1,85 @@
+"""Render saved doctor.v1 reports, or merge several into one, without running a check."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+
+from agentguard import limits, selection
+from agentguard.cli import judging, output
+from agentguard.engine import status_of
+from agentguard.errors import UsageError
+from agentguard.merging import merged, moved
+from agentguard.model import SOFT, Report, Result, Status
+from agentguard.readers import saved_report
+from agentguard.rules import catalog
+from agentguard.secrets.redaction import redact
+
+EXAMPLE = """agentguard report tests/artifacts/doctor/latest.json
+agentguard report scout.json sage.json --format html -o fleet.html"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="what --format json wrote; - is standard input")
+    judging.add_selection_options(parser)
+    output.add_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    distinct = {os.path.abspath(file): file for file in args.files}.values()
+    report = merged(_told_apart({file: saved_report.parse(file, _content(file)) for file in distinct}))
+    report = _selected(report, args.select, args.ignore)
+    if args.strict:
+        report = report._replace(results=tuple(map(_strictly, report.results)), strict=True)
+    return output.present(report, args)
+
+
+def _content(file: str) -> bytes:
+    if os.path.isdir(file):
+        raise UsageError(f"{file} is a folder; name the reports in it, such as {os.path.join(file, 'latest.json')}")
+    with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+        content = stream.read(limits.FILE_BYTES + 1)
+    if len(content) > limits.FILE_BYTES:
+        raise UsageError(f"{file}: larger than {limits.FILE_BYTES // limits.MEGABYTE} MB")
+    return content
+
+
+def _told_apart(reports: Mapping[str, Report]) -> list[Report]:
+    """Every CI job calls its repository `.`. When two reports hold one check of one place, files name them all."""
+    checks = Counter(
+        check
+        for report in reports.values()
+        for check in {(report.target, it.root, it.rule.id) for it in report.results}
+    )
+    if max(checks.values(), default=1) == 1:
+        return list(reports.values())
+    return [moved(report, redact(name)) for report, name in zip(reports.values(), _names(list(reports)), strict=True)]
+
+
+def _names(files: Sequence[str]) -> list[str]:
+    """What differs between the paths: `scout` and `sage` for out/scout/latest.json and out/sage/latest.json."""
+    ways = [PurePath(os.path.abspath(file).removesuffix(".json")).parts for file in files]
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        while all(len(way) > 1 for way in ways) and len({way[end] for way in ways}) == 1:
+            ways = [way[rest] for way in ways]
+    return ["/".join(way) for way in ways]
+
+
+def _selected(report: Report, only: Sequence[str], without: Sequence[str]) -> Report:
+    codes = {result.rule.code for result in report.results}
+    if absent := [name for name in (*only, *without) if not any(selection.names(name, code) for code in codes)]:
+        selection.verify(catalog(), absent, "")
+    results = tuple(result for result in report.results if selection.is_selected(result.rule.code, only, without))
+    if report.results and not results:
+        raise UsageError("--select and --ignore leave none of the saved checks")
+    return report._replace(results=results)
+
+
+def _strictly(result: Result) -> Result:
+    if result.status is not Status.WARN:
+        return result
+    if result.findings:
+        return result._replace(status=status_of(result.findings, strict=True))
+    return result._replace(status=Status.FAIL) if result.rule.severity >= SOFT else result

@@ -1,0 +1,102 @@
+"""Markdown for a step summary: the verdict, then what blocks, with long lists of lesser findings folded away."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from agentguard.model import HARD, SOFT, Report, Rule
+from agentguard.render import overview
+from agentguard.render.faults import Fault, faults, unexplained
+from agentguard.render.markdown_text import code, prose
+from agentguard.render.overview import HEADINGS
+from agentguard.render.scorecards import figure, scorecards
+from agentguard.render.text import shows_fingerprint
+
+_MOST_BYTES = 1_000_000  # GitHub drops a step summary of more than 1 MiB
+_MOST_FOR_A_RULE = 50
+_MOST_ROWS = 200
+_MOST_UNFOLDED = 15
+_MOST_QUIET_CHECKS = 50
+_UNFOLD = "</details>"
+
+
+def render(report: Report) -> str:
+    kept: list[str] = []
+    size = 0
+    for block in _blocks(report):
+        if (size := size + len(block.encode()) + 2) > _MOST_BYTES:
+            folded = sum(it.startswith("<details>") for it in kept) - kept.count(_UNFOLD)
+            kept += [*[_UNFOLD] * folded, "The rest does not fit in a step summary. The JSON report has it all."]
+            break
+        kept.append(block)
+    return "\n\n".join(kept) + "\n"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    found, errors = faults(report), unexplained(report)
+    target = f" in {code(report.target)}" if report.target != "." else ""
+    yield f"## agentguard: {overview.verdict(report, found).lower()}"
+    yield f"**{overview.tally(found, len(errors)).capitalize()}**{target} ({overview.coverage(report)})."
+    if fixable := sum(bool(fault.finding.fix) for fault in found):
+        yield f"`agentguard fix` repairs {fixable} of the findings."
+    yield from (f"> Note: {prose(note)}" for note in report.notes)
+    if len(rows := overview.standings(report, found)) > 1:
+        cells = (
+            [code(row.root), "**failed**" if row.failed else "passed", *(str(row.counts[it] or "") for it in HEADINGS)]
+            for row in rows
+        )
+        yield _table(["Folder", "Result", *HEADINGS.values()], cells, numbers_from=2)
+    if errors:
+        yield "### Could not run"
+        yield _table(
+            ["Check", "Folder", "Cause"], ([code(it.rule.code), code(it.root), prose(it.message)] for it in errors)
+        )
+    for severity, group in groupby(found, key=lambda fault: fault.severity):
+        yield from _section(HEADINGS[severity], list(group), blocks=severity >= (SOFT if report.strict else HARD))
+    yield from _scorecards(report)
+    if 0 < len(quiet := overview.quiet_results(report)) <= _MOST_QUIET_CHECKS and len(rows) == 1:
+        yield "### Other checks"
+        yield _table(["Check", "Status", "Detail"], ([code(it.rule.id), it.status, prose(it.message)] for it in quiet))
+
+
+def _section(heading: str, found: Sequence[Fault], blocks: bool) -> Iterator[str]:
+    groups = overview.by_rule(found)
+    folded = not blocks and len(found) > _MOST_UNFOLDED
+    yield f"### {heading}"
+    if folded:
+        yield f"<details><summary>{overview.tally(found)}</summary>"
+    for rule, group in groups:
+        yield from _rule(rule, group)
+    if folded:
+        yield _UNFOLD
+
+
+def _rule(rule: Rule, found: Sequence[Fault]) -> Iterator[str]:
+    yield f"#### {code(rule.code)}" + (f" {prose(rule.title)}" if rule.title != rule.code else "")
+    for remedy, group in overview.by_remedy(found[:_MOST_FOR_A_RULE]):
+        yield "\n".join(map(_item, group))
+        if remedy:
+            yield f"Remedy: {prose(remedy)}"
+    if len(found) > _MOST_FOR_A_RULE:
+        yield f"The JSON report has {len(found) - _MOST_FOR_A_RULE:,} more for this rule."
+
+
+def _item(fault: Fault) -> str:
+    at = fault.finding.at
+    place = f"{code(str(at))}: " if at.path != "." else ""
+    handle = f" (fingerprint {code(fault.finding.fingerprint)})" if shows_fingerprint(fault) else ""
+    return f"- {place}{prose(fault.message)}{handle}"
+
+
+def _scorecards(report: Report) -> Iterator[str]:
+    if cards := scorecards(report):
+        yield "### MCP servers"
+        cells = ([code(it.name), code(it.path), prose(it.decision), figure(it.tools), figure(it.score)] for it in cards)
+        yield _table(["Server", "Path", "Decision", "Tools", "Score"], cells, numbers_from=3)
+
+
+def _table(headings: Sequence[str], body: Iterable[Sequence[str]], numbers_from: int | None = None) -> str:
+    rows = list(body)
+    texts = numbers_from or len(headings)
+    rulers = ["---"] * texts + ["--:"] * (len(headings) - texts)
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (headings, rulers, *rows[:_MOST_ROWS]))
+    return table + (f"\n\nThe JSON report has {len(rows) - _MOST_ROWS:,} more." if len(rows) > _MOST_ROWS else "")

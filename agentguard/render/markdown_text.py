@@ -1,0 +1,30 @@
+"""Untrusted text in GitHub's Markdown: never a tag, link, image, mention, heading or table cell of its own."""
+
+import re
+
+from agentguard.render.faults import printable
+from agentguard.render.overview import clipped
+
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;"})  # no escape stops a mention
+_ACTIVE = (
+    r"[\\`*\[\]|~$#]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # within a word, an underscore is only that
+    r"|:(?=\S)|(?<=www)\."  # bare links and emoji names
+    r"|^[-+=]|(?<=\d)[.)](?= )"  # lists
+)
+
+
+def escaped(text: str) -> str:
+    return re.sub(_ACTIVE, r"\\\g<0>", printable(clipped(text)), flags=re.IGNORECASE).translate(_ENTITIES)
+
+
+def code(text: str) -> str:
+    """A code span, unless the text could end one or a table cell, or would be markup to a laxer parser."""
+    shown = printable(clipped(text))
+    return escaped(text) if not shown.strip() or re.search(r"[`|<]|\]\(", shown) else f"`{shown}`"
+
+
+def prose(text: str) -> str:
+    """A message, keeping the code spans that it has."""
+    parts = re.split(r"(?<!`)`([^`]+)`(?!`)", clipped(text).strip())
+    return "".join(code(part) if index % 2 else escaped(part) for index, part in enumerate(parts))

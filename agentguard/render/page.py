@@ -1,0 +1,143 @@
+"""One self-contained HTML page. It loads nothing, and its policy lets only its own style and script run."""
+
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from importlib.resources import files
+
+from agentguard import __version__
+from agentguard.model import Report, Result, Status
+from agentguard.render import overview, page_findings, page_grid
+from agentguard.render.faults import Fault, faults, unexplained
+from agentguard.render.markup import Content, Markup, prose, tag
+from agentguard.render.overview import HEADINGS
+from agentguard.render.scorecards import Category, Scorecard, figure, scorecards
+from agentguard.wording import counted
+
+_MOST_UNFOLDED = 30
+
+
+def render(report: Report) -> str:
+    found = faults(report)
+    style, script = _asset("page.css"), _asset("page.js")
+    policy = f"default-src 'none'; base-uri 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
+    subject = "" if report.target == "." else f" in {report.target}"
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("title", f"agentguard: {overview.verdict(report, found).lower()}{subject}"),
+        tag("style", style),
+    )
+    sections = {
+        "Could not run": [_error(result) for result in unexplained(report)],
+        "By category": page_grid.grid(report, found),
+        "MCP servers": _scorecards(report),
+        "Findings": page_findings.findings(found),
+        "Passed and skipped": list(_quiet_checks(report)),
+    }
+    main = tag("main", (tag("section", tag("h2", title), content) for title, content in sections.items() if content))
+    body = tag("body", _header(report, found), main, tag("footer", f"agentguard {__version__}"), tag("script", script))
+    page = f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files("agentguard.render").joinpath("assets", name).read_text("ascii"))
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _header(report: Report, found: Sequence[Fault]) -> Markup:
+    levels = Counter(fault.severity for fault in found)
+    statuses = Counter(result.status for result in report.results)
+    amounts = [(heading, levels[severity], severity.name.lower()) for severity, heading in HEADINGS.items()]
+    amounts += [("Checks passed", statuses[Status.PASS], "pass"), ("Skipped", statuses[Status.SKIP], "skip")]
+    tiles = (
+        tag("div", tag("dt", name), tag("dd", f"{it:,}"), class_=tone if it else "skip") for name, it, tone in amounts
+    )
+    notes = list(report.notes)
+    if fixable := sum(bool(fault.finding.fix) for fault in found):
+        notes.append(f"`agentguard fix` repairs {fixable} of the findings.")
+    return tag(
+        "header",
+        tag("p", tag("b", "agentguard"), "" if report.target == "." else tag("code", report.target), class_="brand"),
+        tag("h1", overview.verdict(report, found), class_="hard" if report.failed else "pass"),
+        tag("p", _lead(report, found), class_="lead"),
+        tag("dl", tiles, class_="tiles"),
+        (tag("p", prose(note), class_="note") for note in notes),
+    )
+
+
+def _lead(report: Report, found: Sequence[Fault]) -> str:
+    rows = overview.standings(report, found)
+    failing = sum(row.failed for row in rows)
+    profile = "trinity" if "trinity" in report.profiles.values() else "generic"
+    spread = f" {failing or 'None'} of {len(rows)} folders failed." if len(rows) > 1 else ""
+    return f"{overview.tally(found, len(unexplained(report))).capitalize()}.{spread} Profile: {profile}."
+
+
+def _error(result: Result) -> Markup:
+    return tag(
+        "p", tag("b", result.rule.code), " in ", tag("code", result.root), ": ", result.message, class_="error hard"
+    )
+
+
+def _scorecards(report: Report) -> Content:
+    cards = scorecards(report)
+    return tag("div", map(_scorecard, cards), class_="cards") if cards else ""
+
+
+def _scorecard(card: Scorecard) -> Markup:
+    tools = "" if card.tools is None else f", {counted(int(card.tools), 'tool')}"
+    score = tag("p", figure(card.score), tag("small", "/100"), class_="score") if card.score is not None else ""
+    unknown = tag(
+        "details", tag("summary", f"{len(card.unknown)} not known"), tag("ul", (tag("li", it) for it in card.unknown))
+    )
+    return tag(
+        "article",
+        tag("div", tag("div", tag("h3", card.name), tag("p", tag("code", card.path), tools, class_="dim")), score),
+        tag("p", card.decision, class_="decision") if card.decision else "",
+        map(_category, card.categories),
+        unknown if card.unknown else "",
+        class_="card",
+    )
+
+
+def _category(category: Category) -> Markup:
+    if category.points is None or not category.possible:
+        return tag("div", tag("span", category.name), tag("span", "not scored", class_="dim"), class_="category")
+    share = category.points / category.possible
+    tone = "pass" if share >= 0.8 else "soft" if share >= 0.5 else "hard"
+    return tag(
+        "div",
+        tag("span", category.name),
+        tag("span", f"{figure(category.points)}/{figure(category.possible)}", class_="dim"),
+        tag("progress", value=category.points, max=category.possible, aria_label=category.name, class_=tone),
+        class_="category",
+    )
+
+
+def _quiet_checks(report: Report) -> Iterator[Markup]:
+    by_root: dict[str, list[Result]] = {}
+    for result in (quiet := overview.quiet_results(report)):
+        by_root.setdefault(result.root, []).append(result)
+    for root, results in by_root.items():
+        passed = sum(result.status is Status.PASS for result in results)
+        counts = tag("span", f"{passed} passed, {len(results) - passed} skipped", class_="dim")
+        yield tag(
+            "details",
+            tag("summary", tag("b", page_grid.label(root)), counts),
+            tag("ul", map(_quiet_check, results)),
+            class_="checks",
+            open=len(quiet) <= _MOST_UNFOLDED,
+        )
+
+
+def _quiet_check(result: Result) -> Markup:
+    status = tag("span", result.status, class_=f"badge {result.status}")
+    return tag("li", status, tag("code", result.rule.code), tag("span", prose(result.message)))
