@@ -1,0 +1,24 @@
+"""Set-up hints that the hook shows once in each clone."""
+
+import os
+
+from agentguard.errors import UsageError
+from agentguard.fixes import files
+from agentguard.model import Report
+from agentguard.sources.git import Repository
+
+_MARKER = "agentguard-hints-shown"
+
+
+def first_time_hints(report: Report, repository: Repository) -> list[str]:
+    """A line for each ST-005 finding that this clone, worktrees included, has not been shown yet."""
+    findings = [finding for result in report.results if result.rule.code == "ST-005" for finding in result.findings]
+    common = os.path.join(repository.top, repository.text("rev-parse", "--git-common-dir"))
+    try:
+        shown = (files.current(common, _MARKER) or b"").decode(errors="replace").split()
+        if new := [finding for finding in findings if finding.fingerprint not in shown]:
+            fingerprints = [*shown, *(finding.fingerprint for finding in new)]
+            files.replace(os.path.join(common, _MARKER), "".join(f"{it}\n" for it in fingerprints).encode())
+    except UsageError:
+        return []  # a hint that cannot be recorded would come back with every commit
+    return [f"You have no {finding.at.path} yet (optional, never committed). {finding.remedy}" for finding in new]

@@ -1,0 +1,63 @@
+"""Markdown as lines that know whether they are text, a heading, fenced code or a comment."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+TEXT, HEADING, FENCE, CODE, COMMENT, FRONTMATTER = "text", "heading", "fence", "code", "comment", "frontmatter"
+BULLET = r"([ \t]*+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$)"
+_FENCE = rf"(?:{BULLET}|[ \t]*+)(?P<fence>`{{3,}}+(?=[^`]*+$)|~{{3,}}+)"
+
+
+class Line(NamedTuple):
+    number: int
+    text: str  # of a heading, only its words
+    kind: str = TEXT
+    level: int = 0  # of a heading
+
+
+def outline(lines: Sequence[str]) -> list[Line]:
+    """Every line but the underline of a heading."""
+    found: list[Line] = []
+    for line in _classified(lines):
+        if line.kind == TEXT and (marks := re.match(r" {0,3}(#{1,6})(?:[ \t\u3000]|$|(?=\d\.|[^\0-\x7f]))", line.text)):
+            found.append(Line(line.number, line.text[marks.end() :].strip().rstrip("# "), HEADING, len(marks[1])))
+        elif line.kind == TEXT and re.fullmatch(r"(?:={3,}+|-{3,}+)[ \t]*", line.text) and _ends_with_title(found):
+            found[-1] = found[-1]._replace(kind=HEADING, level=1 if line.text[0] == "=" else 2)
+        else:
+            found.append(line)
+    return found
+
+
+def _ends_with_title(found: Sequence[Line]) -> bool:
+    """One line that stands alone. Under a sentence or a list, people mean `---` as a rule across the page."""
+    if not found or found[-1].kind != TEXT or not re.match(r"\w|\*\*", found[-1].text):
+        return False
+    alone = len(found) == 1 or not found[-2].text.strip()
+    return alone and not found[-1].text.rstrip().endswith((".", "。"))
+
+
+def _classified(lines: Sequence[str]) -> Iterator[Line]:
+    frontmatter = _frontmatter_length(lines)
+    last_comment_end = max((number for number, text in enumerate(lines, 1) if "-->" in text), default=0)
+    fence, in_comment = "", False
+    for number, text in enumerate(lines, 1):
+        bare = text.strip()
+        if number <= frontmatter:
+            kind = FRONTMATTER
+        elif fence:
+            closes = bare.startswith(fence) and not bare.strip(fence[0])
+            kind, fence = (FENCE, "") if closes else (CODE, fence)
+        elif in_comment or (bare.startswith("<!--") and number <= last_comment_end):
+            kind, in_comment = COMMENT, "-->" not in text
+        elif ("```" in text or "~~~" in text) and (opening := re.match(_FENCE, text)):
+            kind, fence = FENCE, opening["fence"]
+        else:
+            kind = TEXT
+        yield Line(number, text, kind)
+
+
+def _frontmatter_length(lines: Sequence[str]) -> int:
+    if not lines or lines[0].rstrip() != "---":
+        return 0
+    return next((number for number, text in enumerate(lines, 1) if number > 1 and text.rstrip() in ("---", "...")), 0)

@@ -1,0 +1,66 @@
+"""Which STATE.md a repository keeps, if any. Every commit asks, so the rest loads only when there is one."""
+
+import re
+from collections.abc import Iterable
+
+from agentguard import paths
+from agentguard.errors import UnreadableError
+from agentguard.model import IgnoreEntry
+from agentguard.project import Project, once
+from agentguard.readers.text import read_text
+from agentguard.sources.snapshot import Snapshot
+
+GENIE_STATE, ROOT_STATE = ".genie/STATE.md", "STATE.md"
+PER_USER_TEMPLATES = {"TODO.md": "TODO.template.md", "USERCONTEXT.md": "USERCONTEXT.template.md"}
+
+
+@once
+def state_path(project: Project) -> str:
+    """The guarded file, which may be missing, or nothing."""
+    return project.config.state_path or _kept_in(project.files) or _just_lost(project)
+
+
+def per_user_files(state: str) -> dict[str, str]:
+    """The path of each per-user file beside this state file, and of its template."""
+    folder = paths.folder_of(state)
+    return {paths.join(folder, name): paths.join(folder, template) for name, template in PER_USER_TEMPLATES.items()}
+
+
+def ignore_entries(private: Iterable[str]) -> tuple[IgnoreEntry, ...]:
+    """Lines for the top .gitignore that hide these files and none of the same name elsewhere."""
+    lines = {path: re.sub(r"([*?\[\\]|^[!#])", r"\\\1", path) for path in private}
+    return tuple(IgnoreEntry(line if "/" in line else f"/{line}", path, firm=True) for path, line in lines.items())
+
+
+def _kept_in(files: Snapshot) -> str:
+    if files.mode(GENIE_STATE):
+        return GENIE_STATE
+    if not files.mode(ROOT_STATE):
+        return ""
+    from agentguard.readers.state_metadata import read_metadata
+
+    try:
+        text = read_text(files, ROOT_STATE)
+    except UnreadableError:
+        return ""
+    # The name is common, and so is `last_updated`. Only `last_version` shows that the file is meant.
+    return ROOT_STATE if text and "last_version" in text.content and "last_version" in read_metadata(text.lines) else ""
+
+
+def _just_lost(project: Project) -> str:
+    """A file that was guarded one commit ago, so that deleting or overwriting it does not end the guard unnoticed."""
+    touched = [path for path in (GENIE_STATE, ROOT_STATE) if not project.change or path in project.change.paths]
+    in_use = [path for path in touched if _is_in_use(project.files, path)]
+    if not in_use:
+        return ""
+    from agentguard.sources.staleness import parents_of
+
+    with parents_of(project.files, project.change) as parents:
+        kept = {_kept_in(parent) for parent in parents}
+    return next((path for path in in_use if kept == {path}), "")
+
+
+def _is_in_use(files: Snapshot, state: str) -> bool:
+    if folder := paths.folder_of(state):
+        return bool(files.under(folder))
+    return any(map(files.mode, (state, *PER_USER_TEMPLATES.values())))

@@ -1,0 +1,36 @@
+"""Tell `git commit --amend` from a new commit. Git gives a hook no sign of it, but its own command line does."""
+
+import os
+import subprocess
+
+_MOST_STEPS = 8  # a hook runner and a few shells may stand between git and this process
+_AMEND = ("--amend", "--amen", "--ame", "--am")
+
+
+def is_amending() -> bool:
+    """False where the system does not show command lines, as on Windows."""
+    if "GIT_INDEX_FILE" not in os.environ or os.name != "posix":
+        return False
+    describe = _from_proc if os.path.isdir("/proc/self") else _from_ps
+    process = os.getppid()
+    for _ in range(_MOST_STEPS):
+        try:
+            process, (program, *arguments) = describe(process)
+        except (OSError, ValueError):
+            return False
+        if os.path.basename(program) == "git":
+            pairs = zip(["", *arguments], arguments, strict=False)
+            return any(word in _AMEND and before not in ("-m", "--message") for before, word in pairs)
+    return False
+
+
+def _from_proc(process: int) -> tuple[int, list[str]]:
+    """The id of a process's parent, and its own command line."""
+    with open(f"/proc/{process}/stat", "rb") as status, open(f"/proc/{process}/cmdline", "rb") as command:
+        return int(status.read().rpartition(b")")[2].split()[1]), os.fsdecode(command.read()).split("\0")
+
+
+def _from_ps(process: int) -> tuple[int, list[str]]:
+    query = ("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(process))
+    parent, *words = os.fsdecode(subprocess.run(query, capture_output=True, check=False).stdout).split()
+    return int(parent), words
