@@ -8,11 +8,12 @@ from agentguard.render.faults import printable
 from agentguard.sources.git import Repository
 from agentguard.wording import listed
 
-EXAMPLE = "agentguard install\nagentguard install --pre-commit"
+EXAMPLE = "agentguard install\nagentguard install --pre-commit\nagentguard install --claude"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pre-commit", action="store_true", help="use .pre-commit-config.yaml, not git's own hooks")
+    parser.add_argument("--claude", action="store_true", help="add the guard that stops Claude Code skipping the hook")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -21,11 +22,21 @@ def run(args: argparse.Namespace) -> int:
         from agentguard.hooks import runner
 
         print(runner.install(repository.top))
-        return 0
+    if args.claude:
+        from agentguard.hooks import claude
+
+        print(claude.install(repository))
+        if not args.pre_commit and not os.path.exists(os.path.join(repository.hooks_folder(), "pre-commit")):
+            print("This clone has no commit hook yet. Run: agentguard install")
+    if not args.pre_commit and not args.claude:
+        _install_native(repository)
+    return 0
+
+
+def _install_native(repository: Repository) -> None:
     folder = repository.hooks_folder()
     for message in native.install(folder):
         print(message)
     shown = os.path.relpath(folder) if folder.startswith(repository.top) else folder
     print(f"Installed the {listed(native.COMMANDS)} hooks in {printable(shown)}.")
     print("`agentguard check` shows the faults that are already here.")
-    return 0

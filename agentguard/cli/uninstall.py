@@ -5,11 +5,12 @@ import argparse
 from agentguard.hooks import native
 from agentguard.sources.git import Repository
 
-EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit"
+EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --claude"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pre-commit", action="store_true", help="remove the entry in .pre-commit-config.yaml")
+    parser.add_argument("--claude", action="store_true", help="remove the guard in .claude/settings.json")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -18,6 +19,10 @@ def run(args: argparse.Namespace) -> int:
         from agentguard.hooks import runner
 
         print(runner.uninstall(repository.top))
-    else:
+    if args.claude:
+        from agentguard.hooks import claude
+
+        print(claude.uninstall(repository))
+    if not args.pre_commit and not args.claude:
         print("\n".join(native.uninstall(repository.hooks_folder())) or "No agentguard hooks are installed here.")
     return 0
