@@ -61,13 +61,15 @@ def _repair(top: str, report: Report) -> list[str]:
     from shlex import join
 
     from agentguard import fixes
+    from agentguard.sources.folder import ignores_on_disk
 
     done = fixes.apply(top, fixes.plan(top, edits))
     if done.refusals:
         return [*done.refusals, "Once that is mended, run: agentguard fix"]
-    files = join(sorted({edit.path for edit in edits}))
+    files = sorted({edit.path for edit in edits})
+    force = ["-f"] if any(map(ignores_on_disk(top).hides, files)) else []
     state = "Repaired on disk" if done.rewrites else "Already repaired on disk, but not staged"
-    steps = [f"{state}. Run: git add {files}"]
+    steps = [f"{state}. Run: git add {join([*force, *files])}"]
     if done.rewrites and "PRE_COMMIT" in os.environ and any(rewrite.old for rewrite in done.rewrites):
         steps.append("If the runner rolls the repair back, stage your own edits to that file and try again.")
     return steps

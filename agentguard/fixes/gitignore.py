@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from agentguard import ignore, paths
 from agentguard.errors import UsageError
 from agentguard.model import IgnoreEdit, IgnoreEntry
-from agentguard.readers.gitignore import MUST_STAY_VISIBLE, example_path, lacking
+from agentguard.readers.gitignore import MUST_STAY_VISIBLE, STANDARD, example_path, lacking
 from agentguard.sources.folder import ignores_on_disk
 
 _HEADING = b"# Added by agentguard"
@@ -24,6 +24,8 @@ def repaired(top: str, edits: Sequence[IgnoreEdit], contents: Mapping[str, bytes
     draft = _Draft(top, path, contents)
     hide = list(dict.fromkeys(entry for edit in edits for entry in edit.hide))
     show = list(dict.fromkeys(entry for edit in edits for entry in edit.show))
+    if show:  # opening a folder must not expose what the rules want hidden in it
+        hide += [entry for entry in STANDARD if draft.hides(entry)]
     authors = list(_authors_lines(draft))
     let_in = [entry for entry in (*authors, *MUST_STAY_VISIBLE) if entry.line[0] == "!" and not draft.hides(entry)]
     kept_out = [entry for entry in authors if entry.line[0] != "!" and draft.hides(entry)]
@@ -99,6 +101,9 @@ class _Draft:
             )
             self._set(b"\n".join(lines))
             if not (another := self.ignores.hidden_by(paths.join(self.root, folder), is_folder=True)):
+                later = [other for other in self.ignores.patterns_in(self.root) if other.at.line > pattern.at.line]
+                if any(other.negated and b"*" in other.text for other in later):  # `!*.json` would now reach inside
+                    self.append(f"{folder}/*")
                 return
             pattern = another
         self.append(f"!/{folder}/")

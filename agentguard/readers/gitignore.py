@@ -39,6 +39,7 @@ HOUSEKEEPING = entries(
     *.log *.tmp .DS_Store *.local.md *.local.json
     """
 )
+STANDARD = DOTENV + MCP_CONFIG + KEY_FILES + TRANSCRIPTS + CLAUDE_STATE + TRINITY_STATE + CONTENT + HOUSEKEEPING
 
 CLAUDE_SOURCE = (
     IgnoreEntry("!.claude/skills/", ".claude/skills/probe/SKILL.md"),
@@ -61,7 +62,7 @@ def housekeeping(scope: Scope) -> tuple[IgnoreEntry, ...]:
 
 
 def canonical(scope: Scope) -> tuple[IgnoreEntry, ...]:
-    return DOTENV + MCP_CONFIG + KEY_FILES + TRANSCRIPTS + CLAUDE_STATE + TRINITY_STATE + CONTENT + housekeeping(scope)
+    return tuple(dict.fromkeys(STANDARD + housekeeping(scope)))
 
 
 def lacking(ignores: ignore.Ignores, root: str, wanted: Iterable[IgnoreEntry]) -> tuple[IgnoreEntry, ...]:

@@ -7,7 +7,27 @@ from importlib import import_module
 from agentguard.ignore import PathSet
 from agentguard.rules.declare import DECLARED, Check
 
-_PREFIX_ORDER = ("F", "S", "SEC", "T", "C", "K", "G", "P", "A", "D", "X", "I", "DP", "LD", "ST", "SP", "MCP", "AF")
+PREFIXES = {
+    "F": "File structure",
+    "S": "Security",
+    "SEC": "Credential files and possible secrets",
+    "T": "The manifest",
+    "C": "Instructions",
+    "K": "Credentials",
+    "G": "Git settings",
+    "P": "Skills",
+    "A": "Autonomy",
+    "D": "Dashboard and metrics",
+    "X": "Consistency",
+    "I": "Composability",
+    "DP": "Runtime data",
+    "LD": "Files that will not load",
+    "ST": "Project state",
+    "SP": "Skill contracts",
+    "MCP": "MCP server criteria",
+    "AF": "MCP server auto-fails",
+    "SV": "Declared services",
+}
 
 # The paths, in .gitignore syntax, whose change can make a family report something in a commit.
 # A family that is not listed runs in every commit.
@@ -43,5 +63,4 @@ def _is_affected(family: str, changed: Collection[str] | None) -> bool:
 
 
 def _order(check: Check) -> tuple[int, str]:
-    prefix = check.rule.code.partition("-")[0]
-    return _PREFIX_ORDER.index(prefix) if prefix in _PREFIX_ORDER else len(_PREFIX_ORDER), check.rule.code
+    return list(PREFIXES).index(check.rule.code.partition("-")[0]), check.rule.code

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from agentguard import limits, paths
 from agentguard.errors import UnreadableError, UsageError
-from agentguard.ignore import Ignores
+from agentguard.ignore import FILE_NAME, Ignores
 from agentguard.model import Location
 from agentguard.sources.blobs import Blobs
 from agentguard.sources.git import Repository
@@ -81,7 +81,9 @@ def work_tree(repository: Repository, part: str = "", untracked: bool = True) ->
     if untracked:
         above = [f":(glob){_escaped(folder)}{'/' * bool(folder)}*" for folder in paths.enclosing(part)]
         wanted = [f":(literal){part}", *above] if part else []
-        others = paths.decode(repository.run("ls-files", "--others", "--exclude-standard", "-z", "--", *wanted))
+        # A .gitignore counts even if a line such as `.*` hides the file itself.
+        query = ("ls-files", "--others", "--exclude-standard", f"--exclude=!{FILE_NAME}", "-z", "--", *wanted)
+        others = paths.decode(repository.run(*query))
         names = [*others.split("\0")[:-1], part]  # a file that the user names is taken even if it is ignored
         modes.update({path: mode for path in names if path not in modes and (mode := _mode_on_disk(top, path))})
     return FolderSnapshot(top, modes, repository, only_in_index)
@@ -113,7 +115,7 @@ def _walk(top: str, ignores: Ignores) -> Iterator[str]:
             raise UsageError(f"cannot list {os.path.join(top, folder)}: {error.strerror}") from None
         for entry in entries:
             path, is_folder = paths.join(folder, entry.name), entry.is_dir(follow_symlinks=False)
-            if entry.name == ".git" or ignores.hides(path, is_folder):
+            if entry.name == ".git" or (entry.name != FILE_NAME and ignores.hides(path, is_folder)):
                 continue
             if is_folder:
                 pending.append(path)

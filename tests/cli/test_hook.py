@@ -101,6 +101,11 @@ def test_missing_entries_are_written_once_and_never_staged(agent):
     assert agent.stage().agentguard("hook").code == 0
 
 
+def test_a_gitignore_that_hides_itself_needs_force(repo):
+    repo.git("rm", "-q", ".gitignore")
+    assert "git add -f .gitignore" in repo.write({".gitignore": ".*\n"}).agentguard("hook").out
+
+
 def test_no_fix_writes_nothing(repo):
     assert repo.stage({".gitignore": ""}).agentguard("hook", "--no-fix").code == 1
     assert repo.read(".gitignore") == ""

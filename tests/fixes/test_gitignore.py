@@ -37,7 +37,7 @@ def test_one_run_settles_any_file(agent, seed):
     agent.write({".gitignore": original})
     authors = {".env.sample", ".trinity/mine.sh", ".trinity/a/b.sh", "content/keep.md", "keep.log", "seed.db"}
     let_in = {path for path in authors - hidden(agent, authors) if f"!{path}" in original}
-    private = hidden(agent, [".claude/.credentials.json"]) if "!.claude/**" not in original else set()
+    private = hidden(agent, [".claude/.credentials.json"])
     assert fix(agent).code == 0
     assert agent.places(RULES) == []
     assert hidden(agent, MUST_HIDE | MUST_SHOW | let_in | private) == MUST_HIDE | private
