@@ -4,7 +4,7 @@ import argparse
 import os
 
 from agentguard.cli import judging, output
-from agentguard.model import HARD, IgnoreEdit, Report
+from agentguard.model import HARD, INFO, IgnoreEdit, Report
 from agentguard.project import Project
 from agentguard.sources.change import staged_change
 from agentguard.sources.git import Repository
@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
     if action == "commit":
         change = staged_change(repository)
         report = judging.judge(Project(change.snapshot, change, profile=args.profile), args)
+        report = _with_hints(report, repository)
     else:
         from agentguard.cli.hook_runs import report_for
 
@@ -50,6 +51,16 @@ def _action(args: argparse.Namespace) -> str:
     if "GIT_INDEX_FILE" in os.environ or "PRE_COMMIT" not in os.environ:
         return "commit"
     return "range" if os.environ.get("PRE_COMMIT_TO_REF") else "run"
+
+
+def _with_hints(report: Report, repository: Repository) -> Report:
+    """The hook shows no INFO findings, but some are worth a note the first time."""
+    if not any(result.findings and result.rule.severity is INFO for result in report.results):
+        return report
+    from agentguard.hooks.hints import first_time_hints
+
+    results = tuple(result for result in report.results if result.rule.severity > INFO)
+    return report._replace(results=results, notes=(*report.notes, *first_time_hints(report, repository)))
 
 
 def _repair(top: str, report: Report) -> list[str]:

@@ -14,7 +14,7 @@ def render(report: Report, action: str = "commit", colour: bool = False, repair_
     """`repair_steps` says what the hook did about the findings that have a fix, in place of their remedy."""
     found = faults(report)
     blocking = [fault for fault in found if fault.severity >= (SOFT if report.strict else HARD)]
-    warnings = found[len(blocking) :]
+    warnings = [fault for fault in found if fault.severity is SOFT]
     lines: list[str] = []
     if report.failed:
         lines.append(paint(f"agentguard: {action} blocked", "1;31", colour))

@@ -42,6 +42,7 @@ READS: Mapping[str, str] = {
     "mcp_template": "template.yaml .mcp.json.template",
     "dashboard": "dashboard.yaml",
     "claude_md": "CLAUDE.md AGENTS.md template.yaml",
+    "contracts": "SKILL.md SPEC.md",
     "layout": "template.yaml .trinity/",
 }
 
