@@ -5,11 +5,13 @@ import re
 from agentguard.errors import Skip, UnreadableError
 from agentguard.profiles import MANIFEST
 from agentguard.project import Scope, once
-from agentguard.readers.nodes import Node
+from agentguard.readers.nodes import Node, shown
 from agentguard.readers.text import Text, read_text
 from agentguard.readers.yaml_file import read_yaml
 
-_OTHER_RUNTIMES = ("codex", "gemini", "gemini-cli")
+RUNTIMES = {"claude": "claude", "claude-code": "claude", "codex": "codex", "gemini": "gemini", "gemini-cli": "gemini"}
+_MOST_KILOBYTES = 256
+_PLAIN_RUNTIME = r"""(?m)^runtime:\s*+(?:\{?\s*+type:\s*+)?["']?([\w-]+)"""
 
 
 def agents(scope: Scope) -> list[Scope]:
@@ -31,9 +33,14 @@ def manifest_text(scope: Scope) -> Text:
 @once
 def parsed_manifest(scope: Scope) -> Node:
     """The top-level mapping, or UnreadableError for anything that Trinity would refuse to load."""
-    document = read_yaml(manifest_text(scope))
+    text = manifest_text(scope)
+    if text.codec != "utf-8":
+        raise UnreadableError(text.at(1), f"it is saved as {text.codec[:6].upper()}, and Trinity reads only UTF-8")
+    if len(text.content.encode()) > _MOST_KILOBYTES * 1024:
+        raise UnreadableError(text.at(1), f"it is larger than Trinity's limit of {_MOST_KILOBYTES} KB")
+    document = read_yaml(text)
     for key, at in document.duplicates:
-        raise UnreadableError(at, f"the key {key} appears twice")
+        raise UnreadableError(at, f"the key {shown(key)} appears twice")
     if not document.root.is_mapping:
         raise UnreadableError(document.root.at, f"it is {document.root.kind}, not a mapping of keys")
     return document.root
@@ -55,17 +62,40 @@ def mentions(scope: Scope, word: str) -> bool:
         return False
 
 
+def manifests(scope: Scope) -> list[Node]:
+    """The subject of a rule that reads nothing but the manifest."""
+    return [manifest(scope)]
+
+
+def field(scope: Scope, key: str) -> Node:
+    """One top-level field. In a commit, a manifest that never mentions it is not parsed."""
+    if scope.project.change and scope.is_agent and not mentions(scope, key):
+        return Node(scope.at(MANIFEST, 1), None, present=False)
+    return manifest(scope)[key]
+
+
+def names_in(block: Node) -> dict[str, Node]:
+    """The entries of a list whose items are names, or mappings with a `name`."""
+    nodes = (item["name"] if item.is_mapping else item for item in block.items)
+    return {node.text.strip(): node for node in nodes if not node.is_blank and node.text}
+
+
+def runtime_node(root: Node) -> Node:
+    return root["runtime"]["type"] if root["runtime"].is_mapping else root["runtime"]
+
+
 @once
 def runtime(scope: Scope) -> str:
     """`codex` or `gemini` if the manifest asks for one, else `claude`."""
     if not mentions(scope, "runtime"):
         return "claude"
+    # Every commit asks, so the usual spellings do without the parser. They also outlive a syntax error elsewhere.
+    content = manifest_text(scope).content
+    if (plain := re.search(_PLAIN_RUNTIME, content)) and plain[1].lower() in RUNTIMES:
+        return RUNTIMES[plain[1].lower()]
+    if not re.search(r"""runtime["']?[ \t]*:""", content):
+        return "claude"
     try:
-        node = manifest(scope)["runtime"]
-        name = (node["type"] if node.is_mapping else node).text
+        return RUNTIMES.get(runtime_node(manifest(scope)).text.strip().lower(), "claude")
     except Skip:
-        # A syntax error elsewhere must not make a Codex agent fail the Claude rules as well.
-        written = re.search(r"^runtime:\s*(?:\{?\s*type:\s*)?\W?([\w-]+)", manifest_text(scope).content, re.MULTILINE)
-        name = written[1] if written else ""
-    name = name.strip().lower()
-    return name.removesuffix("-cli") if name in _OTHER_RUNTIMES else "claude"
+        return "claude"

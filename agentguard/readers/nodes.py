@@ -45,6 +45,11 @@ class Node:
         return isinstance(self.value, list)
 
     @property
+    def is_blank(self) -> bool:
+        """Absent, null, or text, a list or a mapping with nothing in it."""
+        return self.value in (None, [], {}) or (isinstance(self.value, str) and not self.value.strip())
+
+    @property
     def kind(self) -> str:
         """The type, in words for a message."""
         names = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean", int: "a number", float: "a number"}
@@ -53,10 +58,12 @@ class Node:
     @property
     def shown(self) -> str:
         """The value for a message: a short scalar as written, else its type."""
-        return shown(self.text) if self.value is not None and self.text.strip() else self.kind
+        return "empty" if self.is_blank else shown(self.text) if self.text else self.kind
 
 
 def shown(text: str) -> str:
     """Text from a file, in backticks. A long word is dropped whole, since redaction would miss half of a secret."""
     words = " ".join(text.split())
-    return f"`{words}`" if len(words) <= _SHOWN_LENGTH else f"`{words[:_SHOWN_LENGTH].rpartition(' ')[0]}...`"
+    if len(words) > _SHOWN_LENGTH:
+        words = words[:_SHOWN_LENGTH].rpartition(" ")[0] + "..."
+    return f"`{words}`"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agentguard.project import Scope, once
-from agentguard.readers.manifest import agents, manifest, mentions
+from agentguard.readers.manifest import field
 from agentguard.readers.nodes import Node
 
 # A slash and a name that stand as a word of their own. What goes on as a path or a file name is not a command.
@@ -38,8 +38,5 @@ class Schedule(NamedTuple):
 @once
 def schedules(scope: Scope) -> list[Schedule]:
     """The entries that are mappings, enabled or not. Skips outside an agent and when its manifest does not load."""
-    agents(scope)
-    if not mentions(scope, "schedules"):
-        return []
-    entries = enumerate(manifest(scope)["schedules"].items, 1)
+    entries = enumerate(field(scope, "schedules").items, 1)
     return [Schedule(scope, node, number) for number, node in entries if node.is_mapping]

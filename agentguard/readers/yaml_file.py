@@ -11,6 +11,8 @@ from agentguard.readers.text import Text
 if TYPE_CHECKING:
     import yaml
 
+_CHARACTERS_PER_VALUE = 100
+
 
 class Document(NamedTuple):
     root: Node
@@ -96,7 +98,8 @@ class _Builder:
             raise UnreadableError(at, f"it is nested deeper than the limit of {limits.NESTING} levels")
         if kind == "AliasEvent":
             return self._alias(event.anchor, at)
-        self._grow(1, at)
+        # Long text counts for more, or many aliases of it would multiply the work of every rule.
+        self._grow(1 + len(getattr(event, "value", "")) // _CHARACTERS_PER_VALUE, at)
         if kind == "ScalarEvent":
             node = Node(at, self._scalar(event, at), event.value)
         elif event.tag not in (None, "!", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"):
@@ -153,7 +156,7 @@ class _Builder:
                 for source in value.items if value.is_list else [value]:
                     if not source.is_mapping:
                         raise UnreadableError(key.at, "`<<` merges something that is not a mapping")
-                    merged = {**source.fields, **merged}
+                    merged.update({name: node for name, node in source.fields.items() if name not in merged})
                 continue
             if key.text in fields:
                 self._duplicates.append((key.text, key.at))

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
-from agentguard.model import HARD, Finding
+from agentguard.errors import Skip
+from agentguard.model import HARD, Finding, IgnoreEntry
 from agentguard.project import Scope
 from agentguard.readers import gitignore
-from agentguard.readers.manifest import agents
+from agentguard.readers.manifest import agents, field
 from agentguard.rules._ignore_findings import not_ignored, wrongly_ignored
 from agentguard.rules.declare import rule, scopes
+
+# Anchored, so that a skill's own data/ folder is still committed.
+_DATA_ROOT = (IgnoreEntry("/data/", "data/probe", firm=True),)
 
 
 @rule("S-001", "security.ignore.dotenv", HARD, each=scopes, standing=True)
@@ -67,3 +71,20 @@ def claude_folder_is_not_ignored(agent: Scope) -> Iterator[Finding]:
     Remedy: Run `agentguard fix`, then stage .gitignore.
     """
     yield from wrongly_ignored(agent, gitignore.CLAUDE_SOURCE)
+
+
+@rule("DP-002", "data.ignore.root", HARD, each=agents, standing=True)
+def data_root_is_ignored(agent: Scope) -> Iterator[Finding]:
+    """An agent that declares data_paths ignores data/.
+
+    Databases and datasets there belong to one running instance, and Trinity's sync stages everything. The fix writes
+    `/data/`, which leaves folders of that name elsewhere alone, and keeps your own `!` lines working.
+
+    Remedy: Run `agentguard fix`, then stage .gitignore.
+    """
+    # .gitignore is asked first, so that a sound agent's commits never wait for the YAML parser.
+    findings = list(not_ignored(agent, _DATA_ROOT))
+    settled = agent.project.change and not findings
+    if not settled and field(agent, "data_paths").is_blank:
+        raise Skip("no data_paths")
+    yield from findings

@@ -1,12 +1,22 @@
 """template.yaml, field by field."""
 
+import re
 from collections.abc import Iterator
 
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, Finding
+from agentguard.errors import Skip, UnreadableError
+from agentguard.model import HARD, SOFT, Finding
 from agentguard.project import Scope
-from agentguard.readers.manifest import agents, parsed_manifest
+from agentguard.readers.manifest import agents, manifests, parsed_manifest
+from agentguard.readers.nodes import Node, shown
+from agentguard.rules._fields import is_text, wrong_type, wrong_value
 from agentguard.rules.declare import rule
+
+_NAME_LENGTH = 64
+_CPU_COUNTS = ("1", "2", "4", "8", "16")
+_MEMORY = r"[0-9]+[gm]"
+_MEMORY_SIZES = ("1g", "2g", "4g", "8g", "16g", "32g")
+_VERSION = r"[0-9]+\.[0-9]+(\.[0-9]+)?(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?"
+_FEWEST_USE_CASES, _MOST_USE_CASES = 3, 7
 
 
 @rule("T-001", "template.yaml.syntax", HARD, each=agents)
@@ -22,3 +32,179 @@ def manifest_loads(agent: Scope) -> Iterator[Finding]:
         parsed_manifest(agent)
     except UnreadableError as error:
         yield Finding(error.at, f"does not load: {error.cause}")
+
+
+@rule("T-002", "template.name.valid", HARD, each=manifests)
+def name_is_valid(manifest: Node) -> Iterator[Finding]:
+    """name is lowercase letters, digits and hyphens, at most 64 of them.
+
+    It becomes the name of the agent's container, and its identifier everywhere in Trinity.
+
+    Remedy: Write a name such as `sales-scout`, and put the one for people in display_name.
+    """
+    name = manifest["name"]
+    if not is_text(name):
+        finding = wrong_type("name", name, "text")
+        yield finding._replace(remedy="Put the name in quotes.") if name.text.isdigit() else finding
+    elif len(name.text) > _NAME_LENGTH:
+        yield Finding(name.at, f"name is longer than {_NAME_LENGTH} characters", "Choose a shorter name.")
+    elif not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name.text):
+        yield wrong_value("name", name, "a lowercase letter or digit followed by more of them or hyphens")
+
+
+@rule("T-003", "template.description.present", HARD, each=manifests)
+def description_is_present(manifest: Node) -> Iterator[Finding]:
+    """description is present.
+
+    Trinity's template gallery shows it.
+
+    Remedy: Add a description that says what the agent does, and for whom.
+    """
+    if not is_text(manifest["description"]):
+        yield wrong_type("description", manifest["description"], "text")
+
+
+@rule("T-004", "template.resources.cpu", HARD, each=manifests)
+def cpu_is_valid(manifest: Node) -> Iterator[Finding]:
+    """resources.cpu is 1, 2, 4, 8 or 16.
+
+    Trinity creates containers in these sizes only. Quotes make no difference. Without the field, the agent gets
+    whatever default the instance has.
+
+    Remedy: Under `resources:`, write `cpu: "2"`, or 1, 4, 8 or 16.
+    """
+    if _as_read(manifest["resources"]["cpu"]) not in _CPU_COUNTS:
+        yield _wrong_resource(manifest["resources"], "cpu", "1, 2, 4, 8 or 16")
+
+
+@rule("T-005", "template.resources.memory", HARD, each=manifests)
+def memory_is_valid(manifest: Node) -> Iterator[Finding]:
+    """resources.memory is a whole number followed by g or m.
+
+    It becomes the container's memory limit. Of the sizes in this form Trinity creates only six, which LD-102 checks.
+
+    Remedy: Under `resources:`, write `memory: 4g`, or 1g, 2g, 8g, 16g or 32g.
+    """
+    if not re.fullmatch(_MEMORY, _as_read(manifest["resources"]["memory"])):
+        yield _wrong_resource(manifest["resources"], "memory", "a whole number followed by a lowercase g or m")
+
+
+@rule("LD-102", "loading.trinity.memory-size", SOFT, each=manifests)
+def memory_size_is_offered(manifest: Node) -> Iterator[Finding]:
+    """resources.memory is a size that Trinity offers.
+
+    Sizes such as 512m and 3g pass Trinity's own check, yet the request to create the agent fails.
+
+    Remedy: Use 1g, 2g, 4g, 8g, 16g or 32g.
+    """
+    memory = manifest["resources"]["memory"]
+    if not re.fullmatch(_MEMORY, _as_read(memory)):
+        raise Skip("resources.memory is not valid (T-005)")
+    if memory.text not in _MEMORY_SIZES:
+        yield Finding(memory.at, f"Trinity refuses to create an agent with {memory.shown} of memory")
+
+
+def _as_read(node: Node) -> str:
+    """Trinity turns the parsed value into text, so 2 is "2" and 2.0 is not."""
+    return str(node.value) if node.text else ""
+
+
+def _wrong_resource(resources: Node, key: str, wanted: str) -> Finding:
+    if resources.is_mapping or resources.is_blank:
+        return wrong_value(f"resources.{key}", resources[key], wanted)
+    return Finding(resources.at, f"resources.{key} is missing: resources is {resources.kind}, not a mapping")
+
+
+@rule("T-006", "template.display-name.present", SOFT, each=manifests)
+def display_name_is_present(manifest: Node) -> Iterator[Finding]:
+    """display_name is present.
+
+    Without it Trinity shows `name`, hyphens and all.
+
+    Remedy: Add a display_name such as `Sales Scout`.
+    """
+    if not is_text(manifest["display_name"]):
+        yield wrong_type("display_name", manifest["display_name"], "text")
+
+
+@rule("T-007", "template.version.semantic", SOFT, each=manifests)
+def version_is_semantic(manifest: Node) -> Iterator[Finding]:
+    """version is a semantic version.
+
+    It tells an operator which release an agent was created from. `1.0` and `1.0.0-beta` both count. YAML reads an
+    unquoted `1.10` as the number 1.1.
+
+    Remedy: Write a version such as `"1.0.0"`, in quotes.
+    """
+    version = manifest["version"]
+    if not re.fullmatch(_VERSION, version.text):
+        yield wrong_value("version", version, "a semantic version")
+    elif _as_read(version) != version.text:
+        yield Finding(version.at, f"version {version.shown} is read as {version.value}", "Put the version in quotes.")
+
+
+@rule("T-008", "template.author.present", SOFT, each=manifests)
+def author_is_present(manifest: Node) -> Iterator[Finding]:
+    """author is present.
+
+    Trinity's template gallery credits the agent to this person or team.
+
+    Remedy: Add `author:` with the name of whoever maintains the agent.
+    """
+    author = manifest["author"]
+    if author.is_blank or not (is_text(author) or author.is_mapping or author.is_list):
+        yield wrong_type("author", author, "text")
+
+
+@rule("T-010", "template.use-cases.count", SOFT, each=manifests)
+def use_cases_are_listed(manifest: Node) -> Iterator[Finding]:
+    """use_cases lists three to seven examples.
+
+    They are how a new user learns what to ask. Fewer give no guidance, and more crowd the page.
+
+    Remedy: List three to seven requests that a user might really type.
+    """
+    cases = manifest["use_cases"]
+    if not cases.items:
+        yield wrong_type("use_cases", cases, "a list")
+    elif not _FEWEST_USE_CASES <= len(cases.items) <= _MOST_USE_CASES:
+        amount = "few" if len(cases.items) < _FEWEST_USE_CASES else "many"
+        yield Finding(cases.at, f"use_cases has too {amount} entries ({len(cases.items):,})", identity=amount)
+
+
+@rule("T-011", "template.capabilities.present", SOFT, each=manifests)
+def capabilities_are_listed(manifest: Node) -> Iterator[Finding]:
+    """capabilities is a list with at least one entry.
+
+    Trinity's template gallery shows each one as a label.
+
+    Remedy: List what the agent can do, such as `capabilities: [lead-research]`.
+    """
+    if not manifest["capabilities"].items:
+        yield wrong_type("capabilities", manifest["capabilities"], "a list")
+
+
+@rule("D-006", "dashboard.metrics.names", SOFT, each=manifests)
+def metric_names_are_plain(manifest: Node) -> Iterator[Finding]:
+    """Each metric's name is letters, digits and underscores.
+
+    The agent reports a metric's value under this name. Trinity has since retired this check.
+
+    Remedy: Give each entry under `metrics:` a name such as `leads_found`.
+    """
+    metrics = manifest["metrics"]
+    if metrics.is_blank:
+        raise Skip("no metrics")
+    if not (metrics.is_list or metrics.is_mapping):
+        yield wrong_type("metrics", metrics, "a list")
+    names = [(key, node.at) for key, node in metrics.fields.items()]
+    for metric in metrics.items:
+        if not metric.is_mapping:
+            yield wrong_type("a metric", metric, "a mapping")
+        elif not is_text(metric["name"]):
+            yield wrong_type("a metric's name", metric["name"], "text")
+        else:
+            names.append((metric["name"].text, metric["name"].at))
+    for name, at in names:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+            yield Finding(at, f"metric name {shown(name)} is not a letter followed by letters, digits or underscores")

@@ -1,0 +1,35 @@
+"""A Trinity agent's dashboard.yaml."""
+
+from agentguard.errors import Skip, UnreadableError
+from agentguard.project import Scope, once
+from agentguard.readers.manifest import agents
+from agentguard.readers.nodes import Node
+from agentguard.readers.text import read_text
+from agentguard.readers.yaml_file import Document, read_yaml
+
+DASHBOARD = "dashboard.yaml"
+
+
+@once
+def parsed_dashboard(scope: Scope) -> Document:
+    """May raise UnreadableError."""
+    agents(scope)
+    if (text := read_text(scope.files, scope.path(DASHBOARD))) is None:
+        raise Skip(f"no {DASHBOARD}")
+    return read_yaml(text)
+
+
+def dashboards(scope: Scope) -> list[Node]:
+    """The top-level mapping, for rules that skip when it is broken."""
+    try:
+        if (root := parsed_dashboard(scope).root).is_mapping:
+            return [root]
+    except UnreadableError:
+        pass
+    raise Skip(f"{DASHBOARD} does not load (D-001)")
+
+
+def widgets(scope: Scope) -> list[Node]:
+    """Those in sections, and those at the top level, which Trinity checks but does not draw."""
+    (root,) = dashboards(scope)
+    return [widget for holder in (root, *root["sections"].items) for widget in holder["widgets"].items]

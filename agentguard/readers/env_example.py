@@ -1,0 +1,35 @@
+"""The variables that .env.example documents. Their values are left to the secret scanner."""
+
+import re
+from typing import NamedTuple
+
+from agentguard.model import Location
+from agentguard.project import Scope, once
+from agentguard.readers.text import read_text
+
+ENV_EXAMPLE = ".env.example"
+_ASSIGNMENT = r"(?:export\s++)?([A-Za-z_][A-Za-z0-9_]*+)\s*+="
+
+
+class Variable(NamedTuple):
+    name: str
+    at: Location
+    explained: bool
+
+
+@once
+def example_variables(scope: Scope) -> list[Variable]:
+    """A comment explains its own line, or the next run of variables up to a blank line."""
+    text = read_text(scope.files, scope.path(ENV_EXAMPLE))
+    variables = []
+    commented = in_run = False
+    for number, line in enumerate(map(str.strip, text.lines if text else ()), 1):
+        if line.startswith("#"):
+            commented, in_run = True, False
+        elif assignment := re.match(_ASSIGNMENT, line):
+            explained = commented or bool(re.search(r"\s#", line))
+            variables.append(Variable(assignment[1], scope.at(ENV_EXAMPLE, number), explained))
+            in_run = True
+        elif not line and in_run:
+            commented = in_run = False
+    return variables

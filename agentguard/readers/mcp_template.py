@@ -1,0 +1,53 @@
+"""A Trinity agent's .mcp.json.template: its servers, and the variables that they ask for."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from agentguard.errors import Skip, UnreadableError
+from agentguard.model import Location
+from agentguard.project import Scope, once
+from agentguard.readers.json_file import read_json
+from agentguard.readers.manifest import agents
+from agentguard.readers.nodes import Node
+from agentguard.readers.text import read_text
+
+MCP_TEMPLATE = ".mcp.json.template"
+PLATFORM_SERVER = "trinity"  # Trinity adds it to every agent
+REFERENCE = r"\$\{([A-Za-z_][A-Za-z0-9_]*+)(:-(?:(?!\$\{)[^}])*+)?\}"
+
+
+class Reference(NamedTuple):
+    name: str
+    at: Location
+    has_default: bool
+
+
+@once
+def template_servers(scope: Scope) -> Mapping[str, Node]:
+    """Skips when the file is absent or broken, so that a broken one fails only once."""
+    agents(scope)
+    try:
+        if (text := read_text(scope.files, scope.path(MCP_TEMPLATE))) is None:
+            raise Skip(f"no {MCP_TEMPLATE}")
+        return read_json(text)["mcpServers"].fields
+    except UnreadableError:
+        raise Skip(f"{MCP_TEMPLATE} is not valid JSON (LD-001)") from None
+
+
+@once
+def references(scope: Scope) -> list[Reference]:
+    """Each `${NAME}` and `${NAME:-default}` in a server, in the order of the file."""
+    return [
+        Reference(found[1], node.at, bool(found[2]))
+        for server in template_servers(scope).values()
+        for node in _scalars(server)
+        for found in re.finditer(REFERENCE, node.text)
+    ]
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    if node.text:
+        yield node
+    for child in (*node.items, *node.fields.values()):
+        yield from _scalars(child)

@@ -1,0 +1,170 @@
+"""The credentials that an agent needs, and the two places that must say so."""
+
+from collections.abc import Iterator
+
+from agentguard.errors import Skip
+from agentguard.model import HARD, SOFT, Finding, Location
+from agentguard.project import Scope
+from agentguard.readers.env_example import ENV_EXAMPLE, example_variables
+from agentguard.readers.manifest import agents, field, names_in
+from agentguard.readers.mcp_template import references
+from agentguard.readers.nodes import Node
+from agentguard.readers.secrets import secrets_in
+from agentguard.rules.declare import rule
+from agentguard.wording import listed
+
+# What Trinity injects, and what every shell has.
+_PROVIDED = frozenset(
+    {"ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GITHUB_PAT", "GITHUB_REPO"} | {"HOME", "PATH", "SHELL", "USER"}
+)
+_PROVIDED_PREFIXES = ("TRINITY_", "GIT_", "OTEL_", "CLAUDE_CODE_")
+_SECTIONS = frozenset({"mcp_servers", "env_file", "config_files"})
+_GENERIC = frozenset({"API_KEY", "APIKEY", "SECRET", "TOKEN", "PASSWORD", "KEY", "KEY1", "KEY2"})
+_NO_EXAMPLE = "no .env.example"
+
+
+def example_files(scope: Scope) -> list[Scope]:
+    agents(scope)
+    if not scope.has(ENV_EXAMPLE):
+        raise Skip(_NO_EXAMPLE)
+    return [scope]
+
+
+@rule("F-004", "structure.env-example.present", SOFT, each=agents)
+def example_exists(agent: Scope) -> Iterator[Finding]:
+    """An agent that needs credentials has a .env.example.
+
+    It is how the next person learns what to supply. An agent that declares no credentials, and whose MCP servers ask
+    for none, can do without.
+
+    Remedy: Add .env.example, with a comment and a `NAME=` line for each variable.
+    """
+    if agent.has(ENV_EXAMPLE):
+        return
+    if field(agent, "credentials").is_blank and not references(agent):
+        raise Skip("the agent declares no credentials")
+    yield _missing_example(agent, "the agent uses credentials")
+
+
+@rule("K-001", "credentials.example.complete", HARD, each=agents)
+def variables_are_in_the_example(agent: Scope) -> Iterator[Finding]:
+    """Each ${VAR} in .mcp.json.template is in .env.example.
+
+    Trinity leaves out a server whose variable has no value, and nobody sets a variable that they were not told of.
+    Variables that Trinity provides, and those with a default (`${VAR:-default}`), need no entry.
+
+    Remedy: Add a `NAME=` line to .env.example, not commented out.
+    """
+    required = _required(agent)
+    if required and not agent.has(ENV_EXAMPLE):
+        yield _missing_example(agent, f"MCP servers need {listed(required)}")
+        return
+    documented = {variable.name for variable in example_variables(agent)}
+    for name, at in required.items():
+        if name not in documented:
+            yield Finding(at, f"{name} is not in {ENV_EXAMPLE}")
+
+
+@rule("K-002", "credentials.manifest.complete", HARD, each=agents)
+def variables_are_declared(agent: Scope) -> Iterator[Finding]:
+    """Each ${VAR} in .mcp.json.template is declared in template.yaml.
+
+    Trinity asks the operator only for what is under `credentials`. A name counts in any server's `env_vars`, in
+    `env_file`, or in the older flat mapping or list. Variables that Trinity provides, and those with a default, need
+    no entry. Trinity has since retired this code and merged it into T-015.
+
+    Remedy: In template.yaml, list it under credentials.mcp_servers.SERVER.env_vars or credentials.env_file.
+    """
+    yield from _undeclared(agent)
+
+
+@rule("T-015", "template.credentials.complete", SOFT, each=agents)
+def credentials_block_is_complete(agent: Scope) -> Iterator[Finding]:
+    """The credentials block lists every variable of .mcp.json.template.
+
+    This is K-002 under a second code. Text output shows the fault once.
+
+    Remedy: In template.yaml, list it under credentials.mcp_servers.SERVER.env_vars or credentials.env_file.
+    """
+    yield from _undeclared(agent)
+
+
+@rule("K-003", "credentials.example.comments", SOFT, each=example_files)
+def variables_are_explained(agent: Scope) -> Iterator[Finding]:
+    """.env.example says what its variables are for.
+
+    A name alone does not tell anyone where to get the value. One comment covers the variables below it, up to the
+    next blank line.
+
+    Remedy: Put a comment above each variable or group, saying what it is and where to get it.
+    """
+    if bare := [variable for variable in example_variables(agent) if not variable.explained]:
+        yield Finding(bare[0].at, f"no comment explains {listed(variable.name for variable in bare)}")
+
+
+@rule("K-004", "credentials.example.placeholders", SOFT, each=example_files)
+def values_are_placeholders(agent: Scope) -> Iterator[Finding]:
+    """.env.example holds no real values.
+
+    The file is committed, and is often made by copying .env. An empty value is fine.
+
+    Remedy: Leave the value empty or write a placeholder. Rotate the credential if it was ever pushed.
+    """
+    path = agent.files.resolve(agent.path(ENV_EXAMPLE)) or agent.path(ENV_EXAMPLE)
+    for secret in secrets_in(agent.project, path):
+        at, message = Location(path, secret.line), f"{secret.name} in place of a placeholder"
+        yield Finding(at, message, identity=secret.value, fault=f"secret {at.line}", redaction=secret.kind)
+
+
+@rule("S-010", "security.credentials.names", SOFT, each=agents)
+def names_are_specific(agent: Scope) -> Iterator[Finding]:
+    """Credential variables are named after their service.
+
+    All of an agent's tools share one environment, so one service's API_KEY is handed to any other that reads that
+    name. The key on the left of a server's `env` entry is the server's own business, and is not judged.
+
+    Remedy: Put the service in front, as in STRIPE_API_KEY.
+    """
+    uses = [(variable.name, variable.at) for variable in example_variables(agent)]
+    try:
+        uses += [(reference.name, reference.at) for reference in references(agent)]
+    except Skip:
+        if not uses:
+            raise
+    for name in sorted(_GENERIC):
+        if at := next((at for used, at in uses if used == name), None):
+            yield Finding(at, f"{name} does not say which service it is for", fault=f"generic name {name}")
+
+
+def _missing_example(agent: Scope, need: str) -> Finding:
+    """Its identity leaves the names out, so that a commit which drops one of them does not seem to cause it."""
+    finding = Finding(
+        agent.at(ENV_EXAMPLE), f"the file is missing, and {need}", identity=_NO_EXAMPLE, fault=_NO_EXAMPLE
+    )
+    if line := agent.files.ignores.hidden_by(agent.path(ENV_EXAMPLE)):
+        remedy = f"Add `!{ENV_EXAMPLE}` below {line.at}, which hides it from git, then create and stage the file."
+        return finding._replace(remedy=remedy)
+    return finding._replace(remedy=f"Add {ENV_EXAMPLE}, with a comment and a `NAME=` line for each variable.")
+
+
+def _required(agent: Scope) -> dict[str, Location]:
+    """The variables that someone has to supply, each at its first use."""
+    required: dict[str, Location] = {}
+    for name, at, has_default in references(agent):
+        if not (has_default or name in _PROVIDED or name.startswith(_PROVIDED_PREFIXES)):
+            required.setdefault(name, at)
+    return required
+
+
+def _undeclared(agent: Scope) -> Iterator[Finding]:
+    required = _required(agent)
+    declared = _declared_names(field(agent, "credentials")) if required else set()
+    for name, at in required.items():
+        if name not in declared:
+            yield Finding(at, f"{name} is not declared under credentials in template.yaml", fault=f"undeclared {name}")
+
+
+def _declared_names(block: Node) -> set[str]:
+    lists = [block["env_file"], *(server["env_vars"] for server in block["mcp_servers"].fields.values())]
+    structured = {item.text.strip() for names in lists for item in names.items}
+    return structured | (block.fields.keys() - _SECTIONS) | names_in(block).keys()
