@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -35,7 +36,7 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str = "", example: str = "", **_: object) -> None:
         examples = "".join(f"\n  {line}" for line in example.splitlines())
         epilog = f"examples:{examples}" if example else None
-        formatter = argparse.RawDescriptionHelpFormatter
+        formatter = partial(argparse.RawDescriptionHelpFormatter, width=100)  # asking the terminal takes 4 ms
         super().__init__(prog, description=description, epilog=epilog, formatter_class=formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:

@@ -12,6 +12,7 @@ from agentguard.model import Location
 from agentguard.sources.git import Repository
 
 REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+FOLDER_BOUNDS = ("/", "0")  # every path in `a` sorts from `a/` up to `a0`
 
 
 def too_large(path: str, limit: int) -> UnreadableError:
@@ -67,16 +68,12 @@ class Snapshot(ABC):
     def under(self, folder: str) -> list[str]:
         if not folder:
             return self.paths
-        return self.paths[bisect_left(self.paths, folder + "/") : bisect_left(self.paths, folder + "0")]  # "/" + 1
+        start, end = (bisect_left(self.paths, folder + after) for after in FOLDER_BOUNDS)
+        return self.paths[start:end]
 
     def named(self, name: str) -> list[str]:
         """The paths whose last part is `name`."""
-        listing, needle, found = self._listing, f"/{name}\0", []
-        end = 0
-        while (start := listing.find(needle, end)) >= 0:
-            end = start + len(needle) - 1
-            found.append(listing[listing.rfind("\0", 0, start) + 2 : end])
-        return found
+        return self._by_name.get(name, [])
 
     @cached_property
     def ignores(self) -> Ignores:
@@ -86,6 +83,8 @@ class Snapshot(ABC):
         )
 
     @cached_property
-    def _listing(self) -> str:
-        """One string to search, which is far quicker than a loop over 100,000 paths."""
-        return "\0/" + "\0/".join(self.paths) + "\0"
+    def _by_name(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for path in self.paths:
+            groups.setdefault(paths.name_of(path), []).append(path)
+        return groups

@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from agentguard import limits, paths
 from agentguard.sources.blobs import Blobs
 from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import SUBMODULE, Snapshot
+from agentguard.sources.snapshot import FOLDER_BOUNDS, SUBMODULE, Snapshot
 
 
 class Entry(NamedTuple):
@@ -40,29 +40,55 @@ class StoredSnapshot(Snapshot):
 
 
 class ListedSnapshot(StoredSnapshot):
-    """The output of `ls-files -s -z` or `ls-tree -r -z`. A record is taken apart only when asked for."""
+    """The output of `ls-files -s -z` or `ls-tree -r -z`: records of `fields<TAB>path<NUL>`, sorted by path.
+
+    It is searched where it lies. Splitting 100,000 records would take longer than all the rest of a small commit.
+    """
 
     def __init__(self, repository: Repository, listing: bytes, revision: str = "") -> None:
         super().__init__(repository)
         self.revision = revision
-        self._records = paths.decode(listing).split("\0")[:-1]
-        if not listing.isascii():  # git's byte order differs from Python's for names that are not UTF-8
-            self._records.sort(key=_path_in)
+        self._records = listing
+        self._entries: dict[str, Entry | None] = {}
 
     @cached_property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(map(_path_in, self._records)))  # a conflicted path has several records
+        return _paths_in(self._records)
 
     def entry(self, path: str) -> Entry | None:
-        index = bisect_left(self._records, path, key=_path_in)
-        if index == len(self._records) or _path_in(self._records[index]) != path:
-            return None
-        fields = self._records[index].partition("\t")[0].split(" ")
-        return Entry(fields[0], fields[2 if self.revision else 1])
+        if path not in self._entries:
+            wanted = paths.encode(path)
+            fields, found = self._record_around(self._first_from(wanted))
+            mode, *rest = fields.decode().split(" ")
+            self._entries[path] = Entry(mode, rest[1 if self.revision else 0]) if path and found == wanted else None
+        return self._entries[path]
+
+    def under(self, folder: str) -> list[str]:
+        if not folder:
+            return self.paths
+        start, end = (self._first_from(paths.encode(folder + after)) for after in FOLDER_BOUNDS)
+        return _paths_in(self._records[start:end])
+
+    def named(self, name: str) -> list[str]:
+        ending, found = paths.encode(name) + b"\0", set()
+        offset = -1
+        while (offset := self._records.find(ending, offset + 1)) >= 0:
+            found.add(paths.decode(self._record_around(offset)[1]))
+        return sorted(path for path in found if paths.name_of(path) == name)
+
+    def _first_from(self, path: bytes) -> int:
+        """The offset of the first record whose path does not sort before this one."""
+        return bisect_left(range(len(self._records)), path, key=lambda offset: self._record_around(offset)[1])
+
+    def _record_around(self, offset: int) -> tuple[bytes, bytes]:
+        records = self._records
+        fields, _, path = records[records.rfind(b"\0", 0, offset) + 1 : records.find(b"\0", offset)].partition(b"\t")
+        return fields, path
 
 
-def _path_in(record: str) -> str:
-    return record.partition("\t")[2]
+def _paths_in(records: bytes) -> list[str]:
+    """A conflicted path has several records, and git sorts names that are not UTF-8 differently from Python."""
+    return sorted(dict.fromkeys(record.partition("\t")[2] for record in paths.decode(records).split("\0")[:-1]))
 
 
 class PatchedSnapshot(StoredSnapshot):
@@ -76,8 +102,17 @@ class PatchedSnapshot(StoredSnapshot):
 
     @cached_property
     def paths(self) -> list[str]:
-        kept = [path for path in self._base.paths if path not in self.patched]
-        return sorted(kept + [path for path, entry in self.patched.items() if entry])
+        return self.under("")
+
+    def under(self, folder: str) -> list[str]:
+        return self._amended(self._base.under(folder), lambda path: path != folder and paths.within(path, folder))
+
+    def named(self, name: str) -> list[str]:
+        return self._amended(self._base.named(name), lambda path: paths.name_of(path) == name)
+
+    def _amended(self, found: list[str], belongs: Callable[[str], bool]) -> list[str]:
+        kept = [path for path in found if path not in self.patched]
+        return sorted(kept + [path for path, entry in self.patched.items() if entry and belongs(path)])
 
     def entry(self, path: str) -> Entry | None:
         return self.patched[path] if path in self.patched else self._base.entry(path)
