@@ -1,27 +1,68 @@
-"""The secrets in a project's files. Each file is scanned once, however many rules ask."""
+"""The secrets in a project's files. Each file is read and scanned once, however many rules ask."""
+
+from typing import NamedTuple
 
 from agentguard.errors import UnreadableError
 from agentguard.project import Project, once
+from agentguard.secrets import files
 from agentguard.secrets.scanner import Secret, scan
 
+_WORTH_A_SECOND_PROCESS = 200  # files
 
-@once
-def _scanned(_project: Project) -> dict[str, list[Secret]]:
-    return {}
+
+class Contents(NamedTuple):
+    secrets: list[Secret]  # less those on a line with an allow marker
+    credential: str = ""  # the kind of credential file that its content makes it
+    container: str = ""  # the kind of archive that it is
 
 
 def secrets_in(project: Project, path: str) -> list[Secret]:
     """The secrets in one file, less those on a line with an allow marker. May raise UnreadableError."""
+    return contents_of(project, path).secrets
+
+
+def contents_of(project: Project, path: str) -> Contents:
     scanned = _scanned(project)
     if path not in scanned:
-        found = scan(project.files.raw(path), path, project.config.secrets_patterns)
-        scanned[path] = [secret for secret in found if not secret.allowed]
+        scanned[path] = _read(project, path)
     return scanned[path]
+
+
+@once
+def scan_ahead(project: Project) -> None:
+    """Scan every file under judgement on two cores, if there are many. What fails is left for a rule to meet."""
+    if len(project.judged) < _WORTH_A_SECOND_PROCESS:
+        return
+    from agentguard.secrets.parallel import on_two_cores
+
+    def attempt(path: str) -> Contents | None:
+        try:
+            return _read(project, path)
+        except UnreadableError:
+            return None
+
+    project.files.close()  # two processes cannot share one pipe to git
+    results = on_two_cores(attempt, project.judged, project.files.close)
+    _scanned(project).update({path: contents for path, contents in results.items() if contents})
 
 
 def is_committed(project: Project, secret: Secret) -> bool:
     """Whether the commit under judgement only moves this secret, or edits around it."""
     return secret.value in _committed_values(project)
+
+
+@once
+def _scanned(_project: Project) -> dict[str, Contents]:
+    return {}
+
+
+def _read(project: Project, path: str) -> Contents:
+    content = project.files.raw(path)
+    secrets = [secret for secret in scan(content, path, project.config.secrets_patterns) if not secret.allowed]
+    credential = files.credential_by_content(path, content)
+    if any(secret.kind == "private-key" and secret.confident for secret in secrets) and files.is_key_file(content):
+        credential = "private key file"
+    return Contents(secrets, credential, files.container(content))
 
 
 @once

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard import paths
+from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
-from agentguard.readers.secrets import is_committed, secrets_in
+from agentguard.readers.secrets import contents_of, is_committed, scan_ahead, secrets_in
 from agentguard.rules.declare import rule
+from agentguard.secrets.files import credential_by_name
+from agentguard.secrets.formats import rotate_at
+from agentguard.secrets.scanner import Secret, is_test
 
-_CREDENTIAL_NAMES = frozenset({".env", ".env.local", ".git-credentials", ".pgpass", ".credentials.json"})
-_KEY_NAMES = frozenset({"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"})
+_COMMITTED_EARLIER = {"committed_earlier": True}
+_GUESSABLE_LENGTH = 32
+_CHOSEN_BY_PEOPLE = ("password", "url-password", "generic-secret")
 
 
 class File(NamedTuple):
@@ -19,11 +23,12 @@ class File(NamedTuple):
 
 
 def files(scope: Scope) -> list[File]:
+    scan_ahead(scope.project)
     return [File(scope, path) for path in scope.judged]
 
 
 def mcp_templates(scope: Scope) -> list[File]:
-    return [file for file in files(scope) if file.path == scope.path(".mcp.json.template")]
+    return [File(scope, path) for path in [scope.path(".mcp.json.template")] if path in scope.judged]
 
 
 @rule("S-003", "security.secrets.hardcoded", HARD, each=files)
@@ -35,7 +40,7 @@ def no_secret_is_hardcoded(file: File) -> Iterator[Finding]:
 
     Remedy: Move the value to .env or a secret store, and stage the file again. Rotate it if it was ever pushed.
     """
-    yield from _secret_findings(file)
+    yield from _confident_findings(file, "Move the value to .env or a secret store")
 
 
 @rule("S-009", "security.secrets.mcp-template", HARD, each=mcp_templates)
@@ -46,39 +51,109 @@ def mcp_template_has_only_placeholders(file: File) -> Iterator[Finding]:
 
     Remedy: Write ${NAME} in place of the value, and list NAME in .env.example.
     """
-    yield from _secret_findings(file)
-
-
-def _secret_findings(file: File) -> Iterator[Finding]:
-    project = file.scope.project
-    for secret in secrets_in(project, file.path):
-        at = Location(file.path, secret.line)
-        finding = Finding(at, secret.name, identity=secret.value, fault=f"secret {at.line}", redaction=secret.kind)
-        if is_committed(project, secret):
-            remedy = "Rotate it: it is in the history already. Then take it out of the file."
-            finding = finding._replace(message=f"{secret.name}, committed earlier", remedy=remedy, severity=SOFT)
-        yield finding
+    yield from _confident_findings(file, "Write ${NAME} in place of the value")
 
 
 @rule("SEC-001", "security.files.credential", HARD, each=files)
 def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
     """No credential file is committed.
 
-    Files such as .env, private keys and a Trinity agent's .mcp.json exist to hold credentials, whatever they hold
-    today. Ignoring a file does not unstage it. One that is already in the history gets a warning instead.
+    Files such as .env, private keys, key stores and a Trinity agent's .mcp.json exist to hold credentials, whatever
+    they hold today. Ignoring a file does not unstage it. One that is already in the history gets a warning instead, as
+    does a key among tests.
 
     Remedy: Run `git rm --cached` on the file, which keeps it on disk, and add it to .gitignore.
     """
-    if not _is_credential_file(file.scope, file.path):
+    scope, path = file
+    by_name = _credential_by_name(scope, path)
+    try:
+        kind = by_name or contents_of(scope.project, path).credential
+    except UnreadableError:
+        return  # S-003 names the file
+    if not kind:
         return
-    change = file.scope.project.change
-    old = change and (
-        not change.adds(file.path)
-        or any(_is_credential_file(file.scope, was) for was in change.renamed_from(file.path))
-    )
-    yield Finding(Location(file.path), "credential file", severity=SOFT if old else None)
+    from shlex import quote
+
+    command = f"git rm --cached {'-- ' * path.startswith('-')}{quote(path)}"
+    remedy = f"Run `{command}`, which keeps the file on disk, and add it to .gitignore."
+    finding = Finding(Location(path), f"credential file ({kind})", remedy, identity="credential file")
+    if _was_committed(file, bool(by_name)):
+        remedy = f"Rotate what it holds, since it is in the history already, then run `{command}`."
+        finding = finding._replace(remedy=remedy, severity=SOFT, facts=_COMMITTED_EARLIER)
+    elif is_test(path) and kind in ("private key file", "key store"):
+        finding = finding._replace(severity=SOFT)
+    yield finding
 
 
-def _is_credential_file(scope: Scope, path: str) -> bool:
-    name = paths.name_of(path)
-    return name in _CREDENTIAL_NAMES or name in _KEY_NAMES or (scope.is_agent and path == scope.path(".mcp.json"))
+@rule("SEC-002", "security.secrets.possible", SOFT, each=files)
+def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
+    """No value looks as if it could be a secret.
+
+    Weak passwords, expired tokens, keys among tests and random values under a vague name are often harmless, so they
+    do not block a commit. Only their author can tell.
+
+    Remedy: If it is real, move it to .env or a secret store; if not, put agentguard:allow in a comment on its line.
+    """
+    for secret in secrets_in(file.scope.project, file.path):
+        if not secret.confident:
+            finding = _finding(file, secret)._replace(message=f"possible {secret.name}")
+            yield finding._replace(facts=_COMMITTED_EARLIER) if is_committed(file.scope.project, secret) else finding
+
+
+@rule("SEC-003", "security.files.unscanned", SOFT, each=files)
+def no_file_goes_unscanned(file: File) -> Iterator[Finding]:
+    """No file hides its content from the secret scan.
+
+    Archives and other compressed files are not unpacked, so a credential inside one would go unseen.
+
+    Remedy: Unpack it and run `agentguard check` on the result, or list it under `exclude` in .agentguard.toml.
+    """
+    if container := contents_of(file.scope.project, file.path).container:
+        yield Finding(Location(file.path), f"not scanned for secrets: it is {container}")
+
+
+def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
+    project = file.scope.project
+    for secret in secrets_in(project, file.path):
+        if not secret.confident:
+            continue
+        finding = _finding(file, secret)
+        where = f" in {place}" if (place := rotate_at(secret.kind)) else ""
+        if is_committed(project, secret):
+            remedy = f"Rotate it{where}: it is in the history already. Then take it out of the file."
+            message = f"{secret.name}, committed earlier"
+            finding = finding._replace(message=message, remedy=remedy, severity=SOFT, facts=_COMMITTED_EARLIER)
+        elif not project.change:
+            finding = finding._replace(remedy=f"{first_step} and, if it was ever pushed, rotate it{where}.")
+        yield finding
+
+
+def _finding(file: File, secret: Secret) -> Finding:
+    at = Location(file.path, secret.line)
+    return Finding(at, secret.name, identity=_identity(file, secret), fault=f"secret {at.line}", redaction=secret.kind)
+
+
+def _identity(file: File, secret: Secret) -> str:
+    """Fingerprints are committed in the baseline, so each guess at a value that could be guessed is made slow."""
+    if rotate_at(secret.kind) or len(secret.value) >= _GUESSABLE_LENGTH * (1 + (secret.kind in _CHOSEN_BY_PEOPLE)):
+        return secret.value
+    from hashlib import scrypt
+
+    value, salt = (text.encode("utf-8", "backslashreplace") for text in (secret.value, file.path))
+    return scrypt(value, salt=salt, n=2**12, r=8, p=1).hex()
+
+
+def _credential_by_name(scope: Scope, path: str) -> str:
+    return "MCP configuration" if scope.is_agent and path == scope.path(".mcp.json") else credential_by_name(path)
+
+
+def _was_committed(file: File, by_name: bool) -> bool:
+    """A file that becomes a credential by a new name, or by new content, counts as added."""
+    scope, path = file
+    if not (change := scope.project.change):
+        return False
+    earlier_names = change.renamed_from(path)
+    if by_name:
+        return not change.adds(path) or any(_credential_by_name(scope, name) for name in earlier_names)
+    secrets = secrets_in(scope.project, path)
+    return bool(earlier_names) or (bool(secrets) and all(is_committed(scope.project, secret) for secret in secrets))

@@ -2,16 +2,39 @@
 
 from collections.abc import Mapping, Sequence
 
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
 from agentguard.config import SecretPattern
 from agentguard.model import Finding, Report
-from agentguard.secrets.scanner import scan
+from agentguard.secrets.scanner import Secret, scan_bytes
 
 
 def redact(text: str, extra: Sequence[SecretPattern] = ()) -> str:
     """The text with each secret, sure or doubtful, allowed or not, replaced by its kind. Lines keep their numbers."""
-    for secret in scan(text.encode("utf-8", "replace"), extra=extra):
-        text = text.replace(secret.value, f"[redacted {secret.kind}]" + "\n" * secret.value.count("\n"))
-    return text
+    content = text.encode("utf-8", "surrogatepass")
+    secrets = scan_bytes(content, extra=extra)
+    if not secrets:
+        return text
+    kept, end = [], 0
+    for start, stop, kind in sorted(
+        [*((*secret.span, secret.kind) for secret in secrets), *_repeats(content, secrets)]
+    ):
+        if start >= end:
+            kept += [content[end:start], f"[redacted {kind}]".encode()]
+        kept.append(b"\n" * content.count(b"\n", max(start, end), stop))
+        end = max(end, stop)
+    redacted_content = b"".join([*kept, content[end:]])
+    try:
+        return redacted_content.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:  # a secret ended inside a character
+        return redacted_content.decode("utf-8", "replace")
+
+
+def _repeats(content: bytes, secrets: Sequence[Secret]) -> list[tuple[int, int, str]]:
+    """A password that is named in one place is as secret where it stands alone."""
+    kinds = {secret.value.encode("utf-8", "replace"): secret.kind for secret in secrets}
+    places = BytesAhoCorasick(list(kinds), MatchKind.LeftmostLongest).find_matches_as_indexes(content)
+    return [(start, end, kinds[content[start:end]]) for _, start, end in places]
 
 
 def redacted(report: Report, extra: Sequence[SecretPattern] = ()) -> Report:

@@ -1,17 +1,21 @@
-"""Find credentials in bytes: a native keyword search, then a bounded pattern at each hit."""
+"""Find the credentials in a file, whatever its size and encoding."""
 
-import re
-from collections.abc import Sequence
-from functools import cache
+import codecs
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from agentguard.config import SecretPattern
-from agentguard.secrets.formats import FORMATS
+from agentguard.secrets.hits import CONFIDENT, Hit
+from agentguard.secrets.search import search, without_overlaps
 
-_KEYED = [(keyword.encode(), form) for form in FORMATS for keyword in form.keywords]
+_WINDOW = 1024 * 1024
+_MARGIN = 32 * 1024  # more than the longest credential
 _MARKERS = (b"agentguard:allow", b"gitleaks:allow", b"pragma: allowlist secret")
+_CODE = (
+    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".rb"),
+    *(".php", ".c", ".h", ".cc", ".cpp", ".swift", ".scala", ".dart", ".lua", ".map"),
+)
+_TEST_WORDS = frozenset({"test", "tests", "testing", "testdata", "fixture", "fixtures", "spec", "mocks", "conftest"})
 
 
 class Secret(NamedTuple):
@@ -23,32 +27,84 @@ class Secret(NamedTuple):
     value: str
     confident: bool = True
     allowed: bool = False  # its line has an allow marker
-
-
-@cache
-def _prefilter() -> BytesAhoCorasick:
-    return BytesAhoCorasick([keyword for keyword, _ in _KEYED])
+    span: tuple[int, int] = (0, 0)  # in the content as UTF-8
 
 
 def scan(content: bytes, path: str = "", extra: Sequence[SecretPattern] = ()) -> list[Secret]:
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        content = content.decode("utf-16", "replace").encode()
-    found = []
-    line, counted_to = 1, 0
-    for index, start, _end in sorted(
-        _prefilter().find_matches_as_indexes(content.lower(), overlapping=True), key=lambda hit: hit[1]
-    ):
-        form = _KEYED[index][1]
-        match = re.compile(form.pattern.encode()).match(content, start)
-        if not match or content[max(start - 1, 0) : start].isalnum() or _is_placeholder(match[0]):
-            continue
-        line, counted_to = line + content.count(b"\n", counted_to, start), start
-        around = (
-            content[max(start - 500, 0) : start].rpartition(b"\n")[2] + content[start : start + 999].split(b"\n")[0]
-        )
-        found.append(Secret(form.kind, form.name, line, match[0].decode(), True, any(m in around for m in _MARKERS)))
+    found = scan_bytes(content, path, extra)
+    if codec := _wide_codec(content):
+        decoded = (text.encode() for text in codecs.iterdecode(_pieces(content), codec, "replace"))
+        wide = list(_scan_pieces(decoded, path, extra))
+        # What only the first reading found was appended in another encoding.
+        known = {secret.value for secret in wide}
+        return wide + [secret for secret in found if secret.value not in known]
     return found
 
 
-def _is_placeholder(value: bytes) -> bool:
-    return len(set(value[-16:])) < 6 or value.endswith(b"EXAMPLE")
+def scan_bytes(content: bytes, path: str = "", extra: Sequence[SecretPattern] = ()) -> list[Secret]:
+    """Scan content as it is, without asking what its encoding may be."""
+    return list(_scan_pieces(_pieces(content), path, extra))
+
+
+def _scan_pieces(pieces: Iterator[bytes], path: str, extra: Sequence[SecretPattern]) -> Iterator[Secret]:
+    """Scan content that comes in pieces. Each is searched with the edges of its neighbours."""
+    before, piece, offset, line = b"", next(pieces, b""), 0, 1
+    while True:
+        following = next(pieces, b"")
+        window = before + piece + following[:_MARGIN]
+        own = [hit for hit in _hits(window, path, extra, offset == 0) if 0 <= hit.start - len(before) < len(piece)]
+        if own:
+            yield from _described(own, window, path, offset - len(before), line - before.count(b"\n"))
+        if not following:
+            return
+        before, piece, offset, line = piece[-_MARGIN:], following, offset + len(piece), line + piece.count(b"\n")
+
+
+def is_test(path: str) -> bool:
+    words = path.lower().translate(str.maketrans("/._-", "    ")).split()
+    return not _TEST_WORDS.isdisjoint(words) and ".env" not in path
+
+
+def _pieces(content: bytes) -> Iterator[bytes]:
+    return (content[start : start + _WINDOW] for start in range(0, len(content), _WINDOW))
+
+
+def _wide_codec(content: bytes) -> str:
+    """UTF-16 or UTF-32, by a byte order mark or else by where the zero bytes fall."""
+    head = content[:2000]
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" not in head:
+        return ""
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 8 and min(even, odd) < max(even, odd) / 8:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return ""
+
+
+def _hits(window: bytes, path: str, extra: Sequence[SecretPattern], is_first: bool) -> list[Hit]:
+    hits = [hit for hit in search(window, path.endswith(_CODE)) if hit.tier]
+    if is_first and path.lower().endswith((".csv", ".tsv")):
+        from agentguard.secrets import tables
+
+        hits = without_overlaps([*hits, *tables.delimited(window)])
+    if extra:
+        from agentguard.secrets import custom
+
+        hits = without_overlaps([*(hit for pattern in extra for hit in custom.find(pattern, window)), *hits])
+    return hits
+
+
+def _described(hits: list[Hit], window: bytes, path: str, offset: int, line: int) -> Iterator[Secret]:
+    marked = set()
+    if any(marker in window for marker in _MARKERS):
+        lines = enumerate(window.split(b"\n"), line)
+        marked = {number for number, text in lines if any(marker in text for marker in _MARKERS)}
+    in_tests, counted_to = is_test(path), 0
+    for hit in hits:
+        line, counted_to = line + window.count(b"\n", counted_to, hit.start), hit.start
+        tier = min(hit.tier, hit.in_tests) if in_tests else hit.tier
+        span = offset + hit.start, offset + hit.end
+        yield Secret(hit.kind, hit.name, line, hit.value, tier == CONFIDENT, line in marked, span)

@@ -1,0 +1,76 @@
+"""Credentials that have no name, and are told by their place in a URL, a command or a call."""
+
+import re
+from collections.abc import Iterator
+
+from agentguard.secrets import looks, values
+from agentguard.secrets.assignments import named_hit
+from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
+from agentguard.secrets.names import KEY, PASSWORD
+
+_USER_INFO = rb"""://([^\s:/"'`<>]{0,100}):(?!\d{1,5}[/?,])([^\s"'`\\]{1,300}?)@([\w.%\[\]${}-]{1,200}+)(?![^\s"'`/,\\]{0,40}@)"""
+_TOKEN_AS_USER = rb"://([\w-]{20,200})(?::|:x-oauth-basic)?@(?:git|bitbucket|dev\.azure)"
+_PLAY_HOSTS = (".local", ".test", ".example", ".invalid", "example.com", "example.org", "docker.internal", "localhost")
+
+_WORD = rb"""\\?["']?([^\s"'`\\]{6,200})"""
+_STRING = rb"""\s{0,20}\\?["']([^\s"'\\]{6,200})\\?["']"""
+_OPTIONS = rb"[^\n|;]{0,160}? "
+_SECOND_ARGUMENT = rb"[^\n(),]{1,80}," + _STRING
+_USER_AND_WORD = rb"""[ =",]{0,4}\\?["']?[^\s:"']{0,80}:([^\s"'`\\]{6,200})"""
+# By the keyword that the scanner saw: what follows it, up to and with the password.
+_AFTER = {
+    b" -u ": _USER_AND_WORD,
+    b"--user": _USER_AND_WORD,
+    b"mysql": _OPTIONS + b"-p" + _WORD,
+    b"sshpass": rb" -p ?" + _WORD,
+    b"redis-cli": _OPTIONS + b"-a " + _WORD,
+    b"mongosh": _OPTIONS + b"-p " + _WORD,
+    b"sqlcmd": _OPTIONS + b"-P " + _WORD,
+    b" login -": _OPTIONS + b"-p " + _WORD,
+    b"SecureString ": rb"(?:-String)?" + _STRING,
+    b"IDENTIFIED ": rb"(?:WITH \w+ )?BY" + _STRING,
+    b"identified by": _STRING,
+    b"login(": _SECOND_ARGUMENT,
+    b"Auth(": _SECOND_ARGUMENT,
+    b"auth=(": _SECOND_ARGUMENT,
+    b"Credential(": _SECOND_ARGUMENT,
+    b"Credentials(": _SECOND_ARGUMENT,
+    b"getConnection(": rb"[^\n(),]{1,200}," + _SECOND_ARGUMENT,
+}
+_BEFORE = {
+    b"@tcp(": rb"""\w:([^\s"'`]{6,100})\Z""",
+    b"| docker login": rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z""",
+    b"| gh secret set": rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z""",
+}
+
+
+def url(data: bytes, at: int) -> Iterator[Hit]:
+    if match := re.compile(_TOKEN_AS_USER).match(data, at):
+        yield from _judged(match, KEY)
+    elif match := re.compile(_USER_INFO).match(data, at):
+        user, password, host = (part.decode("latin-1") for part in match.groups())
+        plain = re.sub(r"%([2-7][0-9A-F])", lambda escape: chr(int(escape[1], 16)), password)
+        tier = HARMLESS if password == user else max(values.judge(it, PASSWORD) for it in (password, plain))
+        if not looks.is_random(password):
+            is_play = "." not in host or host.startswith(("127.", "0.")) or host.endswith(_PLAY_HOSTS)
+            tier = min(tier, DOUBTFUL) if is_play and tier < CONFIDENT else tier and CONFIDENT
+        if tier:
+            yield named_hit(*match.span(2), password, PASSWORD, tier)._replace(
+                kind="url-password", name="password in a URL"
+            )
+
+
+def argument(data: bytes, start: int, end: int) -> Iterator[Hit]:
+    keyword = data[start:end]
+    if keyword in _BEFORE:
+        match = re.compile(_BEFORE[keyword]).search(data, max(start - 220, 0), start)
+    else:
+        match = re.compile(_AFTER[keyword]).match(data, end)
+    if match:
+        yield from _judged(match, PASSWORD)
+
+
+def _judged(match: re.Match[bytes], role: str) -> Iterator[Hit]:
+    value = match[1].decode("latin-1")
+    if tier := values.judge(value, role):
+        yield named_hit(*match.span(1), value, role, tier)

@@ -1,0 +1,59 @@
+"""Credentials in a column whose heading names them: Markdown tables, CSV files and SQL inserts."""
+
+import re
+from collections.abc import Iterator
+
+from agentguard.secrets import values
+from agentguard.secrets.assignments import named_hit
+from agentguard.secrets.hits import Hit
+from agentguard.secrets.names import VAGUE, role_of
+
+_LONGEST_ROW = 4000
+_WRAPPING = " \t\r\"'`*"
+
+
+def markdown(data: bytes, at: int) -> Iterator[Hit]:
+    """`at` is at the end of the line of dashes under the headings."""
+    above = data[max(at - _LONGEST_ROW, 0) : at].rsplit(b"\n", 2)
+    if len(above) > 1 and (roles := _roles(above[-2], "|")):
+        for start, row in _rows(data, data.find(b"\n", at) + 1):
+            if b"|" not in row or not row.strip(b"|:- \r"):
+                return
+            yield from _cells(row, start, "|", roles)
+
+
+def delimited(data: bytes) -> Iterator[Hit]:
+    heading = data[:_LONGEST_ROW].partition(b"\n")[0]
+    delimiter = max(",;\t", key=heading.decode("latin-1").count)
+    if roles := _roles(heading, delimiter):
+        for start, row in _rows(data, len(heading) + 1):
+            yield from _cells(row, start, delimiter, roles)
+
+
+def insert(data: bytes, at: int) -> Iterator[Hit]:
+    match = re.compile(rb"(?i)insert into [^\s(]{1,80} ?\(([^()]{1,600})\)\s{0,20}values").match(data, at)
+    if match and (roles := _roles(match[1], ",")):
+        row = re.compile(rb"[\s,]{0,40}\(((?:'[^']{0,400}'|\(\)|[^()']){1,400}+)\)")
+        while match := row.match(data, match.end()):
+            yield from _cells(match[1], match.start(1), ",", roles)
+
+
+def _roles(heading: bytes, delimiter: str) -> dict[int, str]:
+    names = (name.strip(_WRAPPING + "\n") for name in heading.decode("latin-1").split(delimiter))
+    return {column: role for column, name in enumerate(names) if (role := role_of(name[:80])) not in ("", VAGUE)}
+
+
+def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
+    while 0 < start < len(data):
+        end = data.find(b"\n", start) % (len(data) + 1)
+        yield start, data[start : min(end, start + _LONGEST_ROW)]
+        start = end + 1
+
+
+def _cells(row: bytes, start: int, delimiter: str, roles: dict[int, str]) -> Iterator[Hit]:
+    cell_pattern = rf"""(\s*+(?:"[^"]*"|'[^']*')?[^{delimiter}]*)[{delimiter}]?""".replace(r"\s", "[ \n]")
+    for column, cell in enumerate(re.finditer(cell_pattern, row.decode("latin-1"))):
+        value = cell[1].strip(_WRAPPING + "\n")
+        if column in roles and (tier := values.judge(value, roles[column])):
+            at = start + cell.start() + cell[1].index(value)
+            yield named_hit(at, at + len(value), value, roles[column], tier)
