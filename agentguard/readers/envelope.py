@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError  # type: ignore[import-untyped, unused-ignore]
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
 from agentguard import limits
 from agentguard.errors import UnreadableError
