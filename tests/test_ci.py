@@ -101,7 +101,7 @@ def test_an_input_is_never_shell_text(runner, repo, name):
 @needs_bash
 @pytest.mark.skipif(not os.environ.get("AGENTGUARD_ALL_TESTS"), reason="it downloads packages; .ci/run includes it")
 def test_it_installs_from_its_checkout_and_runs_nothing_from_the_workspace(runner, repo):
-    repo.commit({name: "raise SystemExit(9)\n" for name in ("venv.py", "pip.py")})
+    repo.commit(dict.fromkeys(("venv.py", "pip.py"), "raise SystemExit(9)\n"))
     install = runner.step("install")
     assert install.code == 0, install.text
     assert runner.step("check").code == 0

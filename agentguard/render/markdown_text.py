@@ -15,7 +15,8 @@ _ACTIVE = (
 
 
 def escaped(text: str) -> str:
-    return re.sub(_ACTIVE, r"\\\g<0>", printable(clipped(text)), flags=re.IGNORECASE).translate(_ENTITIES)
+    inert = re.sub(_ACTIVE, r"\\\g<0>", printable(clipped(text)), flags=re.IGNORECASE).translate(_ENTITIES)
+    return re.sub(r"^ ", "&#32;", inert)  # an indent would start a code block
 
 
 def code(text: str) -> str:
