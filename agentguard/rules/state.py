@@ -75,10 +75,9 @@ def version_matches(project: Project) -> Iterator[Finding | Evidence]:
         problem = "states no version" if project.files.is_file(named) else "is missing"
         yield Finding(Location(named), f"the version file {problem}", "Correct state.version_file in .agentguard.toml.")
     elif stated == actual.text:
-        yield Evidence(f"last_version is {stated[:80]}, as in {actual.path}")
+        yield Evidence(f"last_version is {_shown(stated)}, as in {actual.path}")
     else:
-        shown = "a command, which is never run" if stated.startswith("!`") else stated[:80]
-        yield Finding(at, f"last_version is {shown}, but {actual.path} has {actual.text[:80]}")
+        yield Finding(at, f"last_version is {_shown(stated)}, but {actual.path} has {_shown(actual.text)}")
 
 
 @rule("ST-003", "state.history.fresh", HARD, each=sound, standing=True)
@@ -167,6 +166,12 @@ def _recorded_version(project: Project) -> tuple[Location, str] | Finding:
     if not field or not field.value.strip():
         return Finding(text.at((field or min(fields.values())).line), "the metadata gives no last_version")
     return text.at(field.line), field.value.strip()
+
+
+def _shown(version: str) -> str:
+    if version.startswith("!`"):
+        return "a command, which is never run"
+    return version if len(version) <= 200 else f"a text of {len(version):,} characters"
 
 
 def _templated(project: Project) -> dict[str, str]:
