@@ -10,3 +10,16 @@
   verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"
+# In place of the hook above. Keep the SDK's version in step with the `deep` extra.
+- id: agentguard-deep
+  name: agentguard (with AI checks)
+  description: All that agentguard does, and AI checks that send the staged agent files, redacted, to Anthropic.
+  entry: agentguard hook --deep
+  language: python
+  additional_dependencies: ["anthropic>=2.25,<3"]
+  pass_filenames: false
+  always_run: true
+  require_serial: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

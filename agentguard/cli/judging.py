@@ -3,6 +3,7 @@
 import argparse
 
 from agentguard import engine, selection
+from agentguard.cli import deep_options
 from agentguard.config import PROFILES
 from agentguard.model import Report
 from agentguard.project import Project
@@ -22,11 +23,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     """The options of `check` and `hook`."""
     add_selection_options(parser)
     add_profile_option(parser)
+    deep_options.add(parser)
 
 
 def judge(project: Project, args: argparse.Namespace, target: str = ".") -> Report:
+    deep_options.verify(args)
     try:
-        return engine.judge(project, selection.select(project, args.select, args.ignore), target, args.strict)
+        checks = selection.select(project, args.select, args.ignore, args.deep)
+        notes: list[str] = []
+        if codes := [check.rule.code for check in checks if check.rule.kind == "ai"]:
+            from agentguard.cli import verdicts
+
+            notes = verdicts.fetch(project, codes, args)
+        report = engine.judge(project, checks, target, args.strict)
+        return report._replace(notes=(*report.notes, *notes))
     finally:
         project.files.close()
 

@@ -1,0 +1,32 @@
+"""The options of the AI checks. Only a flag can turn them on, never a repository's config."""
+
+import argparse
+
+from agentguard.errors import UsageError
+
+DEFAULT_MODEL = "claude-haiku-4-5"
+DEADLINE, COMMIT_DEADLINE = 180, 45
+
+
+def add(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument_group("AI checks").add_argument
+    option("--deep", action="store_true", help="run the AI checks too, which sends redacted files to Anthropic")
+    option("--model", default="", metavar="ID", help=f"default: {DEFAULT_MODEL}")
+    option("--refresh", action="store_true", help="ask again where a verdict is cached")
+    option("--dry-run", action="store_true", help="list what --deep would send, and send nothing")
+    option("--token-budget", type=_count, metavar="N", help="default: deep.token_budget in the config")
+    limits = f"default: {DEADLINE}, or {COMMIT_DEADLINE} in a commit"
+    option("--deadline", type=_count, metavar="SECONDS", help=f"how long to wait for the model; {limits}")
+    parser.set_defaults(deep_memo={})  # outlives one target, so that several share a budget
+
+
+def verify(args: argparse.Namespace) -> None:
+    for option in ("refresh", "dry_run", "token_budget", "deadline"):
+        if getattr(args, option) and not args.deep:
+            raise UsageError(f"--{option.replace('_', '-')} needs --deep")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 16 and int(text)):
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)

@@ -1,0 +1,48 @@
+"""What a run says besides its findings: what it would send, what was cut, what could not run and what it cost."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agentguard import paths
+from agentguard.errors import NotRun
+from agentguard.live.deep.batches import Batch
+from agentguard.live.deep.usage import Usage
+from agentguard.project import Project
+from agentguard.rules._ai.answers import ledger
+from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask
+from agentguard.wording import counted, listed
+
+
+def plan(batches: Sequence[Batch], cached: int, model: str, budget: int) -> Iterator[str]:
+    total = sum(batch.estimated_tokens for batch in batches)
+    yield (
+        f"Dry run, nothing was sent. --deep would make {counted(len(batches), 'request')} to {model}, "
+        f"an estimated {total:,} tokens (budget {budget:,}; {counted(cached, 'verdict')} already cached)."
+    )
+    for batch in batches:
+        codes = " ".join(ask.question.code for ask in batch.asks)
+        files = ", ".join(paths.join(batch.asks[0].root, name) for name in batch.sent)
+        yield f"  {batch.estimated_tokens:>7,} tokens  {codes}: {files}"
+
+
+def cuts(asks: Iterable[Ask]) -> Iterator[str]:
+    names = {paths.join(ask.root, file.name) for ask in asks for file in ask.subject.documents if file.is_cut}
+    for name in sorted(names):
+        yield f"{name} is cut for the AI checks, which read only its first {DOCUMENT_BYTES:,} bytes."
+
+
+def not_run(project: Project) -> Iterator[str]:
+    codes: dict[str, dict[str, None]] = {}
+    for (_, code), entries in ledger(project).items():
+        for entry in entries:
+            if isinstance(reason := entry.answer if isinstance(entry, Ask) else entry, NotRun):
+                codes.setdefault(str(reason), {})[code] = None
+    for cause, affected in codes.items():
+        yield f"--deep could not run {listed(affected, 4)}: {cause}."
+
+
+def spent(usage: Usage, model: str) -> str:
+    cached = f", {usage.cached_tokens:,} of them from the prompt cache" if usage.cached_tokens else ""
+    return (
+        f"--deep has used {counted(usage.tokens, 'token')} in {counted(usage.replies, 'request')} to {model} "
+        f"({usage.input_tokens:,} in{cached}; {usage.output_tokens:,} out)."
+    )

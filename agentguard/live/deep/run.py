@@ -1,0 +1,100 @@
+"""Answer a project's AI checks, before the engine runs them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from agentguard.errors import NotRun, Skip, UsageError
+from agentguard.live.deep import notes
+from agentguard.live.deep.batches import Batch, batched
+from agentguard.live.deep.cache import Cache
+from agentguard.live.deep.usage import Usage
+from agentguard.project import Project
+from agentguard.rules._ai import answers
+from agentguard.rules._ai.values import Ask, Question, Verdict
+from agentguard.wording import counted
+
+_NO_SDK = (
+    "the anthropic package is missing or broken: run `pip install '.[deep]'` in a clone of agentguard, "
+    "or use the hook id agentguard-deep"
+)
+
+
+class Settings(NamedTuple):
+    model: str
+    deadline: float
+    budget: int
+    refresh: bool
+    dry_run: bool
+    progress: Callable[[int, int], None]  # requests done, and in all
+
+
+def recall(project: Project, questions: Sequence[Question], cache: Cache, model: str) -> list[str]:
+    """Use the cached verdicts that still hold, and give the notes for the report."""
+    asks = answers.prepare(project, questions)
+    _fill(asks, cache, model)
+    for entries in answers.ledger(project).values():  # nobody asked for these checks, so none can fail --strict
+        entries[:] = [Skip(str(entry)) if isinstance(entry, NotRun) else entry for entry in entries]
+    return list(notes.cuts(ask for ask in asks if isinstance(ask.answer, Verdict)))
+
+
+def consult(
+    project: Project, questions: Sequence[Question], cache: Cache, settings: Settings, usage: Usage
+) -> list[str]:
+    """Ask the model for what the cache lacks, and give the notes for the report."""
+    asks = answers.prepare(project, questions)
+    if not settings.refresh:
+        _fill(asks, cache, settings.model)
+    unanswered = [ask for ask in asks if isinstance(ask.answer, Skip)]
+    batches, cached = batched(unanswered, project.config.secrets_patterns), len(asks) - len(unanswered)
+    said: list[str] = []
+    if settings.dry_run:
+        said.extend(notes.plan(batches, cached, settings.model, settings.budget))
+        for ask in unanswered:
+            ask.answer = Skip("not sent in a dry run")
+    elif batches:
+        said.extend(_send(batches, cache, settings, usage))
+    elif not project.change:
+        why = f"{counted(cached, 'verdict')} came from the cache" if cached else "no AI check applies here"
+        said.append(f"--deep made no request: {why}.")
+    return [*notes.cuts(asks), *notes.not_run(project), *said]
+
+
+def _fill(asks: Sequence[Ask], cache: Cache, model: str) -> None:
+    for ask in asks:
+        ask.answer = cache.get(ask, model) or ask.answer
+
+
+def _send(batches: Sequence[Batch], cache: Cache, settings: Settings, usage: Usage) -> Iterator[str]:
+    done: list[Batch] = []
+    unsaved: list[UsageError] = []
+
+    def finished(batch: Batch) -> None:
+        """Verdicts are saved as they come, so that an interrupted run loses nothing that was paid for."""
+        done.append(batch)
+        settings.progress(len(done), len(batches))
+        try:
+            for ask in batch.asks:
+                if isinstance(ask.answer, Verdict):
+                    cache.put(ask, ask.answer)
+        except UsageError as error:
+            unsaved.append(error)
+
+    earlier_replies = usage.replies
+    try:
+        try:
+            from agentguard.live.deep.dispatch import Dispatch
+        except ImportError:
+            raise NotRun(_NO_SDK) from None
+        dispatch = Dispatch(settings.model, usage, settings.budget, settings.deadline, finished)
+    except NotRun as reason:
+        for ask in (ask for batch in batches for ask in batch.asks):
+            ask.answer = reason
+        return
+    settings.progress(0, len(batches))
+    dispatch.run(batches)
+    if len(done) < len(batches):  # the deadline ended the rest
+        settings.progress(len(batches), len(batches))
+    if unsaved:
+        yield f"--deep could not cache its verdicts: {unsaved[0]}."
+    if usage.replies > earlier_replies:
+        yield notes.spent(usage, settings.model)

@@ -1,0 +1,72 @@
+"""The one gate between a repository's files and the model."""
+
+import posixpath
+import re
+
+from agentguard import paths
+from agentguard.errors import NotRun, Skip, UnreadableError
+from agentguard.project import Scope, once
+from agentguard.readers.text import read_text
+from agentguard.rules._ai.values import DOCUMENT_BYTES, Document
+
+_CREDENTIAL_NAME = r"(?:\.env|\.mcp\.json|\.?credentials?|\.?secrets?)(?:\..*)?"
+_TEMPLATES = (".env.example", ".mcp.json.template")
+
+
+def document(scope: Scope, name: str) -> Document:
+    """A file of the scope. Raises Skip if it is absent or excluded, and NotRun if it cannot be sent."""
+    known = _known(scope)
+    if name not in known:
+        known[name] = _read(scope, name)
+    return known[name]
+
+
+def optional(scope: Scope, *names: str) -> tuple[Document, ...]:
+    """Those of these files that exist and may be sent."""
+    found = []
+    for name in names:
+        try:
+            found.append(document(scope, name))
+        except Skip:
+            continue
+    return tuple(found)
+
+
+def summary(name: str, content: str) -> Document:
+    return _document(f"({name})", content, ())
+
+
+@once
+def _known(_scope: Scope) -> dict[str, Document]:
+    return {}
+
+
+def _read(scope: Scope, name: str) -> Document:
+    path, exclude = scope.path(name), scope.project.config.exclude
+    real = scope.files.resolve(path)
+    if not real or not scope.files.is_file(real):
+        raise Skip(f"no {name}")
+    if path in exclude or real in exclude:
+        raise Skip(f"{name} is excluded")
+    # A link to another kind of file may lead to credentials under any name.
+    if _holds_credentials(real) or posixpath.splitext(real)[1] != posixpath.splitext(path)[1]:
+        raise NotRun(f"{name} is never sent: it is or links to a file that may hold credentials")
+    try:
+        text = read_text(scope.files, real)
+    except UnreadableError as error:
+        raise NotRun(f"{name} cannot be read: {error.cause}") from None
+    return _document(name, text.content if text else "", tuple(dict.fromkeys((real, path))))
+
+
+def _holds_credentials(path: str) -> bool:
+    name = paths.name_of(path)
+    return name not in _TEMPLATES and bool(re.fullmatch(_CREDENTIAL_NAME, name, re.IGNORECASE))
+
+
+def _document(name: str, content: str, places: tuple[str, ...]) -> Document:
+    from hashlib import sha256
+
+    # Undecodable names and YAML escapes give lone surrogates, which no request can carry.
+    encoded = content.removesuffix("\n").encode("utf-8", "replace")
+    name = name.encode("utf-8", "backslashreplace").decode()
+    return Document(name, encoded.decode(), sha256(encoded).hexdigest(), places, len(encoded) > DOCUMENT_BYTES)

@@ -1,0 +1,110 @@
+"""From a reply to findings."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentguard.live.deep.replies import line_of
+from tests.live.deep.loopback import reply, verdict
+from tests.support import github_token
+
+VAGUE = "# Scout\n\nYou find leads.\n\n- Be careful\n  out there.\n"
+
+
+def test_a_fault_is_placed_at_its_quote(agent, api):
+    api.fail("C-009", "Be careful out there.", remedy="Name the limit.", confidence=0.75)
+    (finding,) = agent.write({"CLAUDE.md": VAGUE}).findings("C-009", "--deep")
+    assert (finding["path"], finding["line"], finding["confidence"]) == ("CLAUDE.md", 5, 0.75)
+    assert finding["remedy"] == "Name the limit."
+    assert "It is weak." in finding["message"] and "Be careful out there." in finding["message"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_way_a_file_is_saved_changes_nothing(agent, api, encoding):
+    api.fail("C-009", "Be careful out there.")
+    agent.write({"CLAUDE.md": VAGUE.rstrip().replace("\n", "\r\n").encode(encoding)})
+    assert agent.places("C-009", "--deep") == ["CLAUDE.md:5"]
+    assert agent.write({"CLAUDE.md": VAGUE}).places("C-009") == ["CLAUDE.md:5"]
+
+
+def test_lines_survive_redaction_and_paths_start_at_the_target(repo, api, examples):
+    api.fail("C-009", "Be careful")
+    repo.write(examples["agent"] | {"CLAUDE.md": f"{github_token()}\n{VAGUE}"}, under="agents/one")
+    assert repo.places("C-009", "--deep") == ["agents/one/CLAUDE.md:6"]
+
+
+@pytest.mark.parametrize("quote", ["Be reckless", ""])
+def test_a_fault_without_a_true_quote_is_dropped(agent, api, quote):
+    api.fail("C-009", quote)
+    result = agent.write({"CLAUDE.md": VAGUE}).result("C-009", "--deep")
+    assert (result["status"], result["evidence"]["findings"]) == ("skip", [])
+    assert "quote" in result["message"]
+
+
+def test_an_omission_needs_no_quote(agent, api):
+    api.fail("C-006")
+    assert agent.places("C-006", "--deep") == ["CLAUDE.md"]
+
+
+def test_a_verdict_never_blocks_even_if_config_says_hard(agent, api):
+    api.fail("C-002")
+    agent.stage({"CLAUDE.md": "Notes.\n", ".agentguard.toml": '[severity]\nC-002 = "hard"\n'})
+    run = agent.agentguard("hook", "--deep", "--select", "C-002")
+    assert run.code == 0
+    assert "CLAUDE.md: C-002 AI verdict" in run.out and "120 tokens in 1 request" in run.out
+
+
+def test_a_conflict_with_an_unstaged_file_is_shown_on_the_staged_one(full, api):
+    api.fail("X-002", "Finds overdue Stripe invoices")
+    (finding,) = full.stage({"CLAUDE.md": "You bake.\n"}).findings("X-002", "--deep", command="hook")
+    assert finding["path"] == "CLAUDE.md"
+    assert finding["message"].endswith("in template.yaml:5")
+
+
+def test_an_accepted_verdict_stays_accepted_when_it_is_reworded(agent, api):
+    api.fail("C-006")
+    (finding,) = agent.findings("C-006", "--deep")
+    assert agent.agentguard("allow", finding["fingerprint"], "--reason", "read-only agent").code == 0
+    api.fail("C-006", explanation="In other words.")
+    assert agent.findings("C-006", "--deep", "--refresh") == []
+
+
+def test_what_the_model_says_cannot_leak_or_drive_the_terminal(agent, api):
+    api.fail("C-006", explanation=f"\x1b[2J {github_token()} \ud800" + " on" * 5000)
+    out = agent.agentguard("check", "--deep", "--select", "C-006").out
+    assert "C-006" in out and len(out) < 1500
+    assert "\x1b" not in out and github_token() not in out
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        [],
+        ["C-003"],
+        [verdict("C-003", status="maybe")],
+        [verdict("C-003", status=["pass"])],
+        [verdict("C-003", confidence=7)],
+        [verdict("C-003", confidence=float("nan"))],
+        [verdict("C-003", confidence="high")],
+        [verdict("C-003", explanation=" ")],
+        [verdict("C-003", status="fail", quote=3)],
+        [verdict("C-003"), verdict("C-003", status="fail")],
+    ],
+)
+def test_a_bad_or_missing_verdict_spoils_only_itself(agent, api, items):
+    api.respond = lambda _: reply([verdict("C-002"), verdict("S-003", status="fail"), *items])
+    assert [it["status"] for it in agent.checks("check", "--deep", "--select", "C-002,C-003")] == ["pass", "skip"]
+    api.taken()
+    agent.agentguard("check", "--deep", "--select", "C-002,C-003")
+    assert [request.codes for request in api.requests] == [["C-003"]]
+
+
+def test_a_quote_is_found_as_a_whole_word_first():
+    assert line_of("API_KEY", "STRIPE_API_KEY=\n\nAPI_KEY=") == 3
+    assert line_of("don't", "\ndon\u2019t") == 2
+    assert line_of("小心", "你好\n请小心行事") == 2
+
+
+@given(st.lists(st.text(" \tab", max_size=6)), st.lists(st.text(" \tab", max_size=6)))
+def test_the_line_of_a_quote_does_not_depend_on_spacing(before, after):
+    assert line_of("x y", "\n".join([*before, "  x", "", "y", *after])) == len(before) + 1
