@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agentguard import paths
 from agentguard.config import BASELINE_FILE, CONFIG_FILE
 from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
-from agentguard.model import HARD, SOFT, Evidence, Finding, Report, Result, Rule, Status
+from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Report, Result, Rule, Status
 from agentguard.project import Project, Scope
 from agentguard.readers.manifest import runtime
 from agentguard.rules.declare import Check
@@ -159,6 +159,7 @@ def _relevant(check: Check, scope: Scope, findings: Sequence[Finding]) -> list[F
     if not project.change or check.standing:
         return findings
     changed = project.change.paths
+    findings = [finding for finding in findings if finding.severity is not INFO]
     elsewhere = [finding for finding in findings if finding.at.path not in changed and not finding.commit]
     old = _earlier_fingerprints(check, scope) if any(finding.severity is HARD for finding in elsewhere) else set()
     unrelated = {id(finding) for finding in elsewhere if finding.severity is not HARD or finding.fingerprint in old}

@@ -7,7 +7,7 @@ from agentguard.project import Project
 from agentguard.sources.change import committed_change, staged_change
 from agentguard.sources.folder import FolderSnapshot, plain_folder, work_tree
 from agentguard.sources.git import Repository, nearest_work_tree
-from agentguard.sources.stored import commit_snapshot
+from agentguard.sources.stored import CommitSnapshot
 
 
 def on_disk(target: str, profile: str = "") -> Project:
@@ -34,7 +34,7 @@ def in_index(target: str, profile: str = "") -> Project:
 
 def at_revision(target: str, revision: str, profile: str = "") -> Project:
     repository = repository_of(target)
-    files = commit_snapshot(repository, repository.commit(revision))
+    files = CommitSnapshot(repository, repository.commit(revision))
     return Project(files, focus=_focus(repository, target), profile=profile)
 
 

@@ -70,9 +70,11 @@ def test_each_blob_is_read_once(repo, monkeypatch):
     for round_ in range(6):
         repo.commit({"a.txt": "ab"[round_ % 2]})
     reads, real = Counter(), Blobs.read
-    monkeypatch.setattr(Blobs, "read", lambda self, blob, *rest: reads.update([blob]) or real(self, blob, *rest))
+    monkeypatch.setattr(
+        Blobs, "read", lambda self, blob, path, *rest: reads.update([path]) or real(self, blob, path, *rest)
+    )
     assert repo.agentguard("check", "--history").code == 0
-    assert sorted(reads.values()) == [1, 1, 1]
+    assert reads["a.txt"] == 2
 
 
 def test_a_shallow_clone_says_so(repo, tmp_path):

@@ -12,11 +12,10 @@ from agentguard.errors import UsageError
 from agentguard.model import Report
 from agentguard.project import Project
 from agentguard.rules.declare import Check
-from agentguard.sources.change import empty_tree
 from agentguard.sources.git import Repository
 from agentguard.sources.history import commit_ids, is_shallow
 from agentguard.sources.push import Push
-from agentguard.sources.stored import commit_snapshot
+from agentguard.sources.stored import CommitSnapshot
 
 _SHALLOW = "This clone is shallow, so older commits were not scanned; `git fetch --unshallow` brings them."
 
@@ -49,7 +48,7 @@ def history_report(project: Project, args: argparse.Namespace, target: str = "."
         raise UsageError(f"{target} is not part of a git repository, so it has no history")
     if not (checks := _secret_checks(project, args)):
         raise UsageError("history is scanned for secrets only, and none of those rules is selected")
-    files = commit_snapshot(repository, repository.head or empty_tree(repository))
+    files = CommitSnapshot(repository, repository.head)
     with _scanning(args.strict) as scan, closing(files), closing(project.files):
         scan.add(project, files, checks, commit_ids(repository, ["--all"]))
     return scan.report(target)._replace(notes=(scan.extent, *[_SHALLOW] * is_shallow(repository)))
@@ -57,10 +56,10 @@ def history_report(project: Project, args: argparse.Namespace, target: str = "."
 
 def push_report(repository: Repository, push: Push, args: argparse.Namespace) -> Report:
     """The commits that the remote lacks. What HEAD's baseline accepts also holds for older branches and tags."""
-    head = Project(commit_snapshot(repository, repository.head or empty_tree(repository)))
+    head = Project(CommitSnapshot(repository, repository.head))
     with _scanning(args.strict) as scan, closing(head.files):
         for tip in push.tips if commit_ids(repository, [*push.tips, *push.known]) else ():
-            files = commit_snapshot(repository, tip)
+            files = CommitSnapshot(repository, tip)
             with closing(files):
                 project = Project(files, profile=args.profile)
                 project.accepted |= head.accepted

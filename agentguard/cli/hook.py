@@ -4,7 +4,7 @@ import argparse
 import os
 
 from agentguard.cli import judging, output
-from agentguard.model import HARD, INFO, IgnoreEdit, Report
+from agentguard.model import HARD, INFO, IgnoreEdit, Report, Result
 from agentguard.project import Project
 from agentguard.sources.change import staged_change
 from agentguard.sources.git import Repository
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     steps = _repair(repository.top, report) if action in ("commit", "run") and not args.no_fix else []
 
     def view(colour: bool) -> str:
-        if not (report.notes or report.failed or any(result.findings for result in report.results)):
+        if not (report.notes or report.failed or any(map(_warns, report.results))):
             return ""
         from agentguard.render import commit
 
@@ -51,6 +51,10 @@ def _action(args: argparse.Namespace) -> str:
     if "GIT_INDEX_FILE" in os.environ or "PRE_COMMIT" not in os.environ:
         return "commit"
     return "range" if os.environ.get("PRE_COMMIT_TO_REF") else "run"
+
+
+def _warns(result: Result) -> bool:
+    return any(finding.severity is not INFO for finding in result.findings)
 
 
 def _with_hints(report: Report, repository: Repository) -> Report:

@@ -43,6 +43,7 @@ READS: Mapping[str, str] = {
     "dashboard": "dashboard.yaml",
     "claude_md": "CLAUDE.md AGENTS.md template.yaml",
     "contracts": "SKILL.md SPEC.md",
+    "services": "/agentarmy.services.json /.agent/services.json",
     "layout": "template.yaml .trinity/",
 }
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from agentguard import paths
 from agentguard.sources.git import Repository
-from agentguard.sources.stored import Entry, ListedSnapshot, PatchedSnapshot, StoredSnapshot, commit_snapshot
+from agentguard.sources.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
 
 RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
-_EMPTY_BLOBS = ("e69de29bb2d1d643", "473a0f4c3be8a936")  # how the id starts under SHA-1 and SHA-256
 
 
 class Difference(NamedTuple):
@@ -43,23 +42,20 @@ class Change:
 
 
 def staged_change(repository: Repository) -> Change:
-    """The index against HEAD, and against the other parents of a merge."""
-    listing = repository.start("ls-files", "--stage", "-z")
-    heads = [repository.head or empty_tree(repository), *repository.merge_heads()]
-    running = [repository.start("diff-index", "--cached", *RAW_DIFF, head, "--") for head in heads]
-    snapshot: StoredSnapshot = ListedSnapshot(repository, listing.output())
+    """The index against HEAD, and against the other parents of a merge. It is never listed, only compared."""
+    heads = [repository.head, *repository.merge_heads()]
+    # A path from `git add -N` is in the index, but will not be committed.
+    query = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF)
+    running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
     diffs = [parse_diff(process.output()) for process in running]
-    if intended := _only_intended(repository, heads[0], diffs[0]):
-        snapshot = PatchedSnapshot(snapshot, dict.fromkeys(intended))
-        diffs = [[item for item in diff if item.old or item.path not in intended] for diff in diffs]
-    revisions = [repository.head, *heads[1:]]
-    return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, revisions, strict=True)])
+    snapshot = PatchedSnapshot(CommitSnapshot(repository, repository.head), {item.path: item.new for item in diffs[0]})
+    return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)])
 
 
 def committed_change(repository: Repository, start: str, end: str) -> Change:
     """The commits that `end` has and `start` lacks, as one change. An empty `start` means all of them."""
     base = repository.text("merge-base", start, end, accept=(0, 1)) if start else ""
-    snapshot = commit_snapshot(repository, end)
+    snapshot = CommitSnapshot(repository, end)
     diff = repository.run("diff-tree", "-r", *RAW_DIFF, base or empty_tree(repository), end, "--")
     return Change(snapshot, [_parent(snapshot, parse_diff(diff), base)])
 
@@ -83,12 +79,3 @@ def entry_of(mode: str, object_id: str) -> Entry | None:
 
 def _parent(snapshot: StoredSnapshot, diff: list[Difference], revision: str) -> PatchedSnapshot:
     return PatchedSnapshot(snapshot, {item.path: item.old for item in diff}, revision)
-
-
-def _only_intended(repository: Repository, head: str, diff: list[Difference]) -> set[str]:
-    """Paths from `git add -N`. The index lists them as empty files, but they will not be committed."""
-    empty = {item.path for item in diff if item.new and item.new.object_id.startswith(_EMPTY_BLOBS)}
-    if not empty:
-        return empty
-    real = repository.run("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF, head, "--")
-    return empty - {item.path for item in parse_diff(real) if item.new}

@@ -12,7 +12,6 @@ from agentguard.model import Location
 from agentguard.sources.git import Repository
 
 REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
-FOLDER_BOUNDS = ("/", "0")  # every path in `a` sorts from `a/` up to `a0`
 
 
 def too_large(path: str, limit: int) -> UnreadableError:
@@ -68,7 +67,7 @@ class Snapshot(ABC):
     def under(self, folder: str) -> list[str]:
         if not folder:
             return self.paths
-        start, end = (bisect_left(self.paths, folder + after) for after in FOLDER_BOUNDS)
+        start, end = (bisect_left(self.paths, folder + after) for after in "/0")  # "0" sorts right after "/"
         return self.paths[start:end]
 
     def named(self, name: str) -> list[str]:

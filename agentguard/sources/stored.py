@@ -1,15 +1,19 @@
-"""Snapshots whose content git holds: the index, a commit, and the state before a change."""
+"""Snapshots whose content git holds: a commit, and a commit with changes, which is how the index is read."""
 
+import re
 from abc import abstractmethod
-from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from agentguard import limits, paths
+from agentguard.errors import GitError, UnreadableError
 from agentguard.sources.blobs import Blobs
 from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import FOLDER_BOUNDS, SUBMODULE, Snapshot
+from agentguard.sources.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot
+
+_FOLDER = "40000"
+_MODES = {mode.encode(): mode for mode in (_FOLDER, EXECUTABLE, SYMLINK, SUBMODULE)}
 
 
 class Entry(NamedTuple):
@@ -39,56 +43,52 @@ class StoredSnapshot(Snapshot):
         self.blobs.close()
 
 
-class ListedSnapshot(StoredSnapshot):
-    """The output of `ls-files -s -z` or `ls-tree -r -z`: records of `fields<TAB>path<NUL>`, sorted by path.
+class CommitSnapshot(StoredSnapshot):
+    """A commit, or nothing before the first one. Folders are read as they are asked for, so its size rarely matters."""
 
-    It is searched where it lies. Splitting 100,000 records would take longer than all the rest of a small commit.
-    """
-
-    def __init__(self, repository: Repository, listing: bytes, revision: str = "") -> None:
+    def __init__(self, repository: Repository, commit: str) -> None:
         super().__init__(repository)
-        self.revision = revision
-        self._records = listing
-        self._entries: dict[str, Entry | None] = {}
+        self.revision = commit
+        self._trees: dict[str, Mapping[str, Entry]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
-        return _paths_in(self._records)
+        query = ("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.revision)
+        return sorted(paths.decode(self.repository.run(*query)).split("\0")[:-1]) if self.revision else []
 
     def entry(self, path: str) -> Entry | None:
-        if path not in self._entries:
-            wanted = paths.encode(path)
-            fields, found = self._record_around(self._first_from(wanted))
-            mode, *rest = fields.decode().split(" ")
-            self._entries[path] = Entry(mode, rest[1 if self.revision else 0]) if path and found == wanted else None
-        return self._entries[path]
+        entry = self._tree(paths.folder_of(path)).get(paths.name_of(path))
+        return entry if entry and entry.mode != _FOLDER else None
 
     def under(self, folder: str) -> list[str]:
         if not folder:
             return self.paths
-        start, end = (self._first_from(paths.encode(folder + after)) for after in FOLDER_BOUNDS)
-        return _paths_in(self._records[start:end])
+        found, pending = [], [folder]
+        while pending:
+            current = pending.pop()
+            for name, entry in self._tree(current).items():
+                (pending if entry.mode == _FOLDER else found).append(f"{current}/{name}")
+        return sorted(found)
 
-    def named(self, name: str) -> list[str]:
-        ending, found = paths.encode(name) + b"\0", set()
-        offset = -1
-        while (offset := self._records.find(ending, offset + 1)) >= 0:
-            found.add(paths.decode(self._record_around(offset)[1]))
-        return sorted(path for path in found if paths.name_of(path) == name)
+    def _tree(self, folder: str) -> Mapping[str, Entry]:
+        if folder not in self._trees:
+            for step in reversed([folder, *paths.enclosing(folder)]):
+                if step not in self._trees:
+                    self._trees[step] = self._read_tree(step)
+        return self._trees[folder]
 
-    def _first_from(self, path: bytes) -> int:
-        """The offset of the first record whose path does not sort before this one."""
-        return bisect_left(range(len(self._records)), path, key=lambda offset: self._record_around(offset)[1])
-
-    def _record_around(self, offset: int) -> tuple[bytes, bytes]:
-        records = self._records
-        fields, _, path = records[records.rfind(b"\0", 0, offset) + 1 : records.find(b"\0", offset)].partition(b"\t")
-        return fields, path
-
-
-def _paths_in(records: bytes) -> list[str]:
-    """A conflicted path has several records, and git sorts names that are not UTF-8 differently from Python."""
-    return sorted(dict.fromkeys(record.partition("\t")[2] for record in paths.decode(records).split("\0")[:-1]))
+    def _read_tree(self, folder: str) -> dict[str, Entry]:
+        top = Entry(_FOLDER, f"{self.revision}^{{tree}}") if self.revision else None
+        entry = self._trees[paths.folder_of(folder)].get(paths.name_of(folder)) if folder else top
+        if not entry or entry.mode != _FOLDER:
+            return {}
+        try:
+            content = self.blobs.read(entry.object_id, folder)
+        except UnreadableError as error:
+            raise GitError(f"cannot list {folder or 'the top folder'} of {self.revision[:10]}: {error.cause}") from None
+        # A tree is a run of `mode name NUL id`, with the id in binary. Old trees may hold modes such as 100664.
+        records = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(self.revision) // 2), content)
+        return {paths.decode(name): Entry(_MODES.get(mode, REGULAR), raw_id.hex()) for mode, name, raw_id in records}
 
 
 class PatchedSnapshot(StoredSnapshot):
@@ -116,7 +116,3 @@ class PatchedSnapshot(StoredSnapshot):
 
     def entry(self, path: str) -> Entry | None:
         return self.patched[path] if path in self.patched else self._base.entry(path)
-
-
-def commit_snapshot(repository: Repository, commit: str) -> StoredSnapshot:
-    return ListedSnapshot(repository, repository.run("ls-tree", "-r", "-z", "--full-tree", commit), commit)
