@@ -24,6 +24,9 @@ class Pattern(NamedTuple):
         return (is_folder or not self.folders_only) and self.glob.matches(names if self.anchored else names[-1:])
 
 
+_Chain = tuple[tuple[int, list[Pattern]], ...]  # the files that apply in a folder, nearest first, with their depth
+
+
 def parse(path: str, content: bytes) -> list[Pattern]:
     patterns = []
     for number, line in enumerate(content.removeprefix(BOM).split(b"\n"), 1):
@@ -47,6 +50,7 @@ class Ignores:
     def __init__(self, read: Callable[[str], bytes | None]) -> None:
         self._read = read
         self._patterns: dict[str, list[Pattern]] = {}
+        self._chains: dict[str, _Chain] = {}
         self._folder_verdicts: dict[str, Pattern | None] = {"": None}
 
     def patterns_in(self, folder: str) -> list[Pattern]:
@@ -76,12 +80,20 @@ class Ignores:
 
     def last_match(self, path: str, is_folder: bool = False) -> Pattern | None:
         names = paths.encode(path).split(b"/")
-        for depth, folder in enumerate(paths.enclosing(path), 1):
-            tail = names[-depth:]
-            for pattern in reversed(self.patterns_in(folder)):
+        for depth, patterns in self._chain(paths.folder_of(path)):
+            tail = names[depth:]
+            for pattern in reversed(patterns):
                 if pattern.matches(tail, is_folder):
                     return pattern
         return None
+
+    def _chain(self, folder: str) -> _Chain:
+        if folder not in self._chains:
+            for depth, step in enumerate(reversed([folder, *paths.enclosing(folder)])):
+                if step not in self._chains:
+                    outer = self._chains[paths.folder_of(step)] if step else ()
+                    self._chains[step] = ((depth, patterns), *outer) if (patterns := self.patterns_in(step)) else outer
+        return self._chains[folder]
 
 
 class PathSet:

@@ -7,7 +7,7 @@ from agentguard.errors import GitError, Skip
 from agentguard.sources.change import Change
 from agentguard.sources.git import Repository
 from agentguard.sources.snapshot import Snapshot
-from agentguard.sources.stored import StoredSnapshot, commit_snapshot
+from agentguard.sources.stored import CommitSnapshot, StoredSnapshot
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def parents_of(files: Snapshot, change: Change | None) -> Iterator[Sequence[Stor
         commits = repository.text("rev-parse", f"{files.revision}^@").split()
     else:
         commits = [repository.head, *repository.merge_heads()] if repository.head else []
-    parents = [commit_snapshot(repository, commit) for commit in commits]
+    parents = [CommitSnapshot(repository, commit) for commit in commits]
     try:
         yield parents
     finally:

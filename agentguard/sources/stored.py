@@ -63,7 +63,8 @@ class CommitSnapshot(StoredSnapshot):
     def under(self, folder: str) -> list[str]:
         if not folder:
             return self.paths
-        found, pending = [], [folder]
+        found: list[str] = []
+        pending = [folder]
         while pending:
             current = pending.pop()
             for name, entry in self._tree(current).items():
