@@ -2,9 +2,11 @@
 
 import argparse
 import os
+from contextlib import closing
 
 from agentguard import targets
 from agentguard.cli import commits, judging, output
+from agentguard.config import BASELINE_FILE, CONFIG_FILE
 from agentguard.errors import UsageError
 from agentguard.merging import merged
 from agentguard.model import Report
@@ -38,7 +40,11 @@ def _of_url(url: str, args: argparse.Namespace) -> Report:
     with remote.cloned(url, whole_history=bool(args.history or args.range or args.rev)) as folder:
         if not args.rev and not targets.repository_of(folder).head:
             raise UsageError(f"{remote.public_form(url)} has no commits on its default branch")
-        return _report(folder, remote.public_form(url), args, args.rev or "HEAD")
+        report = _report(folder, remote.public_form(url), args, args.rev or "HEAD")
+        with closing(targets.at_revision(folder, args.rev or "HEAD").files) as files:
+            own = [name for name in (CONFIG_FILE, BASELINE_FILE) if files.mode(name)]
+    notes = (f"This repository's own {name} applies, and can hide findings." for name in own)
+    return report._replace(notes=(*report.notes, *notes))
 
 
 def _of_path(path: str, args: argparse.Namespace) -> Report:

@@ -19,6 +19,11 @@ def test_a_url_is_checked_in_a_folder_that_goes_away(repo, folder, monkeypatch):
     assert list(folder.path.iterdir()) == []
 
 
+def test_a_clones_own_config_is_pointed_out(repo, folder):
+    repo.commit({"a.py": github_token(), ".agentguard.toml": 'exclude = ["a.py"]'})
+    assert "own .agentguard.toml applies" in folder.agentguard("check", repo.path.as_uri()).out
+
+
 @pytest.mark.parametrize("form", ["http://me:{0}@{1}/r.git", "http://{0}@{1}/r.git", "http://{1}/r.git?t={0}"])
 def test_a_credential_in_a_url_is_not_printed(folder, monkeypatch, form):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
