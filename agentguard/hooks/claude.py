@@ -18,10 +18,10 @@ SETTINGS = ".claude/settings.json"
 _EVENT = "PreToolUse"
 # The shared file can name no path on one machine. Where agentguard is in a virtual environment that is not on PATH,
 # the clone's own git config names the interpreter. On a machine with neither, the guard does nothing.
-_INTERPRETER = "agentguard.python"
+INTERPRETER = "agentguard.python"
 _COMMAND = (
     "if command -v agentguard >/dev/null; then agentguard guard; "
-    f'elif py=$(git config {_INTERPRETER}); then "$py" -P -m agentguard guard; fi'
+    f'elif py=$(git config {INTERPRETER}); then "$py" -P -m agentguard guard; fi'
 )
 _GROUP = {"matcher": "Bash", "hooks": [{"type": "command", "command": _COMMAND, "timeout": 10}]}
 
@@ -30,10 +30,10 @@ def install(repository: Repository) -> str:
     raw = files.current(repository.top, SETTINGS) or b""
     text = _decoded(raw)
     settings = _parsed(text)
-    present = bool(_our_handlers(settings))
+    present = bool(our_handlers(settings))
     if not present:
         _save(repository.top, raw, _with_guard(text, settings))
-    repository.run("config", "--local", _INTERPRETER, sys.executable.replace(os.sep, "/"))
+    repository.run("config", "--local", INTERPRETER, sys.executable.replace(os.sep, "/"))
     if present:
         return f"{SETTINGS} already has the guard."
     return f"Added the guard to {SETTINGS}. Commit that file to share it; a running Claude Code may need a restart."
@@ -42,9 +42,9 @@ def install(repository: Repository) -> str:
 def uninstall(repository: Repository) -> str:
     raw = files.current(repository.top, SETTINGS) or b""
     text = before = _decoded(raw)
-    while handlers := _our_handlers(settings := _parsed(text)):
+    while handlers := our_handlers(settings := _parsed(text)):
         text = json_edit.removed(text, _widest_part(settings, *handlers[0]))
-    repository.run("config", "--local", "--unset-all", _INTERPRETER, accept=(0, 5))
+    repository.run("config", "--local", "--unset-all", INTERPRETER, accept=(0, 5))
     if text == before:
         return f"{SETTINGS} has no guard."
     if settings.fields:
@@ -70,7 +70,7 @@ def _with_guard(text: str, settings: Node) -> str:
     return json_edit.appended(text, ["hooks", _EVENT], _GROUP)
 
 
-def _our_handlers(settings: Node) -> list[tuple[int, int]]:
+def our_handlers(settings: Node) -> list[tuple[int, int]]:
     """The index of the group, and of the handler in it. A command that does more than guard is the user's own."""
     return [
         (group_index, index)

@@ -1,0 +1,82 @@
+"""The doctor. Each adapter is a module of checks, declared like rules and judged by the same engine."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from agentguard import engine, targets
+from agentguard.config import CONFIG_FILE, Config
+from agentguard.errors import GitError, UnreadableError, UsageError
+from agentguard.live.doctor import agent_needs, commit_hook, containers, contracts, repo, services
+from agentguard.live.doctor.clone import Clone, Options
+from agentguard.model import Report
+from agentguard.project import Project, Scope
+from agentguard.readers.services import KINDS
+from agentguard.rules import services as manifest_rules
+from agentguard.rules.declare import DECLARED, Check
+from agentguard.secrets.redaction import redacted
+from agentguard.sources.folder import FolderSnapshot, plain_folder
+from agentguard.sources.git import nearest_work_tree
+
+COMPONENTS = ("repo", *KINDS, "containers", "contracts", "artifacts")
+_ADAPTERS = (repo, commit_hook, agent_needs, services, containers, contracts)
+# The other rules about the manifest ask whether a commit holds a path. The doctor looks on disk instead.
+_MANIFEST_RULES = (manifest_rules.manifest_is_sound, manifest_rules.fields_are_known, manifest_rules.one_manifest)
+
+
+def catalog() -> list[Check]:
+    modules = {adapter.__name__ for adapter in _ADAPTERS}
+    own = [check for check in DECLARED.values() if check.judge.__module__ in modules or check.judge in _MANIFEST_RULES]
+    return sorted(own, key=lambda check: check.rule.code)
+
+
+def examine(folder: str, checks: Sequence[Check], components: Sequence[str], options: Options, strict: bool) -> Report:
+    """The report on the clone around `folder`. No `components` means all."""
+    clone = _clone(folder, options)
+    try:
+        chosen = [check for check in _bound(checks, clone) if _is_wanted(check, components)]
+        # An empty project keeps the repository's exclusions and baseline from hiding a fault of this machine.
+        report = engine.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=strict)
+    finally:
+        clone.scope.files.close()
+    profiles = {".": "trinity" if clone.scope.is_agent else "generic"}
+    target = os.path.normpath(os.path.join(folder, os.path.relpath(clone.top, os.path.realpath(folder))))
+    report = report._replace(target=target.replace(os.sep, "/"), profiles=profiles, notes=())
+    return redacted(report, clone.scope.project.config.secrets_patterns)
+
+
+def _clone(folder: str, options: Options) -> Clone:
+    """Broken git or a broken config stops other commands. Here each is a finding, so the rest goes on without it."""
+    if not os.path.isdir(folder):
+        raise UsageError(f"{folder}: no such folder")
+    top = nearest_work_tree(os.path.realpath(folder)) or os.path.realpath(folder)
+    try:
+        files = targets.disk_snapshot(top)[0]
+    except (UsageError, GitError):
+        files = plain_folder(top)
+    project = Project(files)
+    try:
+        project.config = repo.verified_config(files.read(CONFIG_FILE))
+    except (UsageError, UnreadableError):
+        project.config = Config()
+    scope = project.scope("")
+    clone = scope.memo[Clone] = Clone(os.path.realpath(files.top), scope, options)
+    return clone
+
+
+def _bound(checks: Sequence[Check], clone: Clone) -> Iterator[Check]:
+    """The checks in the order of their components, each tied to this clone."""
+    expanded = services.expand(checks, clone)
+    rank = {component: index for index, component in enumerate(COMPONENTS)}
+    for check in sorted(expanded, key=lambda check: rank.get(check.rule.component, rank["backend"])):
+
+        def subjects(_: Scope, check: Check = check) -> Iterable[object]:
+            return check.each(clone.scope)
+
+        subjects.__name__ = check.each.__name__  # the engine words a skip from it
+        yield check._replace(each=subjects)
+
+
+def _is_wanted(check: Check, components: Sequence[str]) -> bool:
+    """A broken manifest hides services, so it is reported whenever any are asked for."""
+    hides_services = check.judge is manifest_rules.manifest_is_sound and any(kind in components for kind in KINDS)
+    return not components or check.rule.component in components or hides_services

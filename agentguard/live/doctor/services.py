@@ -1,0 +1,191 @@
+"""Frontends, backends and databases, as the service manifest declares them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agentguard.errors import NotRun, Skip, UnreadableError
+from agentguard.live.doctor import process
+from agentguard.live.doctor.clone import Clone, clones
+from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Severity
+from agentguard.project import Scope
+from agentguard.readers import addresses
+from agentguard.readers.nodes import shown
+from agentguard.readers.services import KINDS, Service, declared_address, openapi_faults, service_manifests
+from agentguard.rules.declare import Check, rule
+
+_ADDRESS_FIELDS = ("health_url", "url", "host", "url_env")
+_NEEDS = {"path": ("path",), "openapi": ("openapi",), "build": ("build",), "test": ("test",), "health": _ADDRESS_FIELDS}
+
+
+class Declared(NamedTuple):
+    clone: Clone
+    service: Service
+
+
+def declared_services(scope: Scope) -> list[Declared]:
+    in_force = service_manifests(scope)[:1]
+    return [Declared(clone, service) for clone in clones(scope) for it in in_force for service in it.services]
+
+
+def undeclared_kinds(scope: Scope) -> list[str]:
+    declared = {subject.service.kind for subject in declared_services(scope)}
+    return [kind for kind in KINDS if kind not in declared]
+
+
+def expand(checks: Sequence[Check], clone: Clone) -> Iterator[Check]:
+    """Put a check `kind.name.aspect` for each aspect that a service declares in place of the general ones."""
+    for subject in declared_services(clone.scope):
+        service = subject.service
+        for check in checks:
+            aspect = check.rule.id.rpartition(".")[2]
+            if check.each is declared_services and any(map(service.text, _NEEDS[aspect])):
+                severity = SOFT if aspect == "health" and not service.required else check.rule.severity
+                yield _about(subject, check, f"{service.kind}.{service.name}.{aspect}", severity)
+    for check in checks:
+        if check.each is undeclared_kinds:
+            yield from (_about(kind, check, f"{kind}.services", INFO) for kind in undeclared_kinds(clone.scope))
+        elif check.each is not declared_services:
+            yield check
+
+
+def _about(subject: object, check: Check, dotted_id: str, severity: Severity) -> Check:
+    return check._replace(rule=check.rule._replace(id=dotted_id, severity=severity), each=lambda _: [subject])
+
+
+@rule("DR-100", "service.kind.declared", INFO, each=undeclared_kinds)
+def kind_is_declared(kind: str) -> Iterator[Finding]:
+    """The manifest declares a service of this kind.
+
+    The doctor never guesses at services, so without one there is nothing to check.
+
+    Remedy: Declare the service in agentarmy.services.json.
+    """
+    raise Skip(f"no {kind} service to check")
+
+
+@rule("DR-101", "service.name.path", HARD, each=declared_services)
+def folder_exists(subject: Declared) -> Iterator[Finding | Evidence]:
+    """The service's folder is in this clone.
+
+    Its commands run there.
+
+    Remedy: Correct `path`, which starts at the top of the repository, or fetch the folder.
+    """
+    folder = shown(subject.service.folder or ".")
+    if _folder(subject):
+        yield Evidence(f"{folder} exists")
+    else:
+        yield Finding(subject.service.node["path"].at, f"{folder} is not a folder inside the repository")
+
+
+@rule("DR-102", "service.name.openapi", SOFT, each=declared_services)
+def contract_is_there(subject: Declared) -> Iterator[Finding | Evidence]:
+    """The service's OpenAPI contract is in this clone, and parses.
+
+    Clients and tests are generated from it.
+
+    Remedy: Correct `openapi`, which starts at the service's folder, or generate or mend the file.
+    """
+    clone, service = subject
+    _existing_folder(subject)
+    try:
+        text = clone.text(service.contract)
+    except UnreadableError as error:
+        yield Finding(error.at, f"the contract cannot be read: {error.cause}", fault="contract")
+        return
+    if text is None:
+        yield Finding(service.node["openapi"].at, f"{shown(service.contract)} does not exist")
+    else:
+        faults = list(openapi_faults(text))
+        yield from faults
+        if not faults:
+            yield Evidence(f"{shown(service.contract)} parses")
+
+
+@rule("DR-103", "service.name.build", HARD, each=declared_services)
+def builds(subject: Declared) -> Iterator[Finding | Evidence]:
+    """The service's build command succeeds.
+
+    It runs only with --run, in the service's folder and with a time limit.
+
+    Remedy: Run the command in the service's folder to see its output.
+    """
+    return _command(subject, "build")
+
+
+@rule("DR-104", "service.name.test", HARD, each=declared_services)
+def passes_tests(subject: Declared) -> Iterator[Finding | Evidence]:
+    """The service's test command succeeds.
+
+    It runs only with --run, in the service's folder and with a time limit.
+
+    Remedy: Run the command in the service's folder to see its output.
+    """
+    return _command(subject, "test")
+
+
+@rule("DR-105", "service.name.health", HARD, each=declared_services)
+def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
+    """The service is up and ready.
+
+    It is asked only with --live. A required service that is down fails, and an optional one warns.
+
+    Remedy: Start the service, or correct its address.
+    """
+    clone, service = subject
+    if not clone.options.live:
+        raise (NotRun if service.required else Skip)("needs --live")
+    from agentguard.live.doctor import probes  # ssl and http are slow to import
+
+    at = next(service.node[field].at for field in _ADDRESS_FIELDS if service.text(field))
+    variable = service.text("url_env")
+    try:
+        url = os.environ.get(variable, "") if variable else ""
+        address = addresses.from_url(url) if url else declared_address(service.node)
+    except ValueError as error:
+        yield Finding(at, f"the URL in {variable} {error}", f"Correct {variable}.")
+        return
+    if address is None:
+        yield Finding(at, f"{variable} is not set", f"Export {variable} with the service's URL.")
+        return
+    answer = probes.ask(address, clone.options.probe_seconds)
+    facts: dict[str, object] = {"address": str(address)}
+    facts |= {"http_status": answer.http_status} if answer.http_status else {}
+    facts |= {"redactions": ["url-credentials"]} if address.has_credentials else {}
+    message = f"{address} {answer.state}"
+    yield Evidence(message, facts)
+    if answer.http_status // 100 == 3:
+        yield Finding(at, message, "Give the URL that it redirects to.", severity=SOFT)
+    elif not answer.ready:
+        yield Finding(at, message, identity=service.name)
+
+
+def _folder(subject: Declared) -> str | None:
+    place = subject.clone.place(subject.service.folder)
+    return place if place and os.path.isdir(place) else None
+
+
+def _existing_folder(subject: Declared) -> str:
+    if folder := _folder(subject):
+        return folder
+    raise Skip("the service's folder is missing")
+
+
+def _command(subject: Declared, field: str) -> Iterator[Finding | Evidence]:
+    """A message leaves out the command, which may hold a password."""
+    clone, service = subject
+    if not clone.options.run:
+        raise Skip("needs --run")
+    at, seconds, identity = service.node[field].at, clone.options.command_seconds, service.name
+    try:
+        code = process.exit_code(service.text(field), _existing_folder(subject), seconds)
+    except TimeoutError:
+        remedy = "Allow it longer with --timeout-ms, or find out why it hangs."
+        yield Finding(at, f"the {field} command timed out after {seconds:g} s, and was stopped", remedy, identity)
+        return
+    ending = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"
+    message = f"the {field} command {ending}" + (" (program not found)" if code == 127 else "")
+    yield Evidence(message, {"exit_code": code})
+    if code:
+        yield Finding(at, message, identity=identity)
