@@ -43,6 +43,8 @@ def _explained(source: str, offset: int, problem: str) -> tuple[int, str]:
     before, rest = source[:offset].rstrip(), source[offset:].lstrip()
     if not rest:
         return max(len(before) - 1, 0), "it ends before every bracket is closed" if before else "it is empty"
+    if rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return offset, "it has a merge-conflict marker"
     if rest.startswith(("//", "/*", "#")):
         return offset, "it has a comment, which JSON does not allow"
     # Python points at the comma from 3.13, and at the bracket before that.

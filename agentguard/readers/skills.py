@@ -7,12 +7,10 @@ from functools import cached_property
 from agentguard import paths
 from agentguard.project import Scope, once
 from agentguard.readers.frontmatter import Frontmatter, read_frontmatter
+from agentguard.readers.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home
 from agentguard.readers.text import Text, read_text
-from agentguard.sources.snapshot import Snapshot
 
-SKILL_FILE = "SKILL.md"
 SKILL, COMMAND, SUBAGENT = "skill", "command", "subagent"
-PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 _KIND_BY_FOLDER = {"commands": COMMAND, "agents": SUBAGENT}
 
 
@@ -22,8 +20,8 @@ class Skill:
     `home` is the .claude folder or plugin that holds it, or None for a skill that stands alone.
     """
 
-    def __init__(self, files: Snapshot, path: str, kind: str, home: str | None, path_name: str) -> None:
-        self._files = files
+    def __init__(self, scope: Scope, path: str, kind: str, home: str | None, path_name: str) -> None:
+        self.scope = scope
         self.path = path
         self.folder = paths.folder_of(path)
         self.kind = kind
@@ -32,7 +30,7 @@ class Skill:
 
     @cached_property
     def text(self) -> Text:
-        return read_text(self._files, self.path) or Text(self.path, b"")
+        return read_text(self.scope.files, self.path) or Text(self.path, b"")
 
     @cached_property
     def frontmatter(self) -> Frontmatter:
@@ -72,7 +70,7 @@ def invoked_by(scope: Scope, name: str) -> Skill | None:
 @once
 def everything(scope: Scope) -> list[Skill]:
     """All three kinds, staged or not."""
-    manifests = (path for path in scope.named("plugin.json") if f"/{path}".endswith(f"/{PLUGIN_MANIFEST}"))
+    manifests = (path for path in scope.named("plugin.json") if is_at(path, PLUGIN_MANIFEST))
     homes = [scope.path(".claude"), *(paths.folder_of(paths.folder_of(path)) for path in manifests)]
     folders = (scope.files.resolve(paths.join(home, name)) for home in homes for name in _KIND_BY_FOLDER)
     inside = (
@@ -92,11 +90,6 @@ def judged(scope: Scope) -> list[Skill]:
     return _classified(scope, scope.judged)
 
 
-def is_home(files: Snapshot, folder: str) -> bool:
-    """Whether Claude Code looks for skills/, commands/ and agents/ in this folder."""
-    return paths.name_of(folder) == ".claude" or bool(files.mode(paths.join(folder, PLUGIN_MANIFEST)))
-
-
 def _classified(scope: Scope, candidates: Iterable[str]) -> list[Skill]:
     found = (_skill_at(scope, path) for path in candidates if path.endswith(".md"))
     return [skill for skill in found if skill and scope.files.is_file(skill.path)]
@@ -106,12 +99,12 @@ def _skill_at(scope: Scope, path: str) -> Skill | None:
     files = scope.files
     if paths.name_of(path) == SKILL_FILE:
         home = next((folder for folder in paths.enclosing(path) if is_home(files, folder)), None)
-        return Skill(files, path, SKILL, home, paths.name_of(paths.folder_of(path)))
+        return Skill(scope, path, SKILL, home, paths.name_of(paths.folder_of(path)))
     for folder in paths.enclosing(path):
         place = _linked_folders(scope).get(folder, folder)
         if (kind := _KIND_BY_FOLDER.get(paths.name_of(place))) and is_home(files, paths.folder_of(place)):
             name = paths.below(path, folder).removesuffix(".md").replace("/", ":")
-            return Skill(files, path, kind, paths.folder_of(place), name)
+            return Skill(scope, path, kind, paths.folder_of(place), name)
     return None
 
 

@@ -1,0 +1,116 @@
+"""Sentences that tell an agent to stop until a person answers. A finding blocks a commit, so doubt means no."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agentguard.readers import markdown
+
+_PERSON = r"(?:(?:the|an?) )?(?:user|human|operator)(?![\w-])"
+_ANSWER = r"(?:approval|confirm(?:ation)?|input|response|reply|answer|feedback|decision|review|sign-?off|choice)s?\b"
+_NOT_A_THING = r"(?! (?:service|api|table|list|database|agent|endpoint|store|directory|profile|record)s?\b)"
+_NO_NOUN_FOLLOWS = r"(?=\s*(?:[^\w\s'\u2019-]|- |$)| (?:to|before|and|or|then|if|when)\b)"
+_GATE = "|".join(
+    (
+        r"\[approval gate\]",
+        rf"\b(?:wait for|await) (?:explicit )?{_PERSON}(?:['\u2019]s)? (?:explicit )?{_ANSWER}",
+        rf"\bget (?:explicit )?{_PERSON}(?:['\u2019]s)? (?:input|approval|confirmation)\b",
+        rf"\b(?:ask|confirm with|present (?:the )?options to) {_PERSON}{_NOT_A_THING}",
+        rf"\bwait for {_PERSON}{_NO_NOUN_FOLLOWS}",
+        rf"\bwait for (?:(?:their|my|explicit) )?(?:approval|confirmation)(?: from {_PERSON}|{_NO_NOUN_FOLLOWS})",
+        r"\bpresent options to(?= (?:them|me|choose|pick)\b)",
+        r"\bhuman decision(?: points?\b| (?:is )?(?:required|needed)\b)",
+        r"\b(?:requires?|wait for) (?:a )?human decision\b",
+    )
+)
+_NEGATION = (
+    r"\b(?:no|not|never|nor|neither|none|nothing|nobody|without|cannot|dont|avoid\w*|skip\w*|zero|remov\w+|omit\w*|"
+    r"ignor\w+|bypass\w*|forbid\w*|prohibit\w*|refrain|instead of|rather than|used to|previously|unlike)\b|"
+    r"n['\u2019]t\b|[\u274c\u2717\U0001f6ab]"
+)
+_DENIED_AFTER = (
+    r"\W*+(?:steps?|markers?)?\W*+(?:none|n/a|never|no\W*$)|"
+    r"[^,;]{0,30}?\b(?:is|are|was|were|be|been) (?:not (?:needed|required|allowed|possible)|never|removed|skipped|"
+    r"forbidden|disabled|ignored|unnecessary)"
+)
+_ATTENDED = (
+    r"(?<!non-)(?<!not )\b(?:interactive|manual) (?:mode|session|run|invocation|use|only)|\b(?:if|when) interactive|"
+    r"(?<!not )\b(?:run|running|used|invoked|called|started|triggered) (?:interactively|manually|by hand)|"
+    r"\b(?:user|human|person) is (?:present|available)"
+)
+_ASYNCHRONOUS = r"\boperator[ -]queue|\basynchronous|\bnon-blocking|\bnext run\b|\b(?:without|do not|don't) wait"
+_COUNTEREXAMPLES = r"\b(?:anti-?patterns?|mistakes|pitfalls|don['\u2019]?ts|bad|wrong|change ?log)\b"
+_PROHIBITIONS = r"(?:\bnever|\bnot|n['\u2019]t|\bavoid|\bforbidden|\bprohibited)(?: \w+){0,4}\W*$"
+_QUOTATION = r"\"[^\"]{1,300}\"|\u201c[^\u201c\u201d]{1,300}\u201d|(?<!\w)'[^']{1,300}'(?!\w)|~~[^~]{1,300}~~"
+_SENTENCE_END = r"[.!?;](?:\s|$)|\s[-\u2013]\s|\u2014"
+_ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
+_REACH = 300  # how far from a phrase its sentence is read
+
+
+def approval_gates(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The number of each line that has one, with the phrase."""
+    for number, block in _instructions(markdown.prose(lines)):
+        block = re.sub(_QUOTATION, lambda quote: "`" + "\n" * quote[0].count("\n"), re.sub(r"[*_]", "", block))
+        flat = block.replace("\n", " ").lower()
+        counted_to = last_reported = 0
+        for gate in re.finditer(_GATE, flat):
+            number += block.count("\n", counted_to, gate.start())
+            counted_to = gate.start()
+            before = re.split(_SENTENCE_END, flat[max(gate.start() - _REACH, 0) : gate.start()])[-1]
+            after = re.split(_SENTENCE_END, flat[gate.end() : gate.end() + _REACH])[0]
+            if number != last_reported and _is_meant(before, after):
+                last_reported = number
+                yield number, gate[0]
+
+
+def _instructions(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Paragraphs, list items and headings, except under a heading or a lead-in that takes them back."""
+    excused_level, lead_in_excuses, lead_in_indent = 0, False, -1
+    for number, block in _blocks(lines):
+        words = re.sub(r"[*_]", "", block[-_REACH:]).lower().strip()
+        is_item, indent = re.match(_ITEM, lines[number - 1]), len(lines[number - 1]) - len(lines[number - 1].lstrip())
+        if block.startswith("#"):
+            level = len(block) - len(block.lstrip("#"))
+            if not excused_level or level <= excused_level:
+                excused_level = level if level > 1 and _takes_back(words) else 0
+        if not (is_item and lead_in_excuses and indent > lead_in_indent):
+            lead_in_excuses = (words.endswith(":") or block.endswith("**")) and _takes_back(words)
+            lead_in_indent = indent if is_item else -1
+            is_quotation = block.startswith(">") and "[approval gate]" not in block.lower()
+            if not excused_level and not is_quotation:
+                yield number, block
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    start = 0
+    block: list[str] = []
+    for number, line in enumerate([*lines, ""], 1):
+        bare = line.strip()
+        if block and (not bare or bare[0] in "#|" or re.match(_ITEM, line) or block[0][0] == "#"):
+            yield start, "\n".join(block)
+            block = []
+        if bare:
+            start = start if block else number
+            block.append(bare)
+
+
+def _takes_back(title: str) -> bool:
+    is_condition = re.match(r"[\W\d]*(?:if|when|unless)\b", title)
+    return bool(
+        re.search(_ATTENDED, title)
+        or (not is_condition and (re.search(_PROHIBITIONS, title) or re.search(_COUNTEREXAMPLES, title)))
+    )
+
+
+def _is_meant(before: str, after: str) -> bool:
+    if re.search(f"{_ATTENDED}|{_ASYNCHRONOUS}", f"{before} {after}") or re.match(_DENIED_AFTER, after):
+        return False
+    if re.search(r"\b(?:that|which|who|they|would|might)(?: (?:still|also|must))? $", before):
+        return False  # it describes something else: "list the requests that wait for approval"
+    # In "If there is no topic, ask the user" the negation belongs to the condition.
+    before = re.sub(r"^[\W\d]*(?:if|when|unless)\b.*?(?:[,:]|\bthen\b)|^\|.*\||\([^()]*\)", "", before)
+    *earlier, clause = re.split(r"[,:\u2192]|->|\b(?:but|until|before you|and then)\b", before)
+    if re.search(_NEGATION, clause):
+        return False
+    # "Never pause, ask the user or wait" forbids all three, and "Do not post, ask the user" only the first.
+    is_series = re.search(r"\bn?or\b", f"{clause} {after}") or re.search(_PROHIBITIONS.replace("{0,4}", "{0}"), before)
+    return not (is_series and re.search(_NEGATION, " ".join(earlier)))

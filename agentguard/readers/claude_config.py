@@ -1,0 +1,73 @@
+"""Claude Code's JSON files: shared settings, MCP servers, and a plugin's manifest and hooks."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from agentguard import paths
+from agentguard.errors import Skip, UnreadableError
+from agentguard.project import Scope, once
+from agentguard.readers import layout
+from agentguard.readers.json_file import read_json
+from agentguard.readers.layout import PLUGIN_MANIFEST, SETTINGS
+from agentguard.readers.manifest import runtime
+from agentguard.readers.nodes import Node
+from agentguard.readers.text import Text, read_text
+
+MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
+PLUGIN_HOOKS, MARKETPLACE = "hooks/hooks.json", ".claude-plugin/marketplace.json"
+_KINDS = (SETTINGS, MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, PLUGIN_HOOKS, MARKETPLACE)
+
+
+class ConfigFile:
+    """`kind` is the path from `base`, the project or plugin that the file configures."""
+
+    def __init__(self, scope: Scope, path: str, kind: str) -> None:
+        self.scope = scope
+        self.path = path
+        self.kind = kind
+        self.base = path.removesuffix(kind).removesuffix("/")
+
+    @cached_property
+    def text(self) -> Text:
+        return read_text(self.scope.files, self.path) or Text(self.path, b"")
+
+    @cached_property
+    def parsed(self) -> Node | UnreadableError:
+        text = self.text
+        try:
+            root = read_json(text)
+        except UnreadableError as error:
+            return error
+        return root if root.is_mapping else UnreadableError(root.at, f"it is {root.kind}, not an object")
+
+    @property
+    def root(self) -> Node:
+        """For rules that depend on the file. They skip when it is broken, so that it fails only once."""
+        if isinstance(self.parsed, UnreadableError):
+            raise Skip(f"{self.kind} does not load (LD-001)")
+        return self.parsed
+
+
+@once
+def config_files(scope: Scope) -> list[ConfigFile]:
+    """Those under judgement."""
+    return list(_recognised(scope, [path for path in scope.judged if path.endswith(_KINDS)]))
+
+
+@once
+def hook_files(scope: Scope) -> list[ConfigFile]:
+    """Those that declare hooks, staged or not, since a commit can break a hook by changing only its script."""
+    known = {file.path: file for file in config_files(scope)}
+    found = _recognised(scope, [*scope.named("settings.json"), *scope.named("hooks.json"), *scope.named("plugin.json")])
+    return [file for file in (known.get(file.path, file) for file in found) if '"hooks"' in file.text.content]
+
+
+def _recognised(scope: Scope, candidates: list[str]) -> Iterator[ConfigFile]:
+    for path in candidates:
+        kind = next((kind for kind in _KINDS if layout.is_at(path, kind)), None)
+        if not kind or layout.is_fixture(scope, path) or not scope.files.is_file(path):
+            continue
+        if kind == PLUGIN_HOOKS and not layout.is_plugin(scope.files, paths.folder_of(paths.folder_of(path))):
+            continue
+        if kind in (MCP, MCP_TEMPLATE) or runtime(scope) == "claude":
+            yield ConfigFile(scope, path, kind)

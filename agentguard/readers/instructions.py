@@ -1,0 +1,106 @@
+"""The files that an agent reads as instructions, and the `@path` imports between them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agentguard import paths
+from agentguard.errors import UnreadableError
+from agentguard.model import Location
+from agentguard.project import Scope, once
+from agentguard.readers import layout, markdown
+from agentguard.readers.text import Text, read_text
+
+MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
+_PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
+_IMPORT = r"(?<!\S)[*_]{0,3}@((?:\\ |[^\s\\`])++)"
+_HOPS = 4
+
+
+class Import(NamedTuple):
+    at: Location
+    written: str
+    target: str
+
+
+@once
+def judged(scope: Scope) -> list[str]:
+    """Memory files, what they import, and the Markdown of skills, commands and subagents, if under judgement."""
+    candidates = [path for path in scope.judged if path.endswith(".md") and not layout.is_fixture(scope, path)]
+    if not candidates:
+        return []
+    others = {path for path in candidates if not _is_instruction(scope, path)}
+    if others:
+        others -= {scope.files.resolve(path) for path in _loaded(scope)[0]}
+    # A symlink's text is judged under the name of the file that holds it.
+    return [path for path in candidates if path not in others and scope.files.resolve(path) == path]
+
+
+def imports(scope: Scope) -> list[Import]:
+    """What Claude Code would try to import from the repository, `@name` mentions included."""
+    return _loaded(scope)[1]
+
+
+def is_reference(scope: Scope, path: str) -> bool:
+    """A file that comes with a skill, and is read only on request."""
+    skill_files = (paths.join(folder, layout.SKILL_FILE) for folder in paths.enclosing(path))
+    return paths.name_of(path) not in (*MEMORY_NAMES, layout.SKILL_FILE) and any(map(scope.files.mode, skill_files))
+
+
+def _is_instruction(scope: Scope, path: str) -> bool:
+    return paths.name_of(path) in MEMORY_NAMES or any(
+        scope.files.mode(paths.join(folder, layout.SKILL_FILE))
+        or (paths.name_of(folder) in _PROMPT_FOLDERS and layout.is_home(scope.files, paths.folder_of(folder)))
+        for folder in paths.enclosing(path)
+    )
+
+
+@once
+def _loaded(scope: Scope) -> tuple[set[str], list[Import]]:
+    own = map(scope.path, ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
+    pending = {path for path in (*own, *scope.judged) if _starts_loading(scope, path)}
+    seen: set[str] = set()
+    found: list[Import] = []
+    for _ in range(_HOPS):
+        pending = {real for path in pending if (real := scope.files.resolve(path))} - seen
+        seen |= pending
+        new = [item for path in sorted(pending) for item in _imports_in(scope, path)]
+        found += new
+        pending = {item.target for item in new if item.target.endswith(".md")}
+    return seen | pending, found
+
+
+def _starts_loading(scope: Scope, path: str) -> bool:
+    if path == scope.path("AGENTS.md"):
+        return not scope.has("CLAUDE.md") and not scope.has(".claude/CLAUDE.md")
+    starts = layout.is_at(path, "CLAUDE.md") or ("/.claude/rules/" in f"/{path}" and path.endswith(".md"))
+    return starts and not layout.is_sample(scope, path)
+
+
+def _imports_in(scope: Scope, path: str) -> Iterator[Import]:
+    try:
+        text = read_text(scope.files, path)
+    except UnreadableError:
+        return  # the rules about the file's own text say so
+    if not text or "@" not in text.content:
+        return
+    for number, line in _lines_with_at_signs(text):
+        for mention in re.findall(_IMPORT, line):
+            written = mention.partition("#")[0].rstrip(".,;:!?)*_").replace("\\ ", " ")
+            target = posixpath.normpath(posixpath.join(paths.folder_of(path), written))
+            if written and written[0] not in "/~" and not paths.within(target, ".."):
+                yield Import(text.at(number), written, target)
+
+
+def _lines_with_at_signs(text: Text) -> Iterator[tuple[int, str]]:
+    """Outside code. An indented line is code unless it belongs to a list or continues a paragraph."""
+    in_list = in_paragraph = False
+    for number, line in enumerate(markdown.prose(text.lines), 1):
+        indented = line.startswith(("    ", "\t"))
+        if line and not indented:
+            first = line.lstrip().partition(" ")[0]
+            in_list = first in ("-", "*", "+") or first[:-1].isdigit() or (in_list and line[0] == " ")
+        in_paragraph = bool(line.strip()) and (in_paragraph or in_list or not indented)
+        if in_paragraph and "@" in line:
+            yield number, line
