@@ -16,6 +16,8 @@ from agentguard.readers.text import Text, read_text
 MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 PLUGIN_HOOKS, MARKETPLACE = "hooks/hooks.json", ".claude-plugin/marketplace.json"
 _KINDS = (SETTINGS, MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, PLUGIN_HOOKS, MARKETPLACE)
+# What git stores in place of the content under git-crypt, transcrypt and Git LFS.
+_FILTERED = ("\0GITCRYPT", "U2FsdGVk", "version https://git-lfs.")
 
 
 class ConfigFile:
@@ -69,5 +71,6 @@ def _recognised(scope: Scope, candidates: list[str]) -> Iterator[ConfigFile]:
             continue
         if kind == PLUGIN_HOOKS and not layout.is_plugin(scope.files, paths.folder_of(paths.folder_of(path))):
             continue
-        if kind in (MCP, MCP_TEMPLATE) or runtime(scope) == "claude":
-            yield ConfigFile(scope, path, kind)
+        file = ConfigFile(scope, path, kind)
+        if (kind in (MCP, MCP_TEMPLATE) or runtime(scope) == "claude") and not file.text.content.startswith(_FILTERED):
+            yield file

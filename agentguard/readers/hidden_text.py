@@ -22,8 +22,8 @@ def hidden_characters(content: str) -> Iterator[tuple[int, str]]:
     """Each line that has any, by number, with those characters."""
     if content.isascii():
         return
-    encoded = content.encode()
-    if not any(lead in encoded for lead in _LEADS):
+    beyond_ascii = content.encode().translate(None, bytes(range(128)))
+    if not any(lead in beyond_ascii for lead in _LEADS):
         return
     for number, written in enumerate(content.split("\n"), 1):
         if written.isascii():

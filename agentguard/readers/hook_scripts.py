@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentguard import paths
 from agentguard.readers.claude_config import ConfigFile
-from agentguard.readers.layout import SETTINGS
+from agentguard.readers.layout import LONGEST_PATH, SETTINGS
 from agentguard.readers.nodes import Node
 
 _RUNNER = r"(?:(?:ba|z)?sh|python[\d.]*|py|node|bunx?|deno|npx|tsx|ts-node|uv|ruby|perl|php|pwsh|source|\.)"
@@ -69,4 +69,5 @@ def _in_repository(file: ConfigFile, word: str) -> str:
     elif file.kind != SETTINGS or "/" not in word:
         return ""  # a program on PATH, or a file of the project in which the plugin is used
     path = posixpath.normpath(posixpath.join(file.base, word))
-    return "" if re.search(r"^[/~@-]|[$*?{}`%:<>]", word) or paths.within(path, "..") else path
+    is_literal = len(word) <= LONGEST_PATH and not re.search(r"^[/~@-]|[$*?{}`%:<>]", word)
+    return path if is_literal and not paths.within(path, "..") else ""

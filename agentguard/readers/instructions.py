@@ -83,14 +83,19 @@ def _imports_in(scope: Scope, path: str) -> Iterator[Import]:
         text = read_text(scope.files, path)
     except UnreadableError:
         return  # the rules about the file's own text say so
-    if not text or "@" not in text.content:
+    if not text or not _may_import(text.content):
         return
     for number, line in _lines_with_at_signs(text):
         for mention in re.findall(_IMPORT, line):
             written = mention.partition("#")[0].rstrip(".,;:!?)*_").replace("\\ ", " ")
             target = posixpath.normpath(posixpath.join(paths.folder_of(path), written))
-            if written and written[0] not in "/~" and not paths.within(target, ".."):
+            if 0 < len(written) <= layout.LONGEST_PATH and written[0] not in "/~" and not paths.within(target, ".."):
                 yield Import(text.at(number), written, target)
+
+
+def _may_import(content: str) -> bool:
+    """False where every `@` is inside a word, as in an address, which spares the Markdown pass."""
+    return any(not before or before[-1] in " \t\n*_" for before in content.split("@")[:-1])
 
 
 def _lines_with_at_signs(text: Text) -> Iterator[tuple[int, str]]:

@@ -7,6 +7,7 @@ from agentguard.sources.snapshot import SUBMODULE, SYMLINK, Snapshot
 SKILL_FILE = "SKILL.md"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 SETTINGS = ".claude/settings.json"
+LONGEST_PATH = 500  # a longer word in a file is not taken for a path, which takes quadratic time to look up
 _FIXTURE_FOLDERS = frozenset({"test", "tests", "fixture", "fixtures", "testdata", "test-fixtures", "node_modules"})
 _SAMPLE_FOLDERS = frozenset({"example", "examples", "sample", "samples", "template", "templates", "docs", "assets"})
 _MADE_LATER = frozenset({"node_modules", ".venv", "venv", "vendor", "dist", "build", "target"})

@@ -7,8 +7,10 @@ from functools import cached_property
 from agentguard import paths
 from agentguard.project import Scope, once
 from agentguard.readers.frontmatter import Frontmatter, read_frontmatter
-from agentguard.readers.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home
+from agentguard.readers.layout import PLUGIN_MANIFEST, is_at, is_home
+from agentguard.readers.layout import SKILL_FILE as SKILL_FILE
 from agentguard.readers.text import Text, read_text
+from agentguard.sources.snapshot import Snapshot
 
 SKILL, COMMAND, SUBAGENT = "skill", "command", "subagent"
 _KIND_BY_FOLDER = {"commands": COMMAND, "agents": SUBAGENT}
@@ -20,17 +22,20 @@ class Skill:
     `home` is the .claude folder or plugin that holds it, or None for a skill that stands alone.
     """
 
-    def __init__(self, scope: Scope, path: str, kind: str, home: str | None, path_name: str) -> None:
-        self.scope = scope
+    def __init__(
+        self, files: Snapshot, path: str, kind: str, home: str | None, path_name: str, in_agent: bool = False
+    ) -> None:
+        self.files = files
         self.path = path
         self.folder = paths.folder_of(path)
         self.kind = kind
         self.home = home
         self.path_name = path_name  # a skill's folder, or `fe:comp` for commands/fe/comp.md
+        self.in_agent = in_agent
 
     @cached_property
     def text(self) -> Text:
-        return read_text(self.scope.files, self.path) or Text(self.path, b"")
+        return read_text(self.files, self.path) or Text(self.path, b"")
 
     @cached_property
     def frontmatter(self) -> Frontmatter:
@@ -99,12 +104,12 @@ def _skill_at(scope: Scope, path: str) -> Skill | None:
     files = scope.files
     if paths.name_of(path) == SKILL_FILE:
         home = next((folder for folder in paths.enclosing(path) if is_home(files, folder)), None)
-        return Skill(scope, path, SKILL, home, paths.name_of(paths.folder_of(path)))
+        return Skill(files, path, SKILL, home, paths.name_of(paths.folder_of(path)), scope.is_agent)
     for folder in paths.enclosing(path):
         place = _linked_folders(scope).get(folder, folder)
         if (kind := _KIND_BY_FOLDER.get(paths.name_of(place))) and is_home(files, paths.folder_of(place)):
             name = paths.below(path, folder).removesuffix(".md").replace("/", ":")
-            return Skill(scope, path, kind, paths.folder_of(place), name)
+            return Skill(files, path, kind, paths.folder_of(place), name, scope.is_agent)
     return None
 
 

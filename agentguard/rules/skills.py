@@ -183,10 +183,10 @@ def _missing_fields(skill: Skill) -> list[str]:
 
 
 def _if_it_loads(skill: Skill) -> Severity:
-    return SOFT if skill.scope.is_agent else INFO
+    return SOFT if skill.in_agent else INFO
 
 
 def _is_part_of_another(skill: Skill) -> bool:
     """A SKILL.md without frontmatter inside another skill is one of that skill's reference files."""
     outer = (paths.join(folder, layout.SKILL_FILE) for folder in paths.enclosing(skill.folder) if folder)
-    return skill.kind == SKILL and any(map(skill.scope.files.mode, outer)) and not skill.frontmatter.present
+    return skill.kind == SKILL and any(map(skill.files.mode, outer)) and not skill.frontmatter.present

@@ -27,6 +27,10 @@ def test_other_json_is_left_alone(folder):
     assert folder.write(dict.fromkeys(others, BROKEN) | {SETTINGS: "\ufeff{\r\n}"}).findings("LD") == []
 
 
+def test_an_encrypted_file_is_not_broken_json(folder):
+    assert folder.write({".mcp.json": b"\0GITCRYPT\0\xff\x81"}).findings("LD") == []
+
+
 def test_a_bare_placeholder_breaks_a_template_only_in_trinity(agent, repo):
     template = {".mcp.json.template": '{"mcpServers": {"a": {"command": "x", "port": ${PORT}}}}'}
     assert (agent.write(template).places("LD-001"), repo.write(template).places("LD-001")) == (
