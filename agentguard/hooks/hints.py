@@ -13,7 +13,9 @@ _MARKER = "agentguard-hints-shown"
 def first_time_hints(report: Report, repository: Repository) -> list[str]:
     """A line for each ST-005 finding that this clone, worktrees included, has not been shown yet."""
     findings = [finding for result in report.results if result.rule.code == "ST-005" for finding in result.findings]
-    common = os.path.join(repository.top, repository.text("rev-parse", "--git-common-dir"))
+    common = repository.git_dir
+    if os.path.exists(os.path.join(common, "commondir")):  # only a linked worktree pays for the call
+        common = os.path.join(repository.top, repository.text("rev-parse", "--git-common-dir"))
     try:
         shown = (files.current(common, _MARKER) or b"").decode(errors="replace").split()
         if new := [finding for finding in findings if finding.fingerprint not in shown]:

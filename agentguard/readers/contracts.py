@@ -41,7 +41,7 @@ class Contract:
         try:
             return self.exists and len(self.spec.sections) >= FEWEST_SECTIONS
         except UnreadableError:
-            return False
+            return True  # the rules then say that they cannot read it
 
 
 def contracts_in(project: Project, candidates: Iterable[str]) -> list[Contract]:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 TEXT, HEADING, FENCE, CODE, COMMENT, FRONTMATTER = "text", "heading", "fence", "code", "comment", "frontmatter"
 BULLET = r"([ \t]*+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$)"
+# People leave out the space before a number or a Chinese character, and mean a heading.
+_HEADING = r" {0,3}(#{1,6})(?:[ \t]|$|(?=\d\.|[^\0-\x7f]))"
 _FENCE = rf"(?:{BULLET}|[ \t]*+)(?P<fence>`{{3,}}+(?=[^`]*+$)|~{{3,}}+)"
 
 
@@ -20,10 +22,11 @@ def outline(lines: Sequence[str]) -> list[Line]:
     """Every line but the underline of a heading."""
     found: list[Line] = []
     for line in _classified(lines):
-        if line.kind == TEXT and (marks := re.match(r" {0,3}(#{1,6})(?:[ \t\u3000]|$|(?=\d\.|[^\0-\x7f]))", line.text)):
+        start = line.text[:4] if line.kind == TEXT else ""
+        if "#" in start and (marks := re.match(_HEADING, line.text)):
             found.append(Line(line.number, line.text[marks.end() :].strip().rstrip("# "), HEADING, len(marks[1])))
-        elif line.kind == TEXT and re.fullmatch(r"(?:={3,}+|-{3,}+)[ \t]*", line.text) and _ends_with_title(found):
-            found[-1] = found[-1]._replace(kind=HEADING, level=1 if line.text[0] == "=" else 2)
+        elif start[:3] in ("===", "---") and not line.text.rstrip().strip(start[0]) and _ends_with_title(found):
+            found[-1] = found[-1]._replace(kind=HEADING, level=1 if start[0] == "=" else 2)
         else:
             found.append(line)
     return found

@@ -39,10 +39,11 @@ def skill_declares_itself(contract: Contract) -> Iterator[Finding]:
     """
     text, frontmatter = contract.skill.text, contract.skill.frontmatter
     if not frontmatter.present:
-        yield Finding(text.at(1), "the skill has no frontmatter between two `---` lines", fault="frontmatter")
+        yield Finding(text.at(1), "the skill has no frontmatter between two `---` lines", fault="no frontmatter")
     elif frontmatter.lost and (error := frontmatter.error):
         message = f"the frontmatter does not load: {error.cause}"
-        yield Finding(error.at, message, "Mend the YAML; quotes around the value usually do it.", fault="frontmatter")
+        remedy = "Mend the YAML at that line; `agentguard fix` adds quotes where they are enough."
+        yield Finding(error.at, message, remedy, fault=f"frontmatter line {error.at.line}")
     elif lacking := [key for key in ("name", "description") if not _has_text(contract, key)]:
         first = frontmatter.fields[lacking[0]]
         message = f"the frontmatter gives no {' and no '.join(lacking)}"
