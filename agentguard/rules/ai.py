@@ -1,5 +1,6 @@
 """The AI checks. Their questions are data in _ai/; here the model's verdicts become findings."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from agentguard.errors import NotRun, Skip
@@ -8,7 +9,7 @@ from agentguard.project import Scope
 from agentguard.readers.nodes import shown
 from agentguard.rules._ai import QUESTIONS
 from agentguard.rules._ai.answers import judged_paths, ledger
-from agentguard.rules._ai.values import Ask, Question, Subject, Verdict
+from agentguard.rules._ai.values import Ask, Question, Verdict
 from agentguard.rules.declare import Check, register, scopes
 from agentguard.wording import counted
 
@@ -26,8 +27,8 @@ def _check(question: Question) -> Check:
 def _outcome(scope: Scope, entries: Sequence[Ask | Skip]) -> Iterator[Finding | Evidence]:
     """A check passes only when each of its subjects has a verdict."""
     asks = [entry for entry in entries if isinstance(entry, Ask)]
-    answered = [(ask.subject, ask.answer) for ask in asks if isinstance(ask.answer, Verdict)]
-    findings = [_finding(scope, subject, verdict) for subject, verdict in answered if not verdict.passed]
+    answered = [(ask, ask.answer) for ask in asks if isinstance(ask.answer, Verdict)]
+    findings = [_finding(scope, ask, verdict) for ask, verdict in answered if not verdict.passed]
     yield from findings
     if answered:
         yield _evidence(answered, findings)
@@ -38,7 +39,7 @@ def _outcome(scope: Scope, entries: Sequence[Ask | Skip]) -> Iterator[Finding | 
         raise type(reason)(f"{reason} ({len(reasons)} of {len(entries)} files)") if answered else reason
 
 
-def _evidence(answered: Sequence[tuple[Subject, Verdict]], findings: Sequence[Finding]) -> Evidence:
+def _evidence(answered: Sequence[tuple[Ask, Verdict]], findings: Sequence[Finding]) -> Evidence:
     verdicts = [verdict for _, verdict in answered]
     cached = all(verdict.cached for verdict in verdicts)
     if len(verdicts) == 1:
@@ -46,15 +47,15 @@ def _evidence(answered: Sequence[tuple[Subject, Verdict]], findings: Sequence[Fi
     else:
         message = f"{counted(len(verdicts), 'AI verdict')}{' (cached)' if cached else ''}: {len(findings)} failed"
     details = [
-        {"file": subject.name, "passed": verdict.passed, "explanation": verdict.explanation, **_facts(verdict)}
-        for subject, verdict in answered
+        {"file": ask.subject.name, "passed": verdict.passed, "explanation": verdict.explanation, **_facts(verdict)}
+        for ask, verdict in answered
     ]
-    cut = sorted({file.name for subject, _ in answered for file in subject.documents if file.is_cut})
+    cut = sorted({file.name for ask, _ in answered for file in ask.subject.documents if file.is_cut})
     return Evidence(message, {"cached": cached, "verdicts": details, **({"cut": cut} if cut else {})})
 
 
-def _finding(scope: Scope, subject: Subject, verdict: Verdict) -> Finding:
-    judged = judged_paths(scope.project)
+def _finding(scope: Scope, ask: Ask, verdict: Verdict) -> Finding:
+    subject, judged = ask.subject, judged_paths(scope.project)
     quoted = next((file for file in subject.documents if file.name == verdict.document), subject.about[0])
     message = f"{_label(verdict)}: {verdict.explanation}"
     if verdict.quote:
@@ -65,9 +66,11 @@ def _finding(scope: Scope, subject: Subject, verdict: Verdict) -> Finding:
         # A commit shows warnings only in staged files, and a staged one is party to this fault.
         at = Location(next(path for file in subject.about for path in file.paths if path in judged))
         message += f" in {Location(quoted.name, verdict.line)}" if verdict.quote else ""
-    # The model's words differ from one asking to the next, so the fingerprint leaves them out.
+    variable = re.search(r"\b[A-Z][A-Z0-9_]+", verdict.quote)
+    fault = ask.question.fault.format(variable[0]) if variable else ""
     facts = {**_facts(verdict), "quote": verdict.quote}
-    return Finding(at, message, verdict.remedy, identity=subject.name, facts=facts)
+    # The model's words differ from one asking to the next, so the fingerprint leaves them out.
+    return Finding(at, message, verdict.remedy, identity=subject.name, fault=fault, facts=facts)
 
 
 def _label(verdict: Verdict) -> str:

@@ -54,6 +54,7 @@ QUESTIONS = (
         "fine.",
         fails="A credential has a name with no service in it, such as TOKEN, MY_KEY or API_KEY_2.",
         remedy="Put the service first in the name, in every file that uses it.",
+        fault="generic name {}",
     ),
     Question(
         "A-005",

@@ -36,6 +36,12 @@ def summary(name: str, content: str) -> Document:
     return _document(f"({name})", content, ())
 
 
+def may_hold_credentials(path: str) -> bool:
+    """Wider than the rule against credential files, since holding one back costs little."""
+    name = paths.name_of(path)
+    return name not in _TEMPLATES and bool(re.fullmatch(_CREDENTIAL_NAME, name, re.IGNORECASE))
+
+
 @once
 def _known(_scope: Scope) -> dict[str, Document]:
     return {}
@@ -48,19 +54,16 @@ def _read(scope: Scope, name: str) -> Document:
         raise Skip(f"no {name}")
     if path in exclude or real in exclude:
         raise Skip(f"{name} is excluded")
+    change = scope.project.change
+    refusal = Skip if change and change.paths.isdisjoint((path, real)) else NotRun  # no news to this commit
     # A link to another kind of file may lead to credentials under any name.
-    if _holds_credentials(real) or posixpath.splitext(real)[1] != posixpath.splitext(path)[1]:
-        raise NotRun(f"{name} is never sent: it is or links to a file that may hold credentials")
+    if real != path and (may_hold_credentials(real) or posixpath.splitext(real)[1] != posixpath.splitext(path)[1]):
+        raise refusal(f"{name} is never sent: it links to a file that may hold credentials")
     try:
         text = read_text(scope.files, real)
     except UnreadableError as error:
-        raise NotRun(f"{name} cannot be read: {error.cause}") from None
+        raise refusal(f"{name} cannot be read: {error.cause}") from None
     return _document(name, text.content if text else "", tuple(dict.fromkeys((real, path))))
-
-
-def _holds_credentials(path: str) -> bool:
-    name = paths.name_of(path)
-    return name not in _TEMPLATES and bool(re.fullmatch(_CREDENTIAL_NAME, name, re.IGNORECASE))
 
 
 def _document(name: str, content: str, places: tuple[str, ...]) -> Document:

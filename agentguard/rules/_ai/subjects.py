@@ -13,7 +13,7 @@ from agentguard.readers import skills as skill_files
 from agentguard.readers.manifest import agents, manifest, runtime
 from agentguard.readers.schedules import Schedule, schedules
 from agentguard.readers.skills import SKILL, SUBAGENT, Skill
-from agentguard.rules._ai.documents import document, optional, summary
+from agentguard.rules._ai.documents import document, may_hold_credentials, optional, summary
 from agentguard.rules._ai.values import Document, Subject
 
 Subjects = Iterator[Subject | Skip]
@@ -150,7 +150,7 @@ def _instructions(scope: Scope) -> tuple[Document, ...]:
     for file in found:  # grows as imports are found
         for written in re.findall(r"(?<!\S)@([\w./-]{1,200}\.md)\b", file.content):
             name = posixpath.normpath(posixpath.join(paths.folder_of(file.name), written))
-            if name not in seen and not name.startswith(("/", "../")):
+            if name not in seen and not name.startswith(("/", "../")) and not may_hold_credentials(name):
                 seen.add(name)
                 found.extend(optional(scope, name))
     return tuple(found)

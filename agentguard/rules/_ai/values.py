@@ -48,6 +48,7 @@ class Question(NamedTuple):
     remedy: str
     omission: bool = False  # the fault can be that something is missing, which leaves nothing to quote
     claude_only: bool = False
+    fault: str = ""  # with the quoted variable for {}, the fault as a static rule names it, so that it shows once
 
 
 class Verdict(NamedTuple):

@@ -94,6 +94,7 @@ def test_a_crash(agent, monkeypatch, place):
 
 
 def test_the_deadline_ends_a_silent_request_and_keeps_the_other_verdicts(agent, api):
+    agent.result("C-003", "--deep")  # the SDK loads much of itself during its first request
     api.respond = lambda request: (request.codes == ["C-002"] and api.stopping.wait(), api.judge(request))[1]
     answered, silent = agent.checks("check", "--deep", "--select", "T-009,C-002", "--deadline", "2")
     assert (answered["status"], silent["status"]) == ("pass", "skip")

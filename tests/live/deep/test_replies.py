@@ -108,3 +108,10 @@ def test_a_quote_is_found_as_a_whole_word_first():
 @given(st.lists(st.text(" \tab", max_size=6)), st.lists(st.text(" \tab", max_size=6)))
 def test_the_line_of_a_quote_does_not_depend_on_spacing(before, after):
     assert line_of("x y", "\n".join([*before, "  x", "", "y", *after])) == len(before) + 1
+
+
+def test_a_name_that_a_static_rule_reports_is_shown_once(agent, api):
+    api.fail("K-005", "API_KEY=")
+    out = agent.write({".env.example": "API_KEY=\n"}).agentguard("check", "--deep", "--select", "S-010,K-005").out
+    assert "S-010" in out and "K-005" not in out
+    assert agent.places("K-005") == [".env.example:1"]

@@ -4,10 +4,12 @@ import json
 import os
 import sys
 import threading
+import tomllib
 
 import pytest
+import yaml
 
-from tests.support import MANIFEST, github_token
+from tests.support import MANIFEST, PROJECT, github_token
 
 SKILL = ".claude/skills/overdue-report/SKILL.md"
 SPEC = {
@@ -181,3 +183,22 @@ def test_without_deep_no_socket_opens_and_the_sdk_is_not_loaded(full, command):
         f"main(['{command}']); print(events, 'anthropic' in sys.modules)"
     )
     assert full.run(sys.executable, "-c", watched).out.endswith("[] False\n")
+
+
+def test_the_deep_hook_brings_the_sdk_of_the_extra():
+    hooks = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
+    extras = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert hooks["agentguard-deep"]["additional_dependencies"] == extras["deep"]
+    assert hooks["agentguard-deep"]["entry"] == "agentguard hook --deep"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")
+def test_a_link_is_judged_where_it_leads_and_a_withheld_one_is_said_once(agent, api):
+    api.fail("C-009", "Be good")
+    agent.write({"CLAUDE.md": None, "AGENTS.md": "Rules\nBe good.\n", "notes.txt": "Be good.\n"})
+    os.symlink("AGENTS.md", agent.path / "CLAUDE.md")
+    assert agent.places("C-009", "--deep") == ["AGENTS.md:2"]
+    os.symlink("notes.txt", agent.write({"CLAUDE.md": None}).path / "CLAUDE.md")
+    assert "CLAUDE.md is never sent" in agent.stage().agentguard("hook", "--deep", "--select", "C-009").out
+    agent.commit()
+    assert agent.stage({"a.py": ""}).agentguard("hook", "--deep", "--select", "C-009").text == ""
