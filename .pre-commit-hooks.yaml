@@ -23,3 +23,14 @@
   verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"
+- id: agentguard-push
+  name: agentguard (push)
+  description: Scan every commit of a push for secrets, including those that skipped the commit hook.
+  entry: agentguard hook --push
+  language: python
+  pass_filenames: false
+  always_run: true
+  require_serial: true
+  verbose: true
+  stages: [pre-push]
+  minimum_pre_commit_version: "3.2.0"

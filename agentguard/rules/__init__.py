@@ -44,6 +44,16 @@ READS: Mapping[str, str] = {
     "claude_md": "CLAUDE.md AGENTS.md template.yaml",
     "contracts": "SKILL.md SPEC.md",
     "services": "/agentarmy.services.json /.agent/services.json",
+    "instruction_text": """
+        *.md .mcp.json .mcp.json.template **/.claude/settings.json **/.claude/hooks/ plugin.json template.yaml
+        dashboard.yaml .env.example .trinity/
+    """,
+    "skills": "SKILL.md **/commands/**/*.md **/agents/**/*.md",
+    "skill_places": "**/skills/**/*.md",
+    "claude_config": ".mcp.json .mcp.json.template **/.claude/settings*.json .claude-plugin/ hooks.json",
+    "claude_hooks": "**/.claude/settings.json plugin.json hooks/ *.sh **/.claude/**/*.py **/.claude/**/*.js",
+    "hidden_sources": ".gitignore",
+    "approval_gates": "template.yaml SKILL.md **/commands/**/*.md",
     "layout": "template.yaml .trinity/",
 }
 
