@@ -3,7 +3,7 @@
 from agentguard.locating import repository_path
 from agentguard.model import HARD, INFO, SOFT, Report, Rule
 from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.overview import clipped, closing_line
+from agentguard.render.overview import clipped, closing_line, expectation
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
@@ -37,7 +37,7 @@ def _annotation(fault: Fault, strict: bool) -> str:
 
 
 def _title(rule: Rule) -> str:
-    return clipped(rule.code if rule.title == rule.code else f"{rule.code} {rule.title}", 200)
+    return clipped(f"{rule.code} {expectation(rule)}".rstrip(), 200)
 
 
 def _command(level: str, properties: dict[str, str], *lines: str) -> str:

@@ -71,7 +71,7 @@ def _section(heading: str, found: Sequence[Fault], blocks: bool) -> Iterator[str
 
 
 def _rule(rule: Rule, found: Sequence[Fault]) -> Iterator[str]:
-    yield f"#### {code(rule.code)}" + (f" {prose(rule.title)}" if rule.title != rule.code else "")
+    yield f"#### {code(rule.code)} {prose(overview.expectation(rule))}".rstrip()
     for remedy, group in overview.by_remedy(found[:_MOST_FOR_A_RULE]):
         yield "\n".join(map(_item, group))
         if remedy:

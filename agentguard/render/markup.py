@@ -22,7 +22,7 @@ def tag(name: str, /, *children: Content, **attributes: str | float | bool) -> M
         for key, value in attributes.items()
         if value is not False
     )
-    if name in ("meta", "input"):
+    if name in ("meta", "input", "wbr"):
         return Markup(f"<{name}{pairs}>")
     return Markup(f"<{name}{pairs}>{_joined(children)}</{name}>")
 
@@ -31,6 +31,12 @@ def prose(text: str) -> list[str]:
     """A message, with what it puts in backticks set as code."""
     parts = re.split(r"`([^`]+)`", clipped(text, 2000))
     return [tag("code", part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def breakable(path: str) -> Content:
+    """A path that wraps after a slash rather than within a name."""
+    *folders, name = clipped(path).split("/")
+    return [[(f"{folder}/", tag("wbr")) for folder in folders], name]
 
 
 def _joined(content: Content) -> str:

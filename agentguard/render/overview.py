@@ -34,11 +34,14 @@ def tally(found: Iterable[Fault], errors: int = 0) -> str:
     return ", ".join(counted(number, noun) for noun, number in amounts.items() if number) or "no findings"
 
 
+def profile(report: Report) -> str:
+    agents = sum(name == "trinity" for name in report.profiles.values())
+    return f"profile trinity, {counted(agents, 'agent')}" if agents else "profile generic"
+
+
 def coverage(report: Report) -> str:
     statuses = Counter(result.status for result in report.results)
-    agents = sum(profile == "trinity" for profile in report.profiles.values())
-    profile = f"profile trinity, {counted(agents, 'agent')}" if agents else "profile generic"
-    return f"{profile}; {counted(statuses[Status.PASS], 'check')} passed, {statuses[Status.SKIP]:,} skipped"
+    return f"{profile(report)}; {counted(statuses[Status.PASS], 'check')} passed, {statuses[Status.SKIP]:,} skipped"
 
 
 def closing_line(report: Report, found: Sequence[Fault]) -> str:
@@ -53,6 +56,11 @@ def standings(report: Report, found: Iterable[Fault]) -> list[Standing]:
     failed = {result.root for result in report.results if result.status in (Status.FAIL, Status.ERROR)}
     rows = (Standing(root, root in failed, levels) for root, levels in counts.items())
     return sorted(rows, key=lambda row: (not row.failed, row.root))
+
+
+def expectation(rule: Rule) -> str:
+    """A title says what should hold, and alone above a finding would seem to deny it. Other tools give no title."""
+    return "" if rule.title in ("", rule.code) else f"Expected: {rule.title}"
 
 
 def by_rule(found: Iterable[Fault]) -> list[tuple[Rule, list[Fault]]]:

@@ -76,9 +76,8 @@ def _header(report: Report, found: Sequence[Fault]) -> Markup:
 def _lead(report: Report, found: Sequence[Fault]) -> str:
     rows = overview.standings(report, found)
     failing = sum(row.failed for row in rows)
-    profile = "trinity" if "trinity" in report.profiles.values() else "generic"
-    spread = f" {failing or 'None'} of {len(rows)} folders failed." if len(rows) > 1 else ""
-    return f"{overview.tally(found, len(unexplained(report))).capitalize()}.{spread} Profile: {profile}."
+    spread = f"{failing or 'None'} of {len(rows)} folders failed. " if len(rows) > 1 else ""
+    return f"{spread}Checked with {overview.profile(report)}."
 
 
 def _error(result: Result) -> Markup:

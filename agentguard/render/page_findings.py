@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from agentguard.model import HARD, Rule
 from agentguard.render import overview
 from agentguard.render.faults import Fault
-from agentguard.render.markup import Content, Markup, prose, tag
+from agentguard.render.markup import Content, Markup, breakable, prose, tag
 from agentguard.render.text import shows_fingerprint
 
 _MOST_UNFOLDED = 25
@@ -48,7 +48,7 @@ def _rule(rule: Rule, found: Sequence[Fault], unfolded: bool) -> Markup:
     summary = tag(
         "summary",
         tag("span", rule.code, class_="badge", title=overview.NOUNS[severity]),
-        tag("span", prose(rule.title if rule.title != rule.code else found[0].message), class_="title"),
+        tag("span", prose(overview.expectation(rule) or found[0].message), class_="title"),
         tag("span", f"{len(found):,}", class_="count"),
     )
     remedies = (
@@ -75,14 +75,16 @@ def _rule(rule: Rule, found: Sequence[Fault], unfolded: bool) -> Markup:
 
 def _item(fault: Fault) -> Markup:
     result, finding = fault
-    remarks = {
-        "fixable": finding.fix,
-        f"fingerprint {finding.fingerprint}": shows_fingerprint(fault),
-        overview.clipped(json.dumps(dict(result.facts), ensure_ascii=False)): result.facts and not result.findings,
-    }
+    evidence = json.dumps(dict(result.facts), ensure_ascii=False) if result.facts and not result.findings else ""
+    handle = (
+        tag("small", finding.fingerprint, title="The fingerprint, for agentguard allow")
+        if shows_fingerprint(fault)
+        else ""
+    )
     return tag(
         "li",
-        tag("code", str(finding.at), class_="place") if finding.at.path != "." else "",
-        tag("span", prose(fault.message), ([" ", tag("small", text)] for text, shown in remarks.items() if shown)),
+        tag("code", breakable(str(finding.at)), class_="place") if finding.at.path != "." else "",
+        tag("span", prose(fault.message), tag("small", overview.clipped(evidence)) if evidence else ""),
+        tag("small", "fixable") if finding.fix else handle,
         data_root=result.root,
     )

@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 
-from agentguard.model import Report, Status
+from agentguard.model import Report, Status, worst
 from agentguard.render import overview
 from agentguard.render.faults import Fault
-from agentguard.render.markup import Content, Markup, tag
+from agentguard.render.markup import Content, Markup, breakable, tag
 
 _MOST_CATEGORIES = 40  # a saved report can invent any number, and cells grow with the product
-_KEY = {"hard": "blocking", "soft": "warnings", "info": "suggestions", "pass": "passed", "skip": "does not apply"}
+_MOST_UPRIGHT = 8
+_TONES = {"hard": "blocking", "soft": "warnings", "info": "suggestions"}
+_MARKS = {
+    Status.ERROR: ("!", "hard", "could not run"),
+    Status.FAIL: ("\N{BULLET}", "hard", "listed under another category"),
+    Status.WARN: ("\N{BULLET}", "soft", "listed under another category"),
+    Status.PASS: ("\N{CHECK MARK}", "pass", "passed"),
+    Status.SKIP: ("\N{EN DASH}", "skip", "does not apply"),
+}
 
 
 def grid(report: Report, found: Sequence[Fault]) -> Content:
@@ -34,8 +42,16 @@ def grid(report: Report, found: Sequence[Fault]) -> Content:
         )
         for row in rows
     )
-    table = tag("table", tag("thead", head), tag("tbody", body))
-    key = tag("p", (tag("span", meaning, class_=tone) for tone, meaning in _KEY.items()), class_="key")
+    table = tag(
+        "table", tag("thead", head), tag("tbody", body), class_="many" if len(categories) > _MOST_UPRIGHT else "few"
+    )
+    marks = {meaning: (mark, tone) for mark, tone, meaning in _MARKS.values()}
+    key = tag(
+        "p",
+        (tag("span", tag("i", "2", class_=f"cell filled {tone}"), meaning) for tone, meaning in _TONES.items()),
+        (tag("span", tag("i", mark, class_=f"cell {tone}"), meaning) for meaning, (mark, tone) in marks.items()),
+        class_="key",
+    )
     return [tag("div", table, class_="grid", tabindex=0, role="region", aria_label="Findings by category"), key]
 
 
@@ -44,13 +60,12 @@ def label(root: str) -> str:
 
 
 def _row_heading(row: overview.Standing) -> Markup:
-    name = tag("button", label(row.root), data_root=row.root) if row.counts else tag("span", label(row.root))
+    name = tag("button" if row.counts else "span", breakable(label(row.root)), data_root=row.root)
     badge = tag("span", "fail" if row.failed else "pass", class_=f"badge {'hard' if row.failed else 'pass'}")
     return tag("th", tag("div", badge, name), scope="row")
 
 
 def _cell(found: Sequence[Fault], statuses: set[Status]) -> Markup:
-    """Its tone is that of the worst result, even where the fault is listed under another category."""
     if found:
         result = found[0].result
         tone = "hard" if Status.ERROR in statuses else found[0].severity.name.lower()
@@ -58,22 +73,11 @@ def _cell(found: Sequence[Fault], statuses: set[Status]) -> Markup:
         return tag(
             "button",
             f"{len(found):,}",
-            class_=f"cell {tone}",
+            class_=f"cell filled {tone}",
             title=meaning,
             aria_label=meaning,
             data_root=result.root,
             data_category=result.rule.component,
         )
-    if Status.ERROR in statuses:
-        mark, tone, meaning = "!", "hard", "could not run"
-    elif statuses - {Status.PASS}:
-        mark, tone, meaning = (
-            "\N{BULLET}",
-            "hard" if Status.FAIL in statuses else "soft",
-            "listed under another category",
-        )
-    elif statuses:
-        mark, tone, meaning = "\N{CHECK MARK}", "pass", _KEY["pass"]
-    else:
-        mark, tone, meaning = "\N{EN DASH}", "skip", _KEY["skip"]
+    mark, tone, meaning = _MARKS[worst(statuses or {Status.SKIP})]
     return tag("span", mark, class_=f"cell {tone}", title=meaning, role="img", aria_label=meaning)

@@ -5,19 +5,21 @@ from itertools import groupby
 
 from agentguard.model import HARD, INFO, SOFT, Report
 from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.overview import HEADINGS, by_remedy, closing_line, standings
+from agentguard.render.overview import HEADINGS, by_remedy, by_rule, closing_line, standings
 from agentguard.wording import listed
 
 _COLOURS = {HARD: "1;31", SOFT: "33", INFO: "36"}
-_SCREENFUL = 40
+_SCREENFUL = 30  # of findings; more are set apart by rule, and summed up at the end
 
 
 def render(report: Report, colour: bool = False) -> str:
     found = faults(report)
     blocks = [list(error_lines(report, colour))]
+    scrolls = len(found) > _SCREENFUL
     for severity, group in groupby(found, key=lambda fault: fault.severity):
-        blocks.append([paint(f"{HEADINGS[severity]}:", "1", colour), *fault_lines(list(group), colour)])
-    scrolls = sum(map(len, blocks)) > _SCREENFUL
+        runs = [run for _, run in by_rule(group)] if scrolls else [list(group)]
+        first, *rest = (list(fault_lines(run, colour)) for run in runs)
+        blocks += [[paint(f"{HEADINGS[severity]}:", "1", colour), *first], *rest]
     if scrolls:
         blocks.append(list(_table(report, found, colour)))
     blocks.append([*map(printable, report.notes), closing_line(report, found), *_next_steps(found, scrolls)])

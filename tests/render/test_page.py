@@ -106,7 +106,7 @@ def test_markup_from_a_repository_is_shown_as_text(show):
 def test_text_adds_no_element_or_attribute(text):
     def structure(report):
         tags = re.findall(r"<[^>]*>", re.sub(r'="[^"]*"', "", render(report, "html")))
-        return sorted(tag for tag in tags if tag not in ("<code>", "</code>"))
+        return sorted(tag for tag in tags if tag not in ("<code>", "</code>", "<wbr>"))
 
     assert structure(saying(text)) == structure(saying("a"))
 
