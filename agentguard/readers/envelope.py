@@ -19,6 +19,7 @@ from agentguard.wording import listed
 
 _TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "a whole number"}
 _SECRET_KEY = r"(?i)(?:password|passwd|secret|token|credentials?|authorization|(?:api|access|private|secret).?key)$"
+_PRESENCE = ("", "set", "unset", "not set", "present", "absent", "missing")
 _URL_PASSWORD = r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}@"
 
 
@@ -72,7 +73,7 @@ def _redacted(value: Any, clean: Callable[[str], str], levels_left: int) -> Any:
 
 
 def _is_secret(key: str, value: object) -> bool:
-    return isinstance(value, str) and bool(value and re.search(_SECRET_KEY, key[-20:]))
+    return isinstance(value, str) and value.lower() not in _PRESENCE and bool(re.search(_SECRET_KEY, key[-20:]))
 
 
 def _redact(text: str) -> str:

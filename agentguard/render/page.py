@@ -16,6 +16,7 @@ from agentguard.render.scorecards import Category, Scorecard, figure, scorecards
 from agentguard.wording import counted
 
 _MOST_UNFOLDED = 30
+_DECISIONS = {"COMPLIANT": "pass", "CONDITIONAL": "soft", "NON_COMPLIANT": "hard"}
 
 
 def render(report: Report) -> str:
@@ -100,7 +101,9 @@ def _scorecard(card: Scorecard) -> Markup:
     return tag(
         "article",
         tag("div", tag("div", tag("h3", card.name), tag("p", tag("code", card.path), tools, class_="dim")), score),
-        tag("p", card.decision, class_="decision") if card.decision else "",
+        tag("p", card.decision, class_=f"decision badge {_DECISIONS.get(card.decision.upper(), 'skip')}")
+        if card.decision
+        else "",
         map(_category, card.categories),
         unknown if card.unknown else "",
         class_="card",

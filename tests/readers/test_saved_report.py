@@ -56,11 +56,11 @@ def test_any_evidence_renders(evidence, extras, looks_like_ours):
 
 def test_secrets_are_taken_out_again():
     token, password = github_token(), github_token(1)[4:16]
-    evidence = {token: [token], "dbPassword": password, "url": f"postgres://app:{password}@db/app", "hasToken": True}
+    evidence = {token: [token], "dbPassword": password, "url": f"postgres://app:{password}@db/app", "GH_TOKEN": "set"}
     report = read(foreign(id=token, message=f"sent {token}", evidence=evidence, redactions=[token]))
     for form in FORMATS:
         assert token not in render(report, form) and password not in render(report, form)
-    assert report.results[1].facts["hasToken"] is True
+    assert report.results[1].facts["GH_TOKEN"] == "set"
 
 
 @pytest.mark.parametrize(
