@@ -3,6 +3,7 @@
 import os
 
 from agentguard.model import Finding, Report
+from agentguard.secrets.redaction import redact
 from agentguard.sources.git import nearest_work_tree
 
 _FACT = "repository_path"
@@ -19,7 +20,7 @@ def located(report: Report) -> Report:
         place = os.path.normpath(os.path.join(target, finding.at.path))
         path = place.removeprefix(inside).replace(os.sep, "/")
         differs = place.startswith(inside) and path != finding.at.path and "://" not in finding.at.path
-        return finding._replace(facts={**finding.facts, _FACT: path}) if differs else finding
+        return finding._replace(facts={**finding.facts, _FACT: redact(path)}) if differs else finding
 
     results = (result._replace(findings=tuple(map(noted, result.findings))) for result in report.results)
     return report._replace(results=tuple(results))

@@ -36,7 +36,7 @@ def grid(report: Report, found: Sequence[Fault]) -> Content:
             "tr",
             _row_heading(row),
             (
-                tag("td", _cell(by_cell.get((row.root, it), []), statuses.get((row.root, it), set())))
+                tag("td", _cell(it, by_cell.get((row.root, it), []), statuses.get((row.root, it), set())))
                 for it in categories
             ),
         )
@@ -65,19 +65,21 @@ def _row_heading(row: overview.Standing) -> Markup:
     return tag("th", tag("div", badge, name), scope="row")
 
 
-def _cell(found: Sequence[Fault], statuses: set[Status]) -> Markup:
+def _cell(category: str, found: Sequence[Fault], statuses: set[Status]) -> Markup:
     if found:
-        result = found[0].result
+        root = found[0].result.root
         tone = "hard" if Status.ERROR in statuses else found[0].severity.name.lower()
-        meaning = f"{label(result.root)}, {result.rule.component}: {overview.tally(found)}"
+        meaning = f"{label(root)}, {category}: {overview.tally(found)}"
         return tag(
             "button",
             f"{len(found):,}",
             class_=f"cell filled {tone}",
             title=meaning,
             aria_label=meaning,
-            data_root=result.root,
-            data_category=result.rule.component,
+            data_root=root,
+            data_category=category,
         )
     mark, tone, meaning = _MARKS[worst(statuses or {Status.SKIP})]
-    return tag("span", mark, class_=f"cell {tone}", title=meaning, role="img", aria_label=meaning)
+    return tag(
+        "span", mark, class_=f"cell {tone}", title=meaning, role="img", aria_label=meaning, data_category=category
+    )

@@ -95,6 +95,7 @@ def test_all_text_has_wcag_contrast(show, scheme, background):
 def test_a_phone_needs_no_sideways_scrolling(show, report):
     page = show(report, viewport={"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator(".grid").evaluate("grid => grid.scrollWidth === grid.clientWidth")
 
 
 def test_markup_from_a_repository_is_shown_as_text(show):
