@@ -54,14 +54,16 @@ def compare(expression: str) -> CronProblem | None:
         return CronProblem("is rejected by Trinity, which takes exactly five fields", remedy)
     runs = [_as_trinity_runs(field, text) for field, text in zip(_FIELDS, texts, strict=True)]
     spelled = [_respelled(field, text, values) for field, text, values in zip(_FIELDS, texts, runs, strict=True)]
+    remedy = _nth_weekday_remedy(texts) or _remedy(spelled)
     for field, text, values in zip(_FIELDS, texts, runs, strict=True):
         if values is None:
-            return CronProblem(f"is rejected by Trinity: {_why_rejected(field, text)}", _remedy(spelled))
+            return CronProblem(f"is rejected by Trinity: {_why_rejected(field, text)}", remedy)
     for field, text, values, spelling in zip(_FIELDS, texts, runs, spelled, strict=True):
         if values and spelling != text:
-            meant = f", not {_spelling(field, means)}" if (means := _as_standard_cron_means(field, text)) else ""
+            means = _as_standard_cron_means(field, text)
+            meant = f", not {_spelling(field, means, 'every one')}" if means else ""
             message = f"runs at other times than in standard cron: Trinity reads the {field.noun} as "
-            return CronProblem(message + _spelling(field, values, "every one") + meant, _remedy(spelled))
+            return CronProblem(message + _spelling(field, values, "every one") + meant, remedy)
     return _date_problem(texts)
 
 
@@ -156,6 +158,17 @@ def _remedy(spelled: Sequence[str | None]) -> str:
     if problem := _date_problem(texts):
         return problem.remedy
     return f"Write `{' '.join(texts)}`, which Trinity runs at the times that standard cron would."
+
+
+def _nth_weekday_remedy(texts: Sequence[str]) -> str:
+    """`mon#2` is the Monday among the 8th to the 14th, and Trinity wants both fields to match."""
+    minute, hour, day, month, weekday = texts
+    if day not in ("*", "?") or not (nth := re.fullmatch(r"(\w+)#([1-4])", weekday)):
+        return ""
+    last = int(nth[2]) * _WEEK
+    spelling = f"{minute} {hour} {last - _WEEK + 1}-{last} {month} {_with_day_names(nth[1])}"
+    problem = compare(spelling)
+    return f"Write `{spelling}`, which Trinity runs on that one weekday." if problem and problem.likely_meant else ""
 
 
 def _never_fires(texts: Sequence[str]) -> bool:

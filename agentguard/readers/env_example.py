@@ -23,7 +23,7 @@ def example_variables(scope: Scope) -> list[Variable]:
     text = read_text(scope.files, scope.path(ENV_EXAMPLE))
     variables = []
     commented = in_run = False
-    for number, line in enumerate(map(str.strip, text.lines if text else ()), 1):
+    for number, line in enumerate(map(str.strip, text.content.replace("\r", "\n").split("\n") if text else ()), 1):
         if line.startswith("#"):
             commented, in_run = True, False
         elif assignment := re.match(_ASSIGNMENT, line):

@@ -1,5 +1,8 @@
 """YAML to nodes, within limits. PyYAML loads on first use, and its pure-Python parser is used on every machine."""
 
+import re
+from bisect import bisect_left
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentguard import limits
@@ -32,19 +35,33 @@ def parse_yaml(source: str, start: Location) -> Document:
 
     if len(source) > limits.YAML_BYTES:
         raise UnreadableError(start, f"it is larger than the limit of {limits.YAML_BYTES // limits.MEGABYTE} MB")
+    # PyYAML's own line numbers also count U+2028 and the like, which git and editors do not.
+    line_ends = [found.start() for found in re.finditer("\n", source.rstrip())]
+
+    def locate(offset: int) -> Location:
+        return Location(start.path, start.line + bisect_left(line_ends, offset))
+
     try:
-        return _Builder(yaml.SafeLoader(source), start).document()
+        return _Builder(yaml.SafeLoader(source), locate).document()
     except yaml.MarkedYAMLError as error:
         # The error's full text quotes the source line, and its `problem` may quote a name from it.
         unclosed = error.problem_mark and error.problem_mark.index >= len(source.rstrip())
         mark = (error.context_mark if unclosed else None) or error.problem_mark
-        line = min(mark.line if mark else 0, source.rstrip().count("\n"))
-        raise UnreadableError(start._replace(line=start.line + line), _cause(error.problem or "")) from None
+        offset = mark.index if mark else 0
+        raise UnreadableError(locate(offset), _pasted(source, offset) or _cause(error.problem or "")) from None
     except yaml.reader.ReaderError as error:
-        line = start.line + source.count("\n", 0, error.position)
-        raise UnreadableError(start._replace(line=line), "it holds a control character") from None
+        raise UnreadableError(locate(error.position), "it holds a control character") from None
     except (ValueError, OverflowError):
         raise UnreadableError(start, "it holds an escape or a directive that YAML does not allow") from None
+
+
+def _pasted(source: str, offset: int) -> str:
+    """What copying from a web page leaves behind, and the parser's own complaint would not point to."""
+    if source.startswith("```", offset):
+        return "it has a Markdown code fence in it"
+    if re.search(r"(?m)^ *+(?:-|[\w-]++:)?\xa0", source):
+        return "it has a no-break space where YAML wants a plain one"
+    return ""
 
 
 def _cause(problem: str) -> str:
@@ -66,9 +83,9 @@ def _cause(problem: str) -> str:
 class _Builder:
     """Builds nodes straight from parser events, so that limits hold before anything is expanded."""
 
-    def __init__(self, loader: "yaml.SafeLoader", start: Location) -> None:
+    def __init__(self, loader: "yaml.SafeLoader", locate: Callable[[int], Location]) -> None:
         self._loader: Any = loader
-        self._start = start
+        self._locate = locate
         self._anchors: dict[str, tuple[Node, int]] = {}
         self._size = 0
         self._duplicates: list[tuple[str, Location]] = []
@@ -76,7 +93,7 @@ class _Builder:
 
     def document(self) -> Document:
         self._loader.get_event()
-        root = Node(self._start, None)
+        root = Node(self._locate(0), None)
         if self._next_is("DocumentStartEvent"):
             self._loader.get_event()
             root = self._node(0)
@@ -89,7 +106,7 @@ class _Builder:
         return type(self._loader.peek_event()).__name__ == kind
 
     def _at(self, event: Any) -> Location:
-        return Location(self._start.path, self._start.line + event.start_mark.line)
+        return self._locate(event.start_mark.index)
 
     def _node(self, depth: int) -> Node:
         event, size_before = self._loader.get_event(), self._size

@@ -10,6 +10,12 @@ from agentguard.wording import listed
 
 _FIELDS = ("command", "args", "env", "url", "headers", "type")
 _COMMANDS = ("npx", "uvx", "python", "python3", "node", "bun", "deno", "docker")
+_USE_A_RUNTIME = f"Make `command` exactly one of {', '.join(_COMMANDS)}."
+_WITHOUT_PLACEHOLDER = {
+    "command": _USE_A_RUNTIME,
+    "url": "Write the address out in full: Trinity fills in variables only in `env`.",
+    "args": "Pass the value through `env`, the only place where Trinity fills in variables.",
+}
 _INLINE_CODE = {
     "python": ("-c", "--command"),
     "python3": ("-c", "--command"),
@@ -40,10 +46,9 @@ def objections(name: str, server: Node) -> Iterator[Objection]:
     """In the order in which Trinity raises them."""
     if not server.is_mapping:
         yield Objection(server, f"it is {server.kind}, not an object", "Describe the server with `command` or `url`.")
-    for key in ("command", "url", "args"):
+    for key, remedy in _WITHOUT_PLACEHOLDER.items():
         for node in (server[key], *server[key].items):
             if re.search(REFERENCE, node.text):
-                remedy = "Pass the value through `env`, the only place where Trinity fills in variables."
                 yield Objection(node, f"`{key}` holds a placeholder", remedy)
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
         yield Objection(server, "its name is not allowed", "Use up to 64 letters, digits, hyphens and underscores.")
@@ -51,6 +56,8 @@ def objections(name: str, server: Node) -> Iterator[Objection]:
         yield from _remote(server)
     elif server["type"].value not in (None, "stdio"):
         yield Objection(server["type"], f"its type is {server['type'].shown}", "Use stdio, http or sse.")
+    elif is_untyped_remote(server):
+        yield Objection(server, "it has a url but no type", 'Add `"type": "http"` or `"type": "sse"`.')
     else:
         yield from _local(server)
     yield from _environment(server["env"])
@@ -59,20 +66,28 @@ def objections(name: str, server: Node) -> Iterator[Objection]:
         yield Objection(server[extra[0]], reason, f"Keep only {listed(_FIELDS)}.")
 
 
+def is_untyped_remote(server: Node) -> bool:
+    return bool(server["url"].string) and server["type"].value is None and not server["command"].present
+
+
 def _local(server: Node) -> Iterator[Objection]:
     command, arguments = server["command"], server["args"]
     if command.text not in _COMMANDS:
-        program = shown(command.text.split()[0]) if command.text.strip() else ""
-        reason = f"its command {program} is not one that Trinity runs" if program else "it has no command"
-        if len(command.text.split()) > 1:
-            reason = "its command has arguments in it"
-        yield Objection(command, reason, f"Make `command` exactly one of {', '.join(_COMMANDS)}.")
+        yield Objection(command, _why_not_run(command), _USE_A_RUNTIME)
     if arguments.present and not arguments.is_list:
         yield Objection(arguments, "`args` is not a list", "Write each argument as a string in a list.")
     if arguments.items and arguments.items[0].text in _INLINE_CODE.get(command.text, ()):
         yield Objection(arguments.items[0], "it runs inline code", "Put the code in a script, and pass its path.")
     for argument in arguments.items:
         yield from _literal(argument, argument.text, "an argument")
+
+
+def _why_not_run(command: Node) -> str:
+    if command.is_blank:
+        return "it has no command"
+    if len(command.text.split()) > 1:
+        return "its command has arguments in it, which belong in `args`"
+    return f"its command is {command.shown}"
 
 
 def _remote(server: Node) -> Iterator[Objection]:

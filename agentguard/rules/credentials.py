@@ -139,7 +139,7 @@ def names_are_specific(agent: Scope) -> Iterator[Finding]:
 def _missing_example(agent: Scope, need: str) -> Finding:
     """Its identity leaves the names out, so that a commit which drops one of them does not seem to cause it."""
     finding = Finding(
-        agent.at(ENV_EXAMPLE), f"the file is missing, and {need}", identity=_NO_EXAMPLE, fault=_NO_EXAMPLE
+        agent.at(ENV_EXAMPLE), f"there is no {ENV_EXAMPLE}, but {need}", identity=_NO_EXAMPLE, fault=_NO_EXAMPLE
     )
     if line := agent.files.ignores.hidden_by(agent.path(ENV_EXAMPLE)):
         remedy = f"Add `!{ENV_EXAMPLE}` below {line.at}, which hides it from git, then create and stage the file."
@@ -157,11 +157,15 @@ def _required(agent: Scope) -> dict[str, Location]:
 
 
 def _undeclared(agent: Scope) -> Iterator[Finding]:
-    required = _required(agent)
-    declared = _declared_names(field(agent, "credentials")) if required else set()
+    if not (required := _required(agent)):
+        return
+    block = field(agent, "credentials")
+    declared, unread = _declared_names(block), names_in(block["required"])
     for name, at in required.items():
         if name not in declared:
-            yield Finding(at, f"{name} is not declared under credentials in template.yaml", fault=f"undeclared {name}")
+            message = f"{name} is not declared under credentials in template.yaml"
+            aside = ": Trinity does not read `credentials.required`" if name in unread else ""
+            yield Finding(at, message + aside, identity=name, fault=f"undeclared {name}")
 
 
 def _declared_names(block: Node) -> set[str]:

@@ -51,7 +51,7 @@ def dashboard_exists(agent: Scope) -> Iterator[Finding]:
     if not agent.has(DASHBOARD):
         if agent.files.ignores.hides(agent.path(DASHBOARD)):
             raise Skip(f"{DASHBOARD} is ignored, so the agent writes it at run time")
-        yield Finding(agent.at(DASHBOARD), "the file is missing, so the agent's Dashboard tab is empty")
+        yield Finding(agent.at(DASHBOARD), f"there is no {DASHBOARD}, so the agent's Dashboard tab is empty")
 
 
 @rule("D-001", "dashboard.yaml.syntax", SOFT, each=agents)

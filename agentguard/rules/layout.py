@@ -143,7 +143,7 @@ def output_contract_is_checked(agent: Scope) -> Iterator[Finding]:
 
 def _missing(agent: Scope, *names: str) -> Iterator[Finding]:
     if not any(map(agent.has, names)):
-        yield Finding(agent.at(names[0]), "the file is missing")
+        yield Finding(agent.at(names[0]), f"there is no {names[0]}")
 
 
 def _has_skills(agent: Scope) -> bool:

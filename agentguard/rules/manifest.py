@@ -49,7 +49,8 @@ def name_is_valid(manifest: Node) -> Iterator[Finding]:
     elif len(name.text) > _NAME_LENGTH:
         yield Finding(name.at, f"name is longer than {_NAME_LENGTH} characters", "Choose a shorter name.")
     elif not re.fullmatch(r"[a-z0-9][a-z0-9-]*", name.text):
-        yield wrong_value("name", name, "a lowercase letter or digit followed by more of them or hyphens")
+        problem = "starts with a hyphen" if name.text[0] == "-" else "may hold only a-z, 0-9 and hyphens"
+        yield Finding(name.at, f"name {name.shown} {problem}")
 
 
 @rule("T-003", "template.description.present", HARD, each=manifests)

@@ -77,9 +77,8 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     if absent:
         present.update(name for skill in skills.skills(agent) for name in skill.names)
     severity = None if manifest(agent)["plugins"].is_blank else INFO
+    unlisted = present - declared.keys()
     for name, node in absent.items():
         if name.removeprefix("/") not in present:
             message = f"skill {shown(name)} is listed but is not in the repository"
-            yield Finding(
-                node.at, message + suggestion(name, present - declared.keys()), identity=name, severity=severity
-            )
+            yield Finding(node.at, message + suggestion(name, unlisted), identity=name, severity=severity)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from agentguard.errors import Skip
 from agentguard.model import SOFT, Finding
 from agentguard.project import Scope
-from agentguard.readers.manifest import agents, field, names_in
+from agentguard.readers.manifest import agents, field, names_in, runtime
 from agentguard.readers.mcp_template import MCP_TEMPLATE, PLATFORM_SERVER, template_servers
 from agentguard.readers.nodes import Node, shown
-from agentguard.rules._withheld import objections
+from agentguard.rules._withheld import is_untyped_remote, objections
 from agentguard.rules.declare import rule
 from agentguard.wording import listed
 
@@ -68,8 +68,8 @@ def servers_are_accepted(agent: Scope) -> Iterator[Finding]:
     Remedy: Rewrite the server as the finding says, or remove it.
     """
     for name, server in _own_servers(agent).items():
-        if server["url"].present and not server["type"].present and not server["command"].present:
-            continue  # Claude Code skips it too, and the rule for that reports it
+        if is_untyped_remote(server) and runtime(agent) == "claude":
+            continue  # LD-011 reports it
         if objection := next(objections(name, server), None):
             message = f"Trinity would withhold server {shown(name)}: {objection.reason}"
             yield Finding(objection.node.at, message, objection.remedy)
