@@ -1,0 +1,20 @@
+import pytest
+
+from agentguard.model import Location
+from agentguard.readers.nodes import Node
+from agentguard.readers.schedules import Schedule
+
+
+@pytest.mark.parametrize(
+    ("message", "command"),
+    [
+        ("/weekly-report --short", "weekly-report"),
+        ("Run /weekly_report.", "weekly_report"),
+        ("Start with `/fe:build`", "fe:build"),
+        ("Read /var/log/app, then (/tidy)", "tidy"),
+        ("Fetch https://example.com/news and/or /notes.md", ""),
+    ],
+)
+def test_the_command_in_a_message(message, command):
+    at = Location("template.yaml", 1)
+    assert Schedule(None, Node(at, {"message": Node(at, message, message)}), 1).command == command
