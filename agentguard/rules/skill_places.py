@@ -23,6 +23,7 @@ def skills_are_where_they_load(scope: Scope) -> Iterator[Finding]:
 
     Remedy: Move the file to skills/NAME/SKILL.md.
     """
+    by_entry: dict[str, list[Finding]] = {}
     for path in scope.judged:
         if not path.lower().endswith(".md") or "skills/" not in path or layout.is_fixture(scope, path):
             continue
@@ -30,7 +31,11 @@ def skills_are_where_they_load(scope: Scope) -> Iterator[Finding]:
         if folder and (misplaced := _misplaced(scope, folder, path)):
             why, name = misplaced
             remedy = f"Move it to {paths.below(folder, scope.root)}/{name}/{SKILL_FILE}."
-            yield Finding(Location(path), f"this skill is never loaded: {why}", remedy)
+            finding = Finding(Location(path), f"this skill is never loaded: {why}", remedy, identity=why)
+            by_entry.setdefault(f"{folder}/{paths.below(path, folder).partition('/')[0]}", []).append(finding)
+    for entry, (first, *rest) in by_entry.items():
+        others = f" ({len(rest)} more in {paths.name_of(entry)}/)" if rest else ""
+        yield first._replace(message=first.message + others)
 
 
 def _holds_skills(scope: Scope, folder: str) -> bool:

@@ -85,7 +85,7 @@ def name_and_description_are_given(skill: Skill) -> Iterator[Finding]:
     if missing := _missing_fields(skill):
         at = frontmatter.fields[missing[0]].at if frontmatter.fields[missing[0]].present else text.at(1)
         severity = SOFT if "description" in missing else _if_it_loads(skill)
-        fault = "" if frontmatter.present else _NO_FRONTMATTER
+        fault = "frontmatter fields" if frontmatter.present else _NO_FRONTMATTER
         yield Finding(at, f"the skill has no {' and no '.join(missing)}", severity=severity, fault=fault)
 
 

@@ -13,6 +13,11 @@ def test_a_misplaced_skill_is_told_where_to_go(folder, path):
     assert "skills/x/SKILL.md" in folder.agentguard("check", "--select", "LD-003").out
 
 
+def test_a_whole_group_is_one_finding(folder):
+    (finding,) = folder.write({f".claude/skills/math/{name}/SKILL.md": SKILL for name in "abc"}).findings("LD-003")
+    assert finding["message"].endswith("(2 more in math/)")
+
+
 def test_a_flat_file_without_frontmatter_is_a_skill_unless_the_instructions_point_to_it(folder):
     assert folder.write({".claude/skills/x.md": "# X\n"}).places("LD-003") == [".claude/skills/x.md"]
     assert folder.write({"CLAUDE.md": "Read .claude/skills/x.md first.\n"}).places("LD-003") == []
