@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import accumulate
@@ -35,7 +36,7 @@ def answers(batch: Batch, reply: str, model: str) -> list[Verdict | NotRun]:
 
 
 def line_of(quote: str, content: str) -> int:
-    """The line at which a quote starts, or 0. Spacing, line breaks and the style of quotation marks may differ."""
+    """The line at which a quote starts, or 0. Spacing, Unicode form and the style of quotation marks may differ."""
     wanted = _plain(quote)
     lines = [plain and f"{plain} " for plain in map(_plain, content.split("\n"))]
     flat = "".join(lines)
@@ -49,7 +50,7 @@ def line_of(quote: str, content: str) -> int:
 def shortened(text: str, most: int = _LONGEST_TEXT) -> str:
     """On one line, and cut between words so that no half of a secret escapes redaction."""
     words = " ".join(text.split())
-    return words if len(words) <= most else f"{words[:most].rpartition(' ')[0] or words[: most // 50]}..."
+    return words if len(words) <= most else f"{words[:most].rpartition(' ')[0]}..."
 
 
 def _verdict(ask: Ask, items: list[dict[str, Any]], sent: Mapping[str, str]) -> Verdict:
@@ -88,4 +89,4 @@ def _place_of(quote: str, ask: Ask, named: object, sent: Mapping[str, str]) -> t
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.translate(_PLAIN_QUOTES).split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES).split())

@@ -101,6 +101,7 @@ def test_a_bad_or_missing_verdict_spoils_only_itself(agent, api, items):
 
 def test_a_quote_is_found_as_a_whole_word_first():
     assert line_of("API_KEY", "STRIPE_API_KEY=\n\nAPI_KEY=") == 3
+    assert line_of("caf\u00e9", "\ncafe\u0301") == 2
     assert line_of("don't", "\ndon\u2019t") == 2
     assert line_of("小心", "你好\n请小心行事") == 2
 
