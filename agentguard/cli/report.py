@@ -47,13 +47,10 @@ def _content(file: str) -> bytes:
 
 
 def _told_apart(reports: Mapping[str, Report]) -> list[Report]:
-    """Every CI job calls its repository `.`. When two reports hold one check of one place, files name them all."""
-    checks = Counter(
-        check
-        for report in reports.values()
-        for check in {(report.target, it.root, it.rule.id) for it in report.results}
-    )
-    if max(checks.values(), default=1) == 1:
+    """Every CI job calls its repository `.`. Once a report mostly repeats the checks of others, files name them all."""
+    held = [{(report.target, result.root, result.rule.id) for result in report.results} for report in reports.values()]
+    holders = Counter(check for checks in held for check in checks)
+    if not any(checks and 2 * sum(holders[check] > 1 for check in checks) >= len(checks) for checks in held):
         return list(reports.values())
     return [moved(report, redact(name)) for report, name in zip(reports.values(), _names(list(reports)), strict=True)]
 

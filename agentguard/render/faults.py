@@ -36,7 +36,13 @@ def all_faults(report: Report) -> list[Fault]:
     for result in report.results:
         order.setdefault(result.rule.code, len(order))
     everything = [Fault(result, finding) for result in report.results for finding in _findings(result, report.strict)]
-    return sorted(everything, key=lambda fault: (-fault.severity, order[fault.result.rule.code], fault.finding.at))
+    # Merged reports can hold one finding twice, since `check` and `doctor` share some rules.
+    distinct = {
+        (it.result.rule.id, it.result.root, it.finding.at, it.message, it.finding.fingerprint): it for it in everything
+    }
+    return sorted(
+        distinct.values(), key=lambda fault: (-fault.severity, order[fault.result.rule.code], fault.finding.at)
+    )
 
 
 def _findings(result: Result, strict: bool) -> Iterator[Finding]:

@@ -15,14 +15,15 @@ _ACTIVE = (
 
 
 def escaped(text: str) -> str:
-    inert = re.sub(_ACTIVE, r"\\\g<0>", printable(clipped(text)), flags=re.IGNORECASE).translate(_ENTITIES)
-    return re.sub(r"^ ", "&#32;", inert)  # an indent would start a code block
+    return re.sub(_ACTIVE, r"\\\g<0>", printable(clipped(text)), flags=re.IGNORECASE).translate(_ENTITIES)
 
 
 def code(text: str) -> str:
     """A code span, unless the text could end one or a table cell, or would be markup to a laxer parser."""
     shown = printable(clipped(text))
-    return escaped(text) if not shown.strip() or re.search(r"[`|<]|\]\(", shown) else f"`{shown}`"
+    if shown.strip() and not re.search(r"[`|<]|\]\(", shown):
+        return f"`{shown}`"
+    return re.sub(r"^ ", "&#32;", escaped(text))  # an indent would start a code block
 
 
 def prose(text: str) -> str:

@@ -142,4 +142,5 @@ def _quiet_checks(report: Report) -> Iterator[Markup]:
 
 def _quiet_check(result: Result) -> Markup:
     status = tag("span", result.status, class_=f"badge {result.status}")
-    return tag("li", status, tag("code", result.rule.code), tag("span", prose(result.message)))
+    name = tag("small", result.rule.id) if result.rule.id != result.rule.code else ""
+    return tag("li", status, tag("code", result.rule.code), tag("span", prose(result.message)), name)

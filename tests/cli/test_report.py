@@ -45,6 +45,14 @@ def test_different_checks_of_one_repository_keep_their_paths(folder):
     assert roots(folder, "check.json", "doctor.json", "./check.json") == ["."]
 
 
+def test_a_rule_that_check_and_doctor_share_shows_once(repo):
+    repo.write({"agentarmy.services.json": "{"})
+    for command in ("check", "doctor"):
+        repo.agentguard(command, "--format", "json", "-o", f"../{command}.json")
+    lines = repo.agentguard("report", "../check.json", "../doctor.json").out.splitlines()
+    assert len([line for line in lines if line.startswith("agentarmy.services.json:1:")]) == 1
+
+
 def test_different_targets_name_themselves(folder):
     elsewhere = report_of(result(SECRET, "."), target="https://example.com/a.git")
     folder.write({"a.json": render(fleet(), "json"), "b.json": render(elsewhere, "json")})

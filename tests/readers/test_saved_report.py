@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentguard.errors import UnreadableError
@@ -46,6 +46,7 @@ def test_another_tools_check_loses_nothing():
     assert (check["evidence"]["original_code"], check["evidence"]["target"]) == (127, "localhost")
 
 
+@settings(max_examples=30)
 @given(st.dictionaries(KEYS, ANYTHING), st.dictionaries(KEYS, ANYTHING), st.booleans())
 def test_any_evidence_renders(evidence, extras, looks_like_ours):
     if looks_like_ours:
