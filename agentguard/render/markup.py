@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from agentguard.render.faults import printable
 from agentguard.render.overview import clipped
 
+_LONGEST = 2000
+
 
 class Markup(str):
     """HTML that this package wrote."""
@@ -29,7 +31,7 @@ def tag(name: str, /, *children: Content, **attributes: str | float | bool) -> M
 
 def prose(text: str) -> list[str]:
     """A message, with what it puts in backticks set as code."""
-    parts = re.split(r"`([^`]+)`", clipped(text, 2000))
+    parts = re.split(r"`([^`]+)`", clipped(text, _LONGEST))
     return [tag("code", part) if index % 2 else part for index, part in enumerate(parts)]
 
 
@@ -46,4 +48,4 @@ def _joined(content: Content) -> str:
 
 
 def _escaped(text: str) -> str:
-    return html.escape(printable(text))
+    return html.escape(printable(clipped(text, _LONGEST)))
