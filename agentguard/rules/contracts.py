@@ -7,6 +7,7 @@ from agentguard.errors import Skip
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
 from agentguard.readers.contracts import Contract, judged_contracts
+from agentguard.readers.frontmatter_faults import cuts, syntax_faults
 from agentguard.rules.declare import rule
 from agentguard.wording import counted, listed
 
@@ -40,10 +41,11 @@ def skill_declares_itself(contract: Contract) -> Iterator[Finding]:
     text, frontmatter = contract.skill.text, contract.skill.frontmatter
     if not frontmatter.present:
         yield Finding(text.at(1), "the skill has no frontmatter between two `---` lines", fault="no frontmatter")
-    elif frontmatter.lost and (error := frontmatter.error):
-        message = f"the frontmatter does not load: {error.cause}"
+    elif frontmatter.lost:
         remedy = "Mend the YAML at that line; `agentguard fix` adds quotes where they are enough."
-        yield Finding(error.at, message, remedy, fault=f"frontmatter line {error.at.line}")
+        causes = {fault.at: fault.cause for fault in (*syntax_faults(text, frontmatter), *cuts(text, frontmatter))}
+        for at, cause in causes.items():
+            yield Finding(at, f"the frontmatter does not load: {cause}", remedy, fault=f"frontmatter line {at.line}")
     elif lacking := [key for key in ("name", "description") if not _has_text(contract, key)]:
         first = frontmatter.fields[lacking[0]]
         message = f"the frontmatter gives no {' and no '.join(lacking)}"

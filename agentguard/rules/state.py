@@ -100,7 +100,8 @@ def state_is_fresh(project: Project) -> Iterator[Finding | Evidence]:
         behind -= 1  # this commit takes the place of the last
     age = f"the file is {counted(behind, 'commit')} behind"
     if behind >= limit:
-        yield Finding(Location(path), f"{age}; it is stale at {limit}", identity=f"stale at {limit}")
+        text = read_text(files, path)  # in the fingerprint, so that an allowance ends with the next update
+        yield Finding(Location(path), f"{age}; it is stale at {limit}", identity=text.content if text else "")
     elif behind >= nearly:
         yield Finding(Location(path), f"{age}; the next commit must update it", identity="nearly", severity=SOFT)
     yield Evidence(age, {"behind": behind, "limit": limit})

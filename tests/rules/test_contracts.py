@@ -1,5 +1,6 @@
 import pytest
 
+from agentguard.limits import TEXT_BYTES
 from tests.contracts import ACCEPTANCE_LINE, SKILL, skill, spec
 
 CHINESE = """\
@@ -56,6 +57,7 @@ def test_a_complete_contract_passes_however_it_is_written(folder, contract):
 def test_frontmatter_needs_real_values_and_is_reported_once(folder, content, line, cause):
     (finding,) = folder.write({**skill(), "SKILL.md": content}).findings("SP-001")
     assert (finding["path"], finding["line"]) == ("SKILL.md", line) and cause in finding["message"]
+    assert folder.agentguard("check", "--select", "SP-001,P-001,P-002").out.count("SKILL.md:") == 1
 
 
 def test_frontmatter_that_claude_code_loads_does_not_block(folder):
@@ -192,3 +194,7 @@ def test_a_contract_may_speak_of_drafts(folder):
         "\n", "\n> Status: ACTIVE\n", 1
     )
     assert found(folder, contract) == []
+
+
+def test_a_spec_that_cannot_be_read_is_not_passed_over(folder):
+    assert folder.write(skill("x" * (TEXT_BYTES + 1))).result("SP-003")["status"] == "error"

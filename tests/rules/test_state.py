@@ -178,6 +178,16 @@ def test_only_staging_the_file_resets_a_commit(guarded):
     assert behind(guarded.stage(), command="hook") == 0
 
 
+def test_an_allowance_lasts_until_the_next_update(guarded):
+    advance(guarded, 5)
+    assert guarded.agentguard("allow", guarded.findings("ST-003")[0]["fingerprint"], "--reason", "Frozen").code == 0
+    advance(guarded, 1)
+    assert guarded.findings("ST-003") == []
+    guarded.commit({STATE: state(prose="# News\n")})
+    advance(guarded, 5)
+    assert guarded.result("ST-003")["status"] == "fail"
+
+
 def test_the_limit_is_configurable(guarded):
     guarded.stage({".agentguard.toml": "state.stale_after = 1"})
     assert guarded.result("ST-003", command="hook")["status"] == "fail"
