@@ -23,18 +23,20 @@ _OPINION = (
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _DAY_AND_MONTH = r"(?:0?[1-9]|[12]\d|3[01])/(?:0?[1-9]|[12]\d|3[01])\b"
+_COUNTED = r" ?(?:[条项个篇次]|通过)| (?!(?:with|and|or|in|at|for|by|is|was|release|deadline)\b)[a-z]"
 # Numbers that measure nothing. 12/25 is a date after `by`, or with nothing counted after it, and 6/6 never is.
 _NO_MEASURE = (
     rf"(?ia)\b\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}\b|\b{_MONTH}\.? \d\d?\b|\b\d\d? {_MONTH}\b|\b20[23]\d\b(?! [a-z]+s\b)"
     rf"|\d{{1,4}} ?[年月日号]|\b(?:step|phase|section|version|item) \d+|第 ?\d+"
     rf"|(?:\b(?:on|by|before|after|until|due|since|from|dated) |[在于至] ?)(?!(\d+)/\1\b){_DAY_AND_MONTH}"
-    rf"|(?<![<>=≤≥])(?<![<>=≤≥] )(?<!least )\b(?!(\d+)/\2\b){_DAY_AND_MONTH}(?! ?[条项个篇次]| (?:of|[a-z]+s)\b)"
+    rf"|(?<![<>=≤≥])(?<![<>=≤≥] )(?<!least )\b(?!(\d+)/\2\b){_DAY_AND_MONTH}(?!{_COUNTED})"
 )
 _MEASURE = (
     r"(?ia)(?<![\w.#-])\d|\bN ?/ ?N\b|\bexit (?:code|status)\b|\b(?:must|shall) (?:match|equal|return)\b"
-    r"|\b(?:matches|equals|identical)\b|\b(?:at (?:least|most)|exactly|than) (?:one|two|three|four|five|ten)\b"
+    r"|\b(?:matches|equals|identical)\b|\bexits? (?:with )?(?:non-?)?zero\b|\bvalid (?:JSON|YAML|TOML|XML|CSV)\b"
+    r"|\b(?:at (?:least|most)|exactly|than|under|within) (?:one|two|three|four|five|six|seven|eight|nine|ten)\b"
     r"|(?:\b(?:contains?|returns?|prints?|match)|包含|返回) ?(?:the \w+ )?`|` (?:exists|passes|succeeds|fails)\b"
-    r"|退出码|返回码|必须(?:匹配|返回)|等于|一致"
+    r"|退出码|返回码|必须(?:匹配|返回)|等于|一致|(?:超过|少于|多于|至少|最多)[一二两三四五六七八九十百]"
 )
 _QUOTATION = r'`[^`]*+`|"[^"]*+"|“[^“”]*+”|「[^「」]*+」'
 

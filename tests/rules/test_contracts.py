@@ -150,6 +150,7 @@ def test_one_good_item_does_not_clear_the_next(folder, item):
         "- Latency <200ms\n- Accuracy ≥ 0.9\n- At most 2048 bytes\n- Exactly one file is written",
         "- Exit code is zero\n- Totals must match the source\n- `report.md` exists\n- 退出码为零",
         'Each of these must hold:\n\n- [X] The text never says "looks good" or `as needed`.',
+        "- 9/10 succeed\n- Runs in under five seconds\n- Exits non-zero on bad input\n- 耗时不超过五秒",
         "- Output:\n  - [ ] Has a title.\n  - [ ] Has a date.",
         "- [ ] No TODO comments remain, and TODO.md is empty.\n  - in any file",
         "| Check | Result |\n|---|---|\n| Rows | 6/6 |",
