@@ -7,6 +7,7 @@ from typing import NamedTuple
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS_IN_EVERY_MONTH = 28
+_LONGEST = 500  # every value of every field, listed, takes under 400 characters
 
 
 class CronProblem(NamedTuple):
@@ -17,6 +18,8 @@ class CronProblem(NamedTuple):
 
 @cache
 def cron_problem(expression: str) -> CronProblem | None:
+    if len(expression) > _LONGEST:
+        return CronProblem(f"is longer than the limit of {_LONGEST} characters", "Shorten it with ranges and steps.")
     if is_everyday(expression):
         return None
     from agentguard.readers.cron_dialects import compare

@@ -42,7 +42,6 @@ _MACROS = {
 }
 _SAMPLE_YEAR = 2024  # a leap year that starts on a Monday
 _WEEK = 7
-_LONGEST_FIELD = 200  # every minute of the hour, listed, takes 169 characters
 _NEVER = CronProblem("never fires: the month has no such day", "Choose a day that exists, or `last` for the last one.")
 
 
@@ -92,7 +91,7 @@ def _as_standard_cron_means(field: Field, text: str) -> Values | None:
     """None if it means no fixed set of values there."""
     item = r"(?:\*|[0-9]+|[a-z]{3})(?:-(?:[0-9]+|[a-z]{3}))?(?:/[0-9]+)?"
     items = text.lower().split(",")
-    if len(text) > _LONGEST_FIELD or not all(re.fullmatch(item, it) for it in items):
+    if not all(re.fullmatch(item, it) for it in items):
         return None
     try:
         return frozenset(value for it in items for value in _expanded(field, it))

@@ -9,6 +9,7 @@ from agentguard.readers.dashboard import DASHBOARD, dashboards, parsed_dashboard
 from agentguard.readers.manifest import agents
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._fields import wrong_type, wrong_value
+from agentguard.rules._not_loading import not_loading
 from agentguard.rules.declare import rule
 from agentguard.wording import listed
 
@@ -36,7 +37,6 @@ _MISTAKEN_FOR = {
 }
 _COLORS = ("green", "red", "yellow", "gray", "blue", "orange", "purple")
 _SHORTEST_REFRESH = 5
-_BROKEN = "dashboard does not load"
 
 
 @rule("F-010", "structure.dashboard.present", SOFT, each=agents)
@@ -65,7 +65,7 @@ def dashboard_loads(agent: Scope) -> Iterator[Finding]:
     try:
         document = parsed_dashboard(agent)
     except UnreadableError as error:
-        yield Finding(error.at, f"does not load: {error.cause}", fault=_BROKEN)
+        yield not_loading(agent, error)
         return
     if not document.root.is_mapping:
         remedy = "Start the file with `title:` and `sections:`."
@@ -126,7 +126,7 @@ def widgets_have_their_fields(agent: Scope) -> Iterator[Finding]:
     try:
         parsed_dashboard(agent)
     except UnreadableError as error:
-        yield Finding(error.at, f"does not load: {error.cause}", "Mend the YAML at that line.", fault=_BROKEN)
+        yield not_loading(agent, error)
         return
     for widget in widgets(agent):
         kind = widget["type"].text

@@ -14,7 +14,7 @@ from agentguard.readers.nodes import Node
 from agentguard.rules._fields import is_text, wrong_type
 from agentguard.rules.declare import rule
 
-_MOST_PAIRS = 10_000
+_MOST_CHARACTERS = 2_000  # on each side, since every entry is compared with every other
 
 
 @rule("DP-001", "data.paths.root", HARD, each=agents)
@@ -50,8 +50,9 @@ def data_paths_have_one_owner(agent: Scope) -> Iterator[Finding]:
         "persistent_state": field(agent, "persistent_state"),
     }
     others = [(name, other) for name, block in lists.items() for other in block.items if is_text(other)]
-    if len(entries) * len(others) > _MOST_PAIRS:
-        raise NotRun(f"the lists make more than the limit of {_MOST_PAIRS:,} pairs to compare")
+    sizes = (sum(len(entry.text) for entry in entries), sum(len(other.text) for _, other in others))
+    if all(sizes) and max(sizes) > _MOST_CHARACTERS:
+        raise NotRun(f"the paths to compare are longer than the limit of {_MOST_CHARACTERS:,} characters")
     for entry in entries:
         for name, other in others:
             if _takes_in(_path(entry), _path(other)) or _takes_in(_path(other), _path(entry)):

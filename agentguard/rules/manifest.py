@@ -9,6 +9,7 @@ from agentguard.project import Scope
 from agentguard.readers.manifest import agents, manifests, parsed_manifest
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._fields import is_text, wrong_type, wrong_value
+from agentguard.rules._not_loading import not_loading
 from agentguard.rules.declare import rule
 
 _NAME_LENGTH = 64
@@ -31,7 +32,7 @@ def manifest_loads(agent: Scope) -> Iterator[Finding]:
     try:
         parsed_manifest(agent)
     except UnreadableError as error:
-        yield Finding(error.at, f"does not load: {error.cause}")
+        yield not_loading(agent, error)
 
 
 @rule("T-002", "template.name.valid", HARD, each=manifests)

@@ -39,6 +39,7 @@ def test_sound_expressions(expression):
         ("0 9 1 jan-dec/3 *", "runs at other times", "`0 9 1 jan,apr,jul,oct *`"),
         ("0 9 * * mon#1", "runs at other times", "`0 9 1-7 * mon`"),
         ("0 9 1 * 1", "fires only on dates", "`0 9 1 * *` and `0 9 * * 1`"),
+        ("1," * 300 + "1 9 * * *", "is longer than", "Shorten"),
         ("0 9 31 4,6 *", "never fires", "`last`"),
     ],
 )

@@ -63,3 +63,8 @@ def test_the_hook_repairs_it_whichever_file_is_staged(agent):
     asked = ("data/leads.db", "data/seed.csv", ".claude/skills/a/data/words.txt")
     assert agent.git("check-ignore", *asked) == "data/leads.db"
     assert agent.stage().agentguard("hook").code == 0
+
+
+def test_lists_that_are_too_long_to_compare_do_not_pass(agent):
+    agent.write({"template.yaml": f"{MANIFEST}data_paths: [data/{'a/' * 2000}]\npersistent_state: [data/b]\n"})
+    assert agent.result("DP-003", "--strict")["status"] == "error"

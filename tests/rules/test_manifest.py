@@ -122,3 +122,10 @@ def test_declared_skills_are_found_by_folder_name_or_command(agent):
 def test_a_skill_that_a_plugin_may_supply_does_not_fail_a_strict_run(agent):
     agent.write({"template.yaml": MANIFEST + "skills: [search]\nplugins: [tools]\n"})
     assert agent.result("X-003", "--strict")["status"] == "warn"
+
+
+def test_a_merge_conflict_is_named_once(agent):
+    conflict = f"{'<' * 7} HEAD\nauthor: A\n{'=' * 7}\nauthor: B\n{'>' * 7} other\n"
+    text = agent.write({"template.yaml": MANIFEST + conflict}).agentguard("check").out
+    assert text.count("template.yaml:") == 1
+    assert "template.yaml:6: T-001 does not load: it has an unresolved merge conflict" in text
