@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from agentguard import paths
 from agentguard.errors import Skip, UnreadableError
@@ -103,7 +104,8 @@ def _manifest(scope: Scope, path: str) -> Manifest:
 
 
 def _slug(text: str) -> str:
-    return re.sub(r"[^\w-]+", "-", text).strip("-")
+    """Only ASCII is replaced, since `\\w` would also drop the vowel signs of many scripts."""
+    return re.sub(r"(?:(?![\w-])[\0-\x7f])+", "-", normalize("NFC", text)).strip("-")
 
 
 def _type_faults(entry: Node) -> Iterator[tuple[Node, str]]:

@@ -70,6 +70,14 @@ def test_a_contract_that_is_missing_or_broken(folder):
     assert folder.write({".gitignore": "api.json\n"}).places("SV-004") == []
 
 
+def test_names_are_compared_as_people_read_them(folder):
+    def named(*names):
+        return folder.write({MANIFEST: declaring(*({**API, "name": name} for name in names))}).places("SV-001")
+
+    assert named("कि", "की") == []
+    assert named("caf\u00e9 api", "cafe\u0301-api") == [f"{MANIFEST}:8"]
+
+
 def test_a_second_manifest(folder):
     folder.write({MANIFEST: declaring(), ".agent/services.json": declaring()})
     assert folder.places("SV-005") == [".agent/services.json:1"]

@@ -34,7 +34,7 @@ def commands_are_installed(clone: Clone) -> Iterator[Finding | Evidence]:
 
     Remedy: Install the program, or correct the server's `command`.
     """
-    found, faults = set(), []
+    found, missing, faults = set(), set(), []
     for root in _roots(clone):
         try:
             servers = _servers(clone, root)
@@ -48,13 +48,14 @@ def commands_are_installed(clone: Clone) -> Iterator[Finding | Evidence]:
             if on_path(program):
                 found.add(command.text)
             else:
+                missing.add(command.text)
                 message = f"the MCP server {shown(server.name)} needs {command.shown}, which is not installed"
                 faults.append(Finding(command.at, message))
     if not found and not faults:
         raise Skip("no MCP server is started by a command")
     yield from faults
-    if not faults:
-        yield Evidence(f"found {listed(map(shown, sorted(found)))}")
+    if missing or not faults:
+        yield Evidence(f"{'missing' if missing else 'found'} {listed(map(shown, sorted(missing or found)))}")
 
 
 @rule("DR-008", "repo.credentials", SOFT, each=clones)
