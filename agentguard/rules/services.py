@@ -18,7 +18,7 @@ def services(scope: Scope) -> list[tuple[Scope, Service]]:
     return [(scope, service) for manifest in service_manifests(scope) for service in manifest.services]
 
 
-def manifests_in_force(scope: Scope) -> list[Scope]:
+def service_manifest(scope: Scope) -> list[Scope]:
     return [scope] if service_manifests(scope) else []
 
 
@@ -86,7 +86,7 @@ def contract_parses(subject: tuple[Scope, Service]) -> Iterator[Finding]:
         yield Finding(service.node["openapi"].at, message)
 
 
-@rule("SV-005", "contracts.services.single", SOFT, each=manifests_in_force)
+@rule("SV-005", "contracts.services.single", SOFT, each=service_manifest)
 def one_manifest(scope: Scope) -> Iterator[Finding]:
     """There is only one service manifest.
 

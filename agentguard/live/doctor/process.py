@@ -4,10 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 _GRACE_SECONDS = 1
+_POLL_SECONDS = 0.1
 
 
 def exit_code(command: str, folder: str, seconds: float) -> int:
@@ -23,32 +25,36 @@ def output(arguments: Sequence[str], folder: str, seconds: float) -> str | None:
 
 def _finish(command: str | Sequence[str], folder: str, seconds: float, stdout: int) -> tuple[int, bytes]:
     """Raises TimeoutError when the time is up."""
-    quiet, shell = subprocess.DEVNULL, isinstance(command, str)
+    quiet, shell, deadline = subprocess.DEVNULL, isinstance(command, str), time.monotonic() + seconds
     with (
-        _interruptible(),
+        _deferred_interrupts() as interrupts,
         subprocess.Popen(
             command, shell=shell, cwd=folder, stdin=quiet, stdout=stdout, stderr=quiet, start_new_session=True
         ) as process,
     ):
-        try:
-            printed = process.communicate(timeout=seconds)[0]
-        except subprocess.TimeoutExpired:
-            _end(process)
-            raise TimeoutError from None
-        except BaseException:  # Ctrl-C does not reach another session
-            _end(process)
-            raise
-    return process.returncode, printed
+        while not interrupts and (left := deadline - time.monotonic()) > 0:
+            with suppress(subprocess.TimeoutExpired):
+                printed = process.communicate(timeout=min(left, _POLL_SECONDS))[0]
+                return process.returncode, printed
+        _end(process)
+    raise TimeoutError
 
 
 @contextmanager
-def _interruptible() -> Iterator[None]:
-    """Take SIGTERM as Ctrl-C, so that a cancelled job leaves nothing running."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _deferred_interrupts() -> Iterator[list[int]]:
+    """Ctrl-C does not reach another session, and raised at once it could strike before the child's id is known."""
+    received: list[int] = []
+    before = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
     try:
-        yield
+        yield received
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if received:
+        raise KeyboardInterrupt
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

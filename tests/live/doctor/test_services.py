@@ -59,7 +59,7 @@ def test_a_command_runs_in_the_service_folder_and_its_output_stays_out(clone):
 def test_a_command_past_its_limit_is_ended_with_its_children(clone):
     os.mkfifo(clone.path / "held")
     reader = os.open(clone.path / "held", os.O_RDONLY | os.O_NONBLOCK)
-    clone.declare(api(test="(trap '' TERM; echo started; sleep 600) > held & wait"))
+    clone.declare(api(test="(trap '' TERM; echo started; sleep 30; echo survived) > held & wait"))
     assert "fail: the test command timed out" in clone.verdict("backend.api.test", "--run", "--timeout-ms", 1000)
     os.set_blocking(reader, True)
     with open(reader) as pipe:
@@ -68,7 +68,7 @@ def test_a_command_past_its_limit_is_ended_with_its_children(clone):
 
 def test_a_cancelled_doctor_ends_the_command(clone):
     os.mkfifo(clone.path / "held")
-    clone.declare(api(test="sleep 600 > held"))
+    clone.declare(api(test="(sleep 30; echo survived) > held"))
     with (
         subprocess.Popen(("agentguard", "doctor", "--run"), cwd=clone.path) as doctor,
         open(clone.path / "held") as pipe,
