@@ -1,4 +1,4 @@
-"""Any bytes, in each kind of file that people write, through the real rules. The tests, fuzzer and benchmark share this."""
+"""Any bytes, in each kind of file that people write, through the real rules. Tests and the fuzzer share this."""
 
 from functools import cache
 from pathlib import Path
@@ -10,22 +10,23 @@ from agentguard.project import Project
 from agentguard.sources.snapshot import REGULAR, Snapshot, too_large
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-STATE = b"<!--\nTriad Validation Metadata\nlast_updated: 2026-01-01\nlast_commit: 1a2b3c4\nlast_version: 1.0.0\n-->\n# State\n"
+STATE = b"<!--\nlast_updated: 2026-01-01\nlast_commit: 1a2b3c4\nlast_version: 1.0.0\n-->\n# State\n"
 COMMAND = b"cd a && X=1 git -c a=b commit -am \"$(cat <<'E'\nnote\nE\n)\" | sh -c 'git push' # `x`"
 
 
 class Kind(NamedTuple):
     path: str
     codes: str  # the rules that read it
+    beside: str = ""  # other files that they need
 
 
 KINDS = {
     "gitignore": Kind(".gitignore", "S-001 S-005 G-001 G-002"),
-    "frontmatter": Kind(".claude/skills/contracted/SKILL.md", "P LD SP X"),
-    "dotenv": Kind(".env.example", "K S-010"),
+    "frontmatter": Kind(".claude/skills/contracted/SKILL.md", "P LD SP"),
+    "dotenv": Kind(".env.example", "K-003 K-004 S-010"),
     "state": Kind(".genie/STATE.md", "ST"),
-    "spec": Kind(".claude/skills/contracted/SPEC.md", "SP"),
-    "manifest": Kind("template.yaml", "T K G A D X DP P-006 LD F"),
+    "spec": Kind(".claude/skills/contracted/SPEC.md", "SP", ".claude/skills/contracted/SKILL.md"),
+    "manifest": Kind("template.yaml", "T K G A D X DP P-006 LD F", ".mcp.json.template .env.example"),
     "dashboard": Kind("dashboard.yaml", "D LD"),
     "mcp-template": Kind(".mcp.json.template", "K X LD S-009"),
     "instructions": Kind("CLAUDE.md", "C LD F I"),
@@ -76,6 +77,7 @@ def crashes(kind, content):
         bypass(content.decode(errors="replace"))
         return []
     path = KINDS[kind].path
-    files = {path: content} if kind == "secrets" else agent_files() | {path: content}
+    files = {name: agent_files()[name] for name in KINDS[kind].beside.split()} | {path: content}
+    files.setdefault("template.yaml", b"name: scout\nmcp_servers: []\n")
     report = engine.judge(Project(Memory(files)), _checks(kind))
     return [result.rule.code for result in report.results if "the rule crashed" in result.message]

@@ -46,6 +46,8 @@ def history_report(project: Project, args: argparse.Namespace, target: str = "."
     repository = project.files.repository
     if repository is None:
         raise UsageError(f"{target} is not part of a git repository, so it has no history")
+    if args.deep:
+        raise UsageError("history is scanned for secrets only, so --deep does not go with --history")
     if not (checks := _secret_checks(project, args)):
         raise UsageError("history is scanned for secrets only, and none of those rules is selected")
     files = CommitSnapshot(repository, repository.head)

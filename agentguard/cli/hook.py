@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
         from agentguard.cli.hook_runs import report_for
 
         report = report_for(action, repository, args)
+    report = report._replace(target=os.path.relpath(repository.top).replace(os.sep, "/"))
     steps = _repair(repository.top, report) if action in ("commit", "run") and not args.no_fix else []
 
     def view(colour: bool) -> str:

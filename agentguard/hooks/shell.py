@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 _DEEPEST = 50
 _BLANKS = r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)*+"
-_REDIRECT = r"\d*+(<<<|<<-?|&>>?|[<>][>&|]?+(?!\())[ \t]*"
+_REDIRECT = r"\d*+(<<<|<<-?|&>>?|[<>](?:[>&|]|(?!\()))[ \t]*"
 _ESCAPES = {"n": "\n", "t": "\t"}
 
 
