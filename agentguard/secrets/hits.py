@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 # Plain numbers, so that min() lowers a tier. HARMLESS claims text that no later detector may report.
 HARMLESS, DOUBTFUL, CONFIDENT = range(3)
+SHAPELESS = ("password", "url-password", "generic-secret", "generic-key")  # kinds known only by name or place
 
 
 class Hit(NamedTuple):

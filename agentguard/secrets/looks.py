@@ -27,7 +27,10 @@ _DOCUMENTED = (
 
 
 def is_documented(value: str) -> bool:
-    return value.rstrip("=").endswith(("EXAMPLE", "EXAMPLEKEY")) or any(part in value for part in _DOCUMENTED)
+    marked = value.rstrip("=").endswith(("EXAMPLE", "EXAMPLEKEY", "example")) or value.startswith(
+        ("EXAMPLE", "AKIAEXAMPLE")
+    )
+    return marked or any(part in value for part in _DOCUMENTED)
 
 
 def is_filler(value: str) -> bool:
@@ -42,7 +45,7 @@ def is_random(value: str) -> bool:
         return False
     if _is_hex(text):
         return len(text) >= 16
-    if word_share(value) > (0.6 if len(text) >= 16 else 0.45):
+    if word_share(value) > (0.6 if len(text) >= 16 and not text.isalpha() else 0.42):
         return False
     pieces = re.findall(rf"{_PIECE}|\d+", value)
     if len(pieces) - len(chunks) >= len(text) / 8:
@@ -83,7 +86,7 @@ def _is_word(piece: str, alone: bool) -> bool:
     if len(piece) < 4:
         return alone or piece in _SHORT_WORDS
     rare = sum(one + two not in _COMMON_PAIRS for one, two in pairwise(piece))
-    return rare <= len(piece) // 6 and not set("aeiouy").isdisjoint(piece)
+    return rare <= len(piece) // (5 if alone else 6) and not set("aeiouy").isdisjoint(piece)
 
 
 def _is_hex(text: str) -> bool:

@@ -10,8 +10,19 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "storepass", "keypass", "requirepass")
+_PASSWORD_ENDINGS = (
+    "password",
+    "passwords",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "storepass",
+    "keypass",
+    "requirepass",
+)
 _PASSWORDS = _words("pass pwd pw psk sshpass masterauth senha bindpw dbpass")
+_OTHER_PASSES = _words("should must will first second single multi render by low high and to")
 _KEYS = _words("auth authorization bearer credential credentials creds pat")
 _KEY_KINDS = _words("""
     api secret access private priv auth admin master license licence signing sign encryption encrypt crypto aes app
@@ -26,8 +37,9 @@ _NOT_SECRET = _words("""
     model project issue dedup dedupe lock translation i18n gpg pgp host instrumentation next page paging pagination
     continuation cursor sync resume csrf xsrf cancel cancellation change request correlation trace marker hashed hash
     encrypted sealed example sample dummy fake mock invalid expired placeholder verification verify unique file
-    lookup index item record entity node asset image content message event group thread task job build version
+    lookup index item record entity node asset image content message event group thread job build version
     restore search websocket recaptcha pad eos bos unk mask contract device upload flag feature config setting
+    socket action registration update creation import export dkim unit product forward backward continue task
 """)
 _NEVER_SECRET = _words("public publishable anon hashed encrypted example dummy fake mock placeholder csrf xsrf")
 _SUFFIXES = _words("""
@@ -62,8 +74,8 @@ def role_of(name: str, previous: str = "") -> str:
 
 
 def _role(word: str, before: str, name: str) -> str:
-    if word in _PASSWORDS or word.removesuffix("s").endswith(_PASSWORD_ENDINGS):
-        return PASSWORD
+    if word in _PASSWORDS or word.endswith(_PASSWORD_ENDINGS):
+        return "" if word == "pass" and before in _OTHER_PASSES else PASSWORD
     if word in _KEYS:
         return KEY
     word = word.removesuffix("s")

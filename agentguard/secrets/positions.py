@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from agentguard.secrets import looks, values
-from agentguard.secrets.assignments import named_hit
 from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
 from agentguard.secrets.names import KEY, PASSWORD
 
@@ -16,7 +15,7 @@ _WORD = rb"""\\?["']?([^\s"'`\\]{6,200})"""
 _STRING = rb"""\s{0,20}\\?["']([^\s"'\\]{6,200})\\?["']"""
 _OPTIONS = rb"[^\n|;]{0,160}? "
 _SECOND_ARGUMENT = rb"[^\n(),]{1,80}," + _STRING
-_USER_AND_WORD = rb"""[ =",]{0,4}\\?["']?[^\s:"']{0,80}:([^\s"'`\\]{6,200})"""
+_USER_AND_WORD = rb"""[ =",]{0,4}\\?["']?(?:[^\s:"']{0,80}:|(?=[\w+/=-]{20,200}:[\s"']))([^\s:"'`\\]{6,200})"""
 # By the keyword that the scanner saw: what follows it, up to and with the password.
 _AFTER = {
     b" -u ": _USER_AND_WORD,
@@ -55,7 +54,7 @@ def url(data: bytes, at: int) -> Iterator[Hit]:
             is_play = "." not in host or host.startswith(("127.", "0.")) or host.endswith(_PLAY_HOSTS)
             tier = min(tier, DOUBTFUL) if is_play and tier < CONFIDENT else tier and CONFIDENT
         if tier:
-            yield named_hit(*match.span(2), password, PASSWORD, tier)._replace(
+            yield values.hit(*match.span(2), password, PASSWORD, tier)._replace(
                 kind="url-password", name="password in a URL"
             )
 
@@ -73,4 +72,4 @@ def argument(data: bytes, start: int, end: int) -> Iterator[Hit]:
 def _judged(match: re.Match[bytes], role: str) -> Iterator[Hit]:
     value = match[1].decode("latin-1")
     if tier := values.judge(value, role):
-        yield named_hit(*match.span(1), value, role, tier)
+        yield values.hit(*match.span(1), value, role, tier)

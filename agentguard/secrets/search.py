@@ -7,7 +7,7 @@ from functools import cache, partial
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from agentguard.secrets.formats import FORMATS, Format, keyword_of
-from agentguard.secrets.hits import Hit
+from agentguard.secrets.hits import SHAPELESS, Hit
 
 _KEY_WORDS = ("key", "token", "auth", "authorization", "bearer", "credential", "creds")
 _PASSWORD_WORDS = ("secret", "password", "passwd", "passphrase", "passcode", "passwort", "senha", "pwd", "psk")
@@ -108,7 +108,8 @@ def search(data: bytes, is_code: bool = False, depth: int = 0) -> list[Hit]:
     places = _SEARCHER.places(data)
     by_shape = [*_formats(data, places.pop("format", ())), *_structures(data, places)]
     layered = _layers(data, places, is_code, depth + 1) if depth < _DEEPEST_LAYER else ()
-    return without_overlaps([*by_shape, *layered, *_by_position(data, places), *_by_name(data, places, is_code)])
+    others = [*layered, *_by_position(data, places), *_by_name(data, places, is_code)]
+    return without_overlaps(by_shape + sorted(others, key=lambda hit: hit.kind in SHAPELESS and 3 - hit.tier))
 
 
 def without_overlaps(hits: list[Hit]) -> list[Hit]:
@@ -125,9 +126,8 @@ def _formats(data: bytes, places: Iterable[tuple[int, int, int]]) -> Iterator[Hi
     keywords, _, shapes = _routes()
     found = []
     for index, start, end in places:
-        # Random text soon has a capital or a digit inside a word, and no space. Few identifiers or sentences do.
-        around = data[max(end - 24, 0) if keywords[index] == b"-us" else start : end + 24].translate(_CASES)
-        if b" " in around[:16] or not (b"aA" in around or b"AAAA" in around or b"a" * 14 in around):
+        is_inside = shapes[keywords[index]][0][0].keyword
+        if not (_may_be_token(data[start : end + 24]) or (is_inside and _may_be_token(data[start - 24 : end]))):
             continue
         from agentguard.secrets import tokens
 
@@ -136,6 +136,12 @@ def _formats(data: bytes, places: Iterable[tuple[int, int, int]]) -> Iterator[Hi
                 found.append((start, -end, hit))
                 break
     return (hit for _, _, hit in sorted(found))
+
+
+def _may_be_token(text: bytes) -> bool:
+    """Random text has no space, and soon has a capital or a digit inside a word."""
+    cases = text.translate(_CASES)
+    return b" " not in cases[:16] and (b"aA" in cases or b"AAAA" in cases or b"a" * 14 in cases)
 
 
 def _structures(data: bytes, places: dict[str, list[tuple[int, int, int]]]) -> Iterator[Hit]:
@@ -191,7 +197,7 @@ def _by_name(data: bytes, places: dict[str, list[tuple[int, int, int]]], is_code
     for route, may_hold_value in (("password", _may_hold_password), ("key", _may_hold_key)):
         for _, start, end in places.get(route, ()):
             ends_word = not data[end : end + 1].islower() or data[end] == ord("s") or not data[end - 1 : end].isalpha()
-            if ends_word and may_hold_value(data[end : end + _NAME_REACH]):
+            if ends_word and may_hold_value(data[max(start - 60, 0) : end + _NAME_REACH]):
                 from agentguard.secrets import assignments
 
                 if hit := assignments.find(data, start + 1, is_code):

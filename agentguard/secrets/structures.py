@@ -32,7 +32,9 @@ def private_key(data: bytes, at: int) -> Iterator[Hit]:
     cut = b"..." in data[end : end + 12] and len(body) < 300
     if footer and footer.start() - end < 200:
         end = footer.end()
-    tier = HARMLESS if cut else DOUBTFUL if b"ENCRYPTED" in data[start : opening + 60] else CONFIDENT
+    tier = (
+        HARMLESS if cut or "EXAMPLE" in body else DOUBTFUL if b"ENCRYPTED" in data[start : opening + 60] else CONFIDENT
+    )
     start -= len(data[max(start - 5, 0) : start]) - len(data[max(start - 5, 0) : start].rstrip(b"-"))
     yield Hit(start, end, "private-key", "private key", body, tier, in_tests=DOUBTFUL)
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from agentguard.secrets import values
-from agentguard.secrets.assignments import named_hit
 from agentguard.secrets.hits import Hit
 from agentguard.secrets.names import VAGUE, role_of
 
 _LONGEST_ROW = 4000
+_NAMED_BY_ROW = "row"  # the column holds values, and an earlier cell says of what
 _WRAPPING = " \t\r\"'`*"
 
 
@@ -40,7 +40,8 @@ def insert(data: bytes, at: int) -> Iterator[Hit]:
 
 def _roles(heading: bytes, delimiter: str) -> dict[int, str]:
     names = (name.strip(_WRAPPING + "\n") for name in heading.decode("latin-1").split(delimiter))
-    return {column: role for column, name in enumerate(names) if (role := role_of(name[:80])) not in ("", VAGUE)}
+    roles = (_NAMED_BY_ROW if name.lower() in ("value", "default") else role_of(name[:80]) for name in names)
+    return {column: role for column, role in enumerate(roles) if role not in ("", VAGUE)}
 
 
 def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
@@ -51,9 +52,13 @@ def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _cells(row: bytes, start: int, delimiter: str, roles: dict[int, str]) -> Iterator[Hit]:
-    cell_pattern = rf"""(\s*+(?:"[^"]*"|'[^']*')?[^{delimiter}]*)[{delimiter}]?""".replace(r"\s", "[ \n]")
+    cell_pattern = rf"""([ \n]*+(?:"[^"]*"|'[^']*')?[^{delimiter}]*)[{delimiter}]?"""
+    row_role = ""
     for column, cell in enumerate(re.finditer(cell_pattern, row.decode("latin-1"))):
         value = cell[1].strip(_WRAPPING + "\n")
-        if column in roles and (tier := values.judge(value, roles[column])):
+        role = row_role if roles.get(column) == _NAMED_BY_ROW else roles.get(column)
+        if role and (tier := values.judge(value, role)):
             at = start + cell.start() + cell[1].index(value)
-            yield named_hit(at, at + len(value), value, roles[column], tier)
+            yield values.hit(at, at + len(value), value, role, tier)
+        elif _NAMED_BY_ROW in roles.values() and not row_role and len(value) < 60:
+            row_role = role_of(value)

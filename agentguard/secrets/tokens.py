@@ -35,11 +35,15 @@ def find(form: Format, shape: str, data: bytes, at: int) -> Hit | None:
         return None
     value = match[0].decode().rstrip(".")
     body = b"-".join(match.groups()).decode()
-    if not _has_checksum(value) and (looks.is_filler(body) or not (distinct or looks.is_random(body))):
+    if not _has_checksum(value) and (
+        looks.is_filler(body) or not (distinct or body.isupper() or looks.is_random(body))
+    ):
         return None
     tier = CONFIDENT if len(value) > 0.4 * full_length else DOUBTFUL
     if looks.is_documented(value) or (len(value) < full_length and data.startswith(_CUT_MARKS, start + len(value))):
         tier = HARMLESS
+    elif data.endswith((b"Credential=", b"AWSAccessKeyId="), 0, start):  # a signed URL names its key
+        tier = DOUBTFUL
     elif form.kind == "google-api-key":
         tier = _google_tier(data, start)
     return Hit(start, start + len(value), form.kind, form.name, value, tier)

@@ -1,0 +1,79 @@
+"""The syntax that ties a value to a name, in programs, config files, commands and prose."""
+
+import re
+from collections.abc import Iterator
+
+_QUOTE = r"""(?:[rbuL@]#?)?(?=["'`])"""
+_LOOKS_UP = r"[\w.]*(?i:get|read|load|fetch|find|hash|decrypt|compile|lookup|uuid|import|require|resolve)"
+_WRAPPER = rf"(?:new |\[\])?(?!{_LOOKS_UP})[\w.:]{{0,40}}\(\s*(?:default=)?"
+_OPERATOR = r"(?::[=-]?|=>|={1,3}|[?+]=|<-|!==?)\**[ \t]*"
+_TYPE = r"(?::[\w\[\]<>&'.?| ]{1,40}|\[\d*\] ?|\{[\w; ]+\} |(?:As )?[sS]tring +)"
+_METHOD = r"\.(?:unwrap_or\w*|or\w+|default|equals)\(\s*(?:\|_?\| )?"
+_OTHER_FIELD = r"""["']?(?:type|description|sensitive|required|help|enabled)["']? ?[ =:][^\n]{0,100}?\s+"""
+_VALUE_FIELD = r"""["']?(?i:value|default|defaultValue|content|secret_string|ParameterValue)["']?"""
+# Each link has the characters that it can start with, so that few are ever compiled.
+_LINKS = (
+    # name = v, name: v, ${name:-v}, and a value on the next line or in a YAML block
+    (":=?+<!", _OPERATOR + r"(?:[&!][\w!]+ +(?=[^\s#]))?(?:(?:[|>][-+]?|\\)?\r?\n[ \t]+(?:- )?)?"),
+    # name = Secret("v"), name = ["v"], name = b"v", $name = ConvertTo-SecureString "v"
+    (":=", rf"[:=][=>]?\s*(?:{_WRAPPER}|[\[{{]\s*|ConvertTo-SecureString (?:-String )?)?{_QUOTE}"),
+    # name: Type = "v", name string = "v", name[] = "v", Name { get; } = "v"
+    (":[{sSA", rf"{_TYPE}=\s*(?:{_WRAPPER})?{_QUOTE}"),
+    # env.name || "v", var("name").unwrap_or("v"), fetch("name") { "v" }
+    ("|?o.{", rf"(?:(?:\|\|=?|\?[?:]=?|or|\{{|\| ?default\(?)\s*|{_METHOD}){_QUOTE}"),
+    # name = other || "v", name = getenv("OTHER", "v")
+    (":=", rf"""[:=][^\n,;]{{1,60}}?(?:\|\||\?\?| or|\| default|(?i:env)[\w.]*\(["']\w+["'],)\s*{_QUOTE}"""),
+    # <name>v</name>, <key>name</key><string>v</string>, <td>name</td><td>v</td>
+    ("<>", r">\s*(?:<!\[CDATA\[|<value>)?|(?:</\w+>:?\s*){1,2}(?:<(?:string|value|td|dd|code)\b[^<>]{0,40}>){0,2}"),
+    # name="name" value="v", and a `value:` or `default =` a little below the name
+    (",{:\r\nvVcdt", rf"[,{{:]?\s*(?:{_OTHER_FIELD}){{0,3}}{_VALUE_FIELD}\s*[:=] *"),
+    # | name | v |, name -> v, set name --body v, and a command that goes on in the next line
+    ("|-\\\xe2\xef", r"\| +|(?:->|-|\xe2\x80[\x93\x94]|\xe2\x86\x92) |\xef\xbc\x9a ?|(?:--body|--value|-b) |\\\s+"),
+)
+_ARGUMENT = rf",\s*(?:default ?[=:] ?)?{_QUOTE}"
+_ELEMENT = r"""(?:\s+[\w:-]+=["'][^"'<>]{0,80}["']){0,4}?(?:\s+(?:\w+:)?(?:value|content)=|>\s*)"""
+_OWN_LINE = r":?\**\s*\n(?:```\w*\s+| *- )?(?=[`\"']?[\w+/.~-]+=*[`\"']?\r?(?:\n|\Z))"
+_SENTENCE = r"(?:[ (][\w ()'/,-]{0,50}?)??(?: (?:is|was|to|be|now|use|reads):?|:\**| ?=| -) {1,4}\**"
+_OTHER_SUBJECT = r"(?i)\b(?:id|uuid|hash|sha\w*|commit|digest|checksum|fingerprint|request|trace|version|name|public)\b"
+_VALUE_THEN_NAME = r"""value["']?: *(\S+?),?\s+["']?(?:name|key)["']?: *["']?\Z"""
+_VALUE_THEN_PROSE = r"""(\S{8,}) (?:as|is) (?:the|your|my|our|an?) (?:[\w-]+ ){0,2}[`"']?\Z"""
+
+SURE, LOOSE = True, False
+
+
+def after_name(lead: str, name: str, text: str, name_end: int) -> Iterator[tuple[int, bool]]:
+    """Where in `text` the value may start, and whether the syntax leaves no doubt that it is the name's value."""
+    closed = len(text) - len(text[name_end:].lstrip("\"'`])}*"))
+    at = len(text) - len(text[closed:].lstrip(" \t"))
+    opener = text[at : at + 1]
+    for openers, pattern in _LINKS:
+        if opener in openers and (link := re.compile(pattern).match(text, at)):
+            yield link.end(), SURE
+    if opener == "(" and not re.match(_LOOKS_UP, name) and (link := re.compile(rf"\(\s*{_QUOTE}").match(text, at)):
+        yield link.end(), SURE
+    if opener == "," and (link := re.compile(_ARGUMENT).match(text, at)):
+        # In any other list, the next item is only the next item.
+        yield link.end(), name[0] == "-" or lead.rstrip("\"' \n").endswith(("(", '"String",'))
+    elif opener in (",", ";"):
+        yield at + 1, name.isupper() and lead[-1:] in "\n"
+    if "<" in lead and closed > name_end and (link := re.compile(_ELEMENT).match(text, closed)):
+        yield link.end(), SURE
+    if opener in ":\r\n" and (link := re.compile(_OWN_LINE).match(text, at)):
+        yield link.end(), LOOSE
+    if name[0] == "-" and opener in "\r\n" and (link := re.compile(r"\s+- ").match(text, at)):
+        yield link.end(), SURE
+    if at > closed and opener not in ":=":  # ENV name v, --name v, password v
+        yield at, SURE
+
+
+def in_sentence(text: str, name_end: int) -> int | None:
+    """Where the value starts in "the password for staging is v"."""
+    link = re.compile(_SENTENCE).match(text, len(text) - len(text[name_end:].lstrip("\"'`*")))
+    return link.end() if link and not re.search(_OTHER_SUBJECT, link[0].replace("_", " ")) else None
+
+
+def before_name(lead: str) -> int | None:
+    """Where in `lead` the value starts, if it comes first."""
+    pattern = _VALUE_THEN_NAME if "value" in lead else _VALUE_THEN_PROSE if " as " in lead or " is " in lead else ""
+    link = re.search(pattern, lead) if pattern else None
+    return link.start(1) if link else None
