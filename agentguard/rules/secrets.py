@@ -1,6 +1,7 @@
 """Secrets in files, and files that are credentials."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.errors import UnreadableError
@@ -13,8 +14,7 @@ from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import Secret, is_test
 
 _COMMITTED_EARLIER = {"committed_earlier": True}
-_GUESSABLE_LENGTH = 32
-_CHOSEN_BY_PEOPLE = ("password", "url-password", "generic-secret")
+_GUESSABLE_LENGTH = 20
 
 
 class File(NamedTuple):
@@ -135,12 +135,18 @@ def _finding(file: File, secret: Secret) -> Finding:
 
 def _identity(file: File, secret: Secret) -> str:
     """Fingerprints are committed in the baseline, so each guess at a value that could be guessed is made slow."""
-    if rotate_at(secret.kind) or len(secret.value) >= _GUESSABLE_LENGTH * (1 + (secret.kind in _CHOSEN_BY_PEOPLE)):
-        return secret.value
+    from agentguard.secrets.looks import is_random
+
+    is_drawn = len(secret.value) >= _GUESSABLE_LENGTH and is_random(secret.value)
+    return secret.value if is_drawn else _slow_digest(secret.value, file.path)
+
+
+@lru_cache(maxsize=4096)
+def _slow_digest(value: str, path: str) -> str:
     from hashlib import scrypt
 
-    value, salt = (text.encode("utf-8", "backslashreplace") for text in (secret.value, file.path))
-    return scrypt(value, salt=salt, n=2**12, r=8, p=1).hex()
+    password, salt = (text.encode("utf-8", "backslashreplace") for text in (value, path))
+    return scrypt(password, salt=salt, n=2**12, r=8, p=1).hex()
 
 
 def _credential_by_name(scope: Scope, path: str) -> str:
@@ -156,4 +162,6 @@ def _was_committed(file: File, by_name: bool) -> bool:
     if by_name:
         return not change.adds(path) or any(_credential_by_name(scope, name) for name in earlier_names)
     secrets = secrets_in(scope.project, path)
-    return bool(earlier_names) or (bool(secrets) and all(is_committed(scope.project, secret) for secret in secrets))
+    if secrets:
+        return all(is_committed(scope.project, secret) for secret in secrets)
+    return bool(earlier_names) or not change.adds(path)

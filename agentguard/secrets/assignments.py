@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from agentguard.secrets import links, values
 from agentguard.secrets.escapes import BACKSLASH, Unescaped
-from agentguard.secrets.hits import Hit
+from agentguard.secrets.hits import DOUBTFUL, Hit
 from agentguard.secrets.looks import is_random
 from agentguard.secrets.names import KEY, PASSWORD, VAGUE, role_of
 
@@ -16,6 +16,7 @@ _VALUE = r"""(?P<quote>["'`])(?:(?P=quote){2})?(?P<quoted>[^\n]*?)(?:(?P=quote)|
 _SCHEME = r"""(?i)["'`]?(?:bearer|token|basic|bot|key|api-?key|ssws) +(?:["'] ?[+.] ?)?"""
 _BARE_END = r"[&;,][\w .-]{1,30}[=:]|&\w+;|</|\]\]>|<br|[,;|]\w*$|\x1b|\0"
 _SHARED_FILE = r"(?:alt=media|\.(?:png|jpe?g|gif|svg|webp|mp4|pdf)\?)\S*\Z"  # its token opens only that file
+_API_DOCUMENTATION = ("* ", ">>> ")
 _COMMENTS = ("#", "//", "/*", "*")
 
 
@@ -42,10 +43,14 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
         if "\x1b" in plain.text
         else plain.text
     )
-    is_code = is_code and not _is_inside_text(lead, name)
+    line = lead.rpartition("\n")[2].lstrip()
+    is_sample = is_code and line.startswith(_API_DOCUMENTATION)
+    is_code = is_code and not _is_inside_text(line, name)
     for start, sure in _starts(lead, name, role, text, name_end):
         value, start, quoted = _value_at(text, start)
         tier = values.judge(value, role, may_be_code=is_code and not quoted)
+        if is_sample:
+            tier = min(tier, DOUBTFUL)
         if tier and (sure or (len(value) >= 20 and is_random(value))):
             return values.hit(plain.raw_offset(start), plain.raw_offset(start + len(value)), value, role, tier)
     if role != VAGUE and (earlier := links.before_name(lead)) is not None:
@@ -59,7 +64,8 @@ def _role(lead: str, name: str, following: str) -> str:
     in_path = lead.endswith("/") and not lead.endswith("//") and not following.startswith("=")
     in_resource_name = lead.endswith(":") and following.startswith(":") and following != ": "
     in_shared_link = name == "token" and lead.endswith(("?", "&", ";")) and re.search(_SHARED_FILE, lead)
-    if in_path or in_resource_name or in_shared_link:
+    is_verb = name in ("pass", "Pass") and following[:1] == " " and following[1:] not in ("=", ":")
+    if is_verb or in_path or in_resource_name or in_shared_link:
         return ""
     if name == "--key" or (name == "key" and lead.endswith(("?", "&"))):
         return KEY
@@ -67,10 +73,9 @@ def _role(lead: str, name: str, following: str) -> str:
     return role_of(name, previous)
 
 
-def _is_inside_text(lead: str, name: str) -> bool:
+def _is_inside_text(line: str, name: str) -> bool:
     """In a program's comments, URLs and shell commands, a bare word is no variable."""
-    line = lead.rpartition("\n")[2].lstrip()
-    return line.startswith(_COMMENTS) or lead.endswith(("?", "&")) or name[0] == "-" or line.count('"') % 2 == 1
+    return line.startswith(_COMMENTS) or line.endswith(("?", "&")) or name[0] == "-" or line.count('"') % 2 == 1
 
 
 def _starts(lead: str, name: str, role: str, text: str, name_end: int) -> Iterator[tuple[int, bool]]:

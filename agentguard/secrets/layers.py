@@ -1,6 +1,8 @@
 """Text inside text: base64, URL encoding and stretches of UTF-16. Each is decoded and scanned in its turn."""
 
 import re
+from binascii import a2b_base64
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
 from agentguard.secrets.escapes import WEB, Unescaped, from_base64, is_text
@@ -8,30 +10,29 @@ from agentguard.secrets.hits import Hit
 
 Search = Callable[[bytes], list[Hit]]
 _ESCAPE_REACH = 2000
+_WRAPPED = rb"[\w+/-]++(?:(?<=[\w+/-]{60})\r?\n[ \t]{0,40}[\w+/-]++(?![:.]))*+={0,2}"
 
 
-def base64_runs(data: bytes, shapes: bytes, run: bytes, search: Search) -> Iterator[Hit]:
-    """`shapes` shows `run` wherever `data` has that many letters and digits in a row."""
-    end = 0
-    while (start := shapes.find(run, end)) >= 0:
-        head = data[start : start + len(run)]
-        # A window or a + can cut into a run, which then starts anywhere in a group of four.
-        skips = range(4) if start == 0 or data[start - 1] == ord("+") else range(1)
-        skip = next((skip for skip in skips if is_text(from_base64(head[skip:])[:12])), None)
-        if skip is None:
-            end = shapes.find(b" ", start) % (len(shapes) + 1)
-            continue
-        start += skip
-        blob = re.compile(rb"[\w+/-]++(?:(?<=[\w+/-]{60})\r?\n[ \t]{0,40}[\w+/-]++(?![:.]))*+={0,2}").match(data, start)
+def base64_runs(data: bytes, next_run: Callable[[int], int], start: int, search: Search) -> Iterator[Hit]:
+    """`next_run` finds the next 24 letters and digits in a row, of which the first are at `start`."""
+    while start >= 0:
+        skip = _aligned(data, start)
+        blob = re.compile(_WRAPPED if skip >= 0 else rb"[A-Za-z0-9+]+").match(data, start + max(skip, 0))
         assert blob
-        end = blob.end()
-        if hits := search(from_base64(blob[0])):
-            yield from _placed(hits, blob[0], start)
+        if skip >= 0 and (hits := search(from_base64(blob[0]))):
+            yield from _placed(hits, blob[0], blob.start())
+        start = next_run(blob.end())
+
+
+def _aligned(data: bytes, start: int) -> int:
+    """How many characters to skip so that text comes out, or -1. A window or a + can cut into a group of four."""
+    for skip in range(4 if start == 0 or data[start - 1] == ord("+") else 1):
+        if is_text(a2b_base64(data[start + skip : start + skip + 20])):
+            return skip
+    return -1
 
 
 def _placed(hits: list[Hit], blob: bytes, start: int) -> Iterator[Hit]:
-    from bisect import bisect_right
-
     digits, skipped = [], [0]  # at each line break: the base64 digits before it, and the white space up to its end
     for gap in re.finditer(rb"\s+", blob):
         digits.append(gap.start() - skipped[-1])

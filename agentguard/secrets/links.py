@@ -52,8 +52,11 @@ def after_name(lead: str, name: str, text: str, name_end: int) -> Iterator[tuple
     if opener == "(" and not re.match(_LOOKS_UP, name) and (link := re.compile(rf"\(\s*{_QUOTE}").match(text, at)):
         yield link.end(), SURE
     if opener == "," and (link := re.compile(_ARGUMENT).match(text, at)):
-        # In any other list, the next item is only the next item.
-        yield link.end(), name[0] == "-" or lead.rstrip("\"' \n").endswith(("(", '"String",'))
+        opening = lead.rstrip("\\\"' \t\r\n")
+        if name[0] == "-" or opening.endswith(("(", '"String",')):
+            yield link.end(), SURE
+        elif not opening.endswith(('",', "',")):  # in a longer list, the next item is only the next item
+            yield link.end(), LOOSE
     elif opener in (",", ";"):
         yield at + 1, name.isupper() and lead[-1:] in "\n"
     if "<" in lead and closed > name_end and (link := re.compile(_ELEMENT).match(text, closed)):

@@ -41,7 +41,7 @@ def is_filler(value: str) -> bool:
 def is_random(value: str) -> bool:
     chunks = re.findall(r"[A-Za-z0-9]+", value)
     text = "".join(chunks)
-    if len(text) < 10 or text.isdigit() or max(map(len, chunks)) < 5 or is_patterned(value):
+    if len(text) < 10 or text.isdigit() or max(map(len, re.split(r"[-_./:]", value))) < 5 or is_patterned(value):
         return False
     if _is_hex(text):
         return len(text) >= 16

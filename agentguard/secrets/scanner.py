@@ -10,12 +10,11 @@ from agentguard.secrets.search import search, without_overlaps
 
 _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
+_SAMPLE = 8 * 1024
 _MARKERS = (b"agentguard:allow", b"gitleaks:allow", b"pragma: allowlist secret")
-_CODE = (
-    *(".py", ".pyi", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".tsx", ".go", ".rs", ".java", ".kt", ".cs", ".rb"),
-    *(".php", ".c", ".h", ".cc", ".cpp", ".swift", ".scala", ".dart", ".lua", ".map"),
-)
-_TEST_WORDS = frozenset({"test", "tests", "testing", "testdata", "fixture", "fixtures", "spec", "mocks", "conftest"})
+_CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map"
+_TEST_FOLDERS = "test tests testing testdata test-data test_data fixtures spec mocks examples"
+_TEST_FILES = ("/test_", "/conftest.", "_test.", ".test.", ".spec.", "/examples-")
 
 
 class Secret(NamedTuple):
@@ -61,8 +60,10 @@ def _scan_pieces(pieces: Iterator[bytes], path: str, extra: Sequence[SecretPatte
 
 
 def is_test(path: str) -> bool:
-    words = path.lower().translate(str.maketrans("/._-", "    ")).split()
-    return not _TEST_WORDS.isdisjoint(words) and ".env" not in path
+    """Whether a file belongs to a project's tests or examples, where throwaway keys and passwords are at home."""
+    *folders, name = path.lower().split("/")
+    in_folder = any(folder.strip("_") in _TEST_FOLDERS.split() for folder in folders)
+    return (in_folder or any(mark in f"/{name}" for mark in _TEST_FILES)) and ".env" not in name
 
 
 def _pieces(content: bytes) -> Iterator[bytes]:
@@ -85,8 +86,10 @@ def _wide_codec(content: bytes) -> str:
 
 
 def _hits(window: bytes, path: str, extra: Sequence[SecretPattern], is_first: bool) -> list[Hit]:
-    hits = [hit for hit in search(window, path.endswith(_CODE)) if hit.tier]
-    if is_first and path.lower().endswith((".csv", ".tsv")):
+    if not extra and (period := _period(window)) and not _hits(window[: 2 * period + _SAMPLE], path, extra, is_first):
+        return []
+    hits = [hit for hit in search(window, path.rpartition(".")[2] in _CODE.split()) if hit.tier]
+    if is_first and (path.lower().endswith((".csv", ".tsv")) or (not path and b"\n" in window)):
         from agentguard.secrets import tables
 
         hits = without_overlaps([*hits, *tables.delimited(window)])
@@ -95,6 +98,12 @@ def _hits(window: bytes, path: str, extra: Sequence[SecretPattern], is_first: bo
 
         hits = without_overlaps([*(hit for pattern in extra for hit in custom.find(pattern, window)), *hits])
     return hits
+
+
+def _period(window: bytes) -> int:
+    """The length of what a large window repeats from end to end, or 0. Then a sample tells all that it holds."""
+    period = window.find(window[:_SAMPLE], 1, 2 * _SAMPLE) if len(window) > _WINDOW else 0
+    return period if period > 0 and window.startswith(window[period:]) else 0
 
 
 def _described(hits: list[Hit], window: bytes, path: str, offset: int, line: int) -> Iterator[Secret]:

@@ -12,6 +12,7 @@ from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
 _LONGEST_KEY = 30_000
 _BODY_LINE = rb"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<=\\[nr])[A-Za-z0-9+/]{16,}={0,2}"
 _ARMOUR_HEADER = rb"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}"
+_HOLDER_CLAIMS = ("sub", "iss", "aud", "exp", "iat", "jti", "role", "sco", "user", "email", "id", "uid", "acc", "http")
 _SAMPLE_CLAIMS = ("1234567890", "John Doe", "supabase-demo", "joe")
 
 
@@ -61,8 +62,9 @@ def putty_key(data: bytes, at: int) -> Iterator[Hit]:
 
 def web_key(data: bytes, at: int) -> Iterator[Hit]:
     """A JSON Web Key is private if it has the member `d`, or `k` when it is symmetric."""
-    start = max(at - 1500, data.rfind(b"{", max(at - 1500, 0), at), 0)
-    match = re.compile(rb'[^}]{0,3000}?"[dk]":\s{0,4}"([\w-]{32,1400})"').match(data, start)
+    start, end = data.rfind(b"{", max(at - 3000, 0), at), data.find(b"}", at, at + 6000)
+    member = re.compile(rb'"[dk]\\?": ?\\?"([\w-]{32,1400})')
+    match = member.search(data, start, end) if min(start, end) >= 0 else None
     if match and looks.is_random(match[1].decode()):
         yield Hit(*match.span(1), "private-key", "private key", match[1].decode(), in_tests=DOUBTFUL)
 
@@ -78,6 +80,8 @@ def web_token(data: bytes, at: int) -> Iterator[Hit]:
         tier = HARMLESS
     else:
         tier = DOUBTFUL if isinstance(expiry, int | float) and expiry < time.time() else CONFIDENT
+    if not any(name.lower().startswith(_HOLDER_CLAIMS) for name in claims):  # it speaks for nobody
+        tier = min(tier, DOUBTFUL)
     if claims.get("role") == "service_role":
         yield Hit(*match.span(), "supabase-secret-key", "Supabase service role key", match[0].decode(), tier)
     else:

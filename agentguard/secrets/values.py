@@ -30,7 +30,19 @@ _NOT_SECRETS = (
     ),
     # public keys and the ids of things
     *("pk_live_", "pk_test_", "pk.ey", "pk-lf-", "phc_", "sb_publishable_", "pub-", "pubkey-", "public-", "age1"),
-    *("ssh-", "AAAAB3Nz", "AAAAC3Nz", "MIIBIjAN", "MIICIjAN", "MIGfMA0G", "MFkwEwYH", "MCowBQYD", "rzp_", "toolu_"),
+    *(
+        "ssh-",
+        "AAAAB3Nz",
+        "AAAAC3Nz",
+        "AAAAE2Vj",
+        "MIIBIjAN",
+        "MIICIjAN",
+        "MIGfMA0G",
+        "MFkwEwYH",
+        "MCowBQYD",
+        "rzp_",
+        "toolu_",
+    ),
     *("msg_", "req_", "tok_", "price_", "cus_", "ExponentPushToken"),
 )
 _TEMPLATE_MARKS = ("://", "${", "$(", "{{", "}}", "#{", "%(", "%{", "<%", "...", "***", "\xe2\x80\xa6", "\xe2\x80\xa2")
@@ -38,13 +50,15 @@ _SOMETHING_ELSE = (
     r"\$[A-Za-z_][\w:./-]*$|%\w+%$|@[\w.]+@$|__\w+__$|[<{\[(].*[>}\])]$|<[\w -]+$|.*\{\w*\}|.*<[\w -]+>",  # variables
     r"[A-Za-z_][\w.]{2,}[(\[](?:.*[)\]]$|['\"$]|[A-Za-z_.]*$)|.*\[\^?\w-\w|.*\\[wdsx]",  # calls and patterns
     r"[A-Z]:[\\/]|//?[a-z.]{3,}/|.*\.(?:json|ya?ml|pem|key|txt|p12|env|js|ts|py|md|html|png|svg|com|crt)$",  # files
-    r"0x[0-9a-fA-F]{40}$|#[0-9a-fA-F]{6,8}$|\d{4}-\d\d-\d\d|[\w.+-]*@[\w.-]+\.[a-z]{2,10}(?:/|$)",  # addresses, dates
+    r"0x[0-9a-fA-F]{40}$|#[0-9a-fA-F]{6,8}$|\d{4}-\d\d-\d\d",  # addresses, colours and dates
+    r"[\w.+-]*@(?:[\w.-]+\.[a-z]{2,10}\b|\d+\.\d+\.)|//[\w@-]+\.",  # hosts
     r"[+-]?[A-Z][A-Z_]{3,}=[^=]|[a-z][a-z_]{3,}=[^=]",  # the next setting
 )
 _PASSWORD_HASH = r"\$[\w-]{1,14}\$.{20}|\*[0-9A-F]{40}$"
 _DUMMY_WORDS = """
     pass secret token test example sample dummy fake demo mock change your replace placeholder default redacted hunter
     admin qwerty letmein foo xxx here secure strong wrong invalid postgres mysql root guest todo string apikey pwd real
+    word super
 """
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -57,6 +71,9 @@ def hit(start: int, end: int, value: str, role: str, tier: int) -> Hit:
 
 def judge(value: str, role: str, may_be_code: bool = False) -> int:
     """`may_be_code` is for a value without quotes in a program, where a word is a variable."""
+    if role == PASSWORD and len(value) == 19 and value[4::5] == "   ":  # an app password, shown in four groups
+        joined = value.replace(" ", "")
+        return CONFIDENT if joined.isalpha() and joined.islower() and looks.is_random(joined) else HARMLESS
     if len(value) < 6 or " " in value or value.startswith(_NOT_SECRETS):
         return HARMLESS
     if value.islower() and len(value) < 16 and value.replace("_", "").replace("-", "").rstrip(".,").isalpha():
@@ -83,7 +100,7 @@ def _by_look(value: str, role: str, may_be_code: bool) -> int:
     if may_be_code and (not value[0].isalnum() or not set(".([{}]);").isdisjoint(value)):
         return HARMLESS
     if looks.is_random(value) and (value.isascii() or role == PASSWORD):
-        return HARMLESS if len(value) < 24 and _is_disguised_dummy(value) else _random_tier(value, role)
+        return HARMLESS if _dummy_share(value) >= 0.6 else _random_tier(value, role)
     if role == VAGUE or value.startswith("/") or (may_be_code and set("!@#%*").isdisjoint(value)):
         return HARMLESS
     tier = _typed_tier(value)
@@ -96,7 +113,7 @@ def _random_tier(value: str, role: str) -> int:
     if role == VAGUE:
         mixed = value not in (value.lower(), value.upper())
         return DOUBTFUL if mixed and 24 <= len(value) <= 128 and re.fullmatch(r"[\w+/-]+=*", value) else HARMLESS
-    if len(value) > 300 and value.startswith(("Ag", "AQ")):  # sealed secrets
+    if len(value) >= 200 and value.startswith(("Ag", "AQ")):  # sealed secrets
         return HARMLESS
     if value.startswith("MII") and value[8:11] == "CCA":  # a certificate
         return HARMLESS
@@ -113,21 +130,20 @@ def _typed_tier(value: str) -> int:
     if _has_symbol(value):
         strong = len(value) >= 8 and (has_digit or (mixed_case and _has_symbol(value.strip("!?*#@$&%"))))
         tier = CONFIDENT if strong else DOUBTFUL if has_digit else HARMLESS
-    elif not has_digit or len(value) < 8 or value.isupper() or not value.isascii():
+    elif not has_digit or len(value) < 8 or value.isupper() or not value.isascii() or len(re.split("[-_.]", value)) > 2:
         tier = HARMLESS
     else:
         tier = CONFIDENT if mixed_case and len(value) >= 10 and re.search(r"\d\d$|\d.+\d", value) else DOUBTFUL
-    return HARMLESS if tier and (_dummy_letters(value) or looks.is_patterned(value)) else tier
+    if not tier or looks.is_patterned(value):
+        return HARMLESS
+    share = _dummy_share(value)
+    return tier if not share else DOUBTFUL if share < 0.5 and tier == CONFIDENT else HARMLESS
 
 
-def _dummy_letters(value: str) -> int:
-    spellings = value.lower(), value.lower().translate(_LEET)
-    return sum(len(word) for word in _DUMMY_WORDS.split() if word in spellings[0] or word in spellings[1])
-
-
-def _is_disguised_dummy(value: str) -> bool:
-    """P@ssw0rd123 changes case and class as often as a random value does."""
-    return _dummy_letters(value) > 0 and looks.word_share(value.rstrip("0123456789!").translate(_LEET)) > 0.62
+def _dummy_share(value: str) -> float:
+    """The part of a value's letters that spell words for stand-ins, in plain or as in P@ssw0rd."""
+    letters = "".join(filter(str.isalpha, value.rstrip("0123456789!@#").lower().translate(_LEET)))
+    return sum(len(word) for word in _DUMMY_WORDS.split() if word in letters) / max(len(letters), 1)
 
 
 def _has_symbol(value: str) -> bool:

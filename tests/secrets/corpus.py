@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 import re
 import string
 import textwrap
@@ -9,6 +10,7 @@ import uuid
 from pathlib import Path
 
 from agentguard.secrets.formats import ALPHABETS, FORMATS
+from agentguard.secrets.scanner import scan
 
 _PRINTABLE = string.ascii_letters + string.digits + "_-+/"
 _LETTERS = {name: re.findall(f"[{members}]", _PRINTABLE) for name, members in ALPHABETS.items()}
@@ -92,3 +94,19 @@ def look_alikes(rng, rounds):
     for value in HARMLESS_VALUES * rounds * 4:
         path, _, template = rng.choice(SURROUNDINGS)
         yield path, written(template, rng.choice((key, password))(rng)[0], draw(rng, value))[0]
+
+
+def accuracy(seed, rounds):
+    """For the secrets, whether each blocks on its own line; for the look-alikes, whether anything blocks."""
+    rng = random.Random(seed)
+    found = [
+        any(secret.confident and secret.line == line for secret in scan(text.encode(), path))
+        for path, text, line, _ in secrets(rng, rounds)
+    ]
+    alarms = [any(secret.confident for secret in scan(text.encode(), path)) for path, text in look_alikes(rng, rounds)]
+    return found, alarms
+
+
+if __name__ == "__main__":
+    for label, outcomes in zip(("secrets", "look-alikes"), accuracy(seed=7, rounds=20), strict=True):
+        print(f"{sum(outcomes):,} of {len(outcomes):,} {label} block ({sum(outcomes) / len(outcomes):.2%})")

@@ -1,0 +1,87 @@
+"""The native search for every word that can lead to a credential."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from agentguard.secrets.formats import FORMATS, Format, keyword_of
+
+Place = tuple[int, int, int]  # the keyword's number, its start and its end
+
+
+def _cased(words: str) -> str:
+    return f"{words} {words.title()} {words.upper()}"
+
+
+_KEYS = _cased("key token auth authorization bearer credential creds") + " _PAT _pat"
+_PASSWORDS = _cased("secret password passwd passphrase passcode passwort senha pwd psk")
+_PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw"""
+_COMMANDS = (
+    " -u ,--user,mysql,sshpass,redis-cli,mongosh,sqlcmd, login -,SecureString ,IDENTIFIED ,identified by,login(,Auth(,"
+    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login,| gh secret set"
+)
+_ESCAPES = r"%2F %2f %3A %3a %3D %3d %22 %253 \/ \_ \:// \u002 \u003 &quot; &#34;"
+_ROUTES = {
+    "key": _KEYS.split(),
+    "password": (_PASSWORDS + _PASSWORD_ENDINGS).split(),
+    "command": _COMMANDS.split(","),
+    "url": ["://"],
+    "escape": _ESCAPES.split(),
+    "markdown": [f"{end}|{line_end}" for end in ("--", "-- ", "-:", "-: ") for line_end in "\r\n"],
+    "insert": ["INSERT INTO", "insert into"],
+    "private_key": ["PRIVATE KEY--", "PRIVATE KEY BLOCK--"],
+    "putty_key": ["Private-Lines: "],
+    "web_key": ['"kty"', '"kty\\"'],
+    "web_token": ["eyJ"],
+}
+_BULK_BYTES = 300_000
+_ECHO_REACH, _MOST_REMEMBERED = 250, 1000
+
+
+class Keywords:
+    def __init__(self) -> None:
+        shapes: dict[str, list[tuple[Format, str]]] = defaultdict(list)
+        for form in FORMATS:
+            for shape in form.shapes.split():
+                shapes[keyword_of(form, shape)].append((form, shape))
+        self.shapes = list(shapes.values())  # by the keyword's number
+        self._words = [word.encode() for words in (shapes, *_ROUTES.values()) for word in words]
+        self._routes = ["format"] * len(shapes) + [route for route, words in _ROUTES.items() for _ in words]
+        self._matcher = BytesAhoCorasick(self._words, implementation=Implementation.NoncontiguousNFA)
+        self._searched = 0
+
+    def places(self, data: bytes) -> dict[str, list[Place]]:
+        """Where the keywords are, by the detector that each calls for."""
+        if self._searched <= _BULK_BYTES < self._searched + len(data):  # now the slower build pays for itself
+            self._matcher = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
+        self._searched += len(data)
+        routes, by_route = self._routes, defaultdict(list)
+        for place in self._matcher.find_matches_as_indexes(data, overlapping=True):
+            by_route[routes[place[0]]].append(place)
+        for route, places in by_route.items():
+            if len(places) > max(len(data) // 100, 1000) and route != "escape":
+                by_route[route] = list(_without_echoes(places, data))
+        return by_route
+
+
+def _without_echoes(places: list[Place], data: bytes) -> Iterator[Place]:
+    """Where one line says the same thing over and over, the first time stands for the rest."""
+    seen: set[tuple[int, bytes]] = set()
+    line_end = 0
+    for place in places:
+        end = place[2]
+        if end > line_end:
+            line_end = data.find(b"\n", end) % (len(data) + 1)
+            seen.clear()
+        around = place[0], data[end - _ECHO_REACH if end > _ECHO_REACH else 0 : end + _ECHO_REACH]
+        if around not in seen:
+            if len(seen) < _MOST_REMEMBERED:
+                seen.add(around)
+            yield place
+
+
+@cache
+def keywords() -> Keywords:
+    return Keywords()
