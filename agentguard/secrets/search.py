@@ -137,4 +137,4 @@ def _may_hold_key(text: bytes) -> bool:
 
 def _may_hold_password(text: bytes) -> bool:
     kinds = text.translate(_KINDS)
-    return max(map(kinds.find, (b"a0", b"0a", b"!0", b"a!a", b"a 00", b"a" * 16))) >= 0
+    return max(map(kinds.find, (b"a0", b"0a", b"!0", b"a!a", b"a 00", b"a" * 16, b"aaaa " * 3 + b"aaaa"))) >= 0
