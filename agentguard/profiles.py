@@ -37,8 +37,11 @@ def is_agent(files: Snapshot, root: str) -> bool:
     keys = set(_TOP_LEVEL_KEY.findall(text))
     if keys & _AGENT_KEYS:
         return True
-    if keys & _FOREIGN_KEYS or (len(keys) > 1 and not keys & _COMMON_KEYS):
+    if keys & _FOREIGN_KEYS:
         return False
+    if len(keys) > 1 and not keys & _COMMON_KEYS:  # an unknown format, or a wrecked manifest
+        ignored = (pattern.text for pattern in files.ignores.patterns_in(root))
+        return has_agent_files(files, root) and any(b".trinity" in line for line in ignored)
     return has_agent_files(files, root) or _has_agent_shape(keys, text)
 
 

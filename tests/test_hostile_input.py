@@ -58,7 +58,9 @@ def test_a_file_too_large_to_scan_is_named_once(repo):
 
 
 @capped
-def test_input_below_the_limits_is_read_within_the_caps(repo):
+def test_input_below_the_limits_is_read_within_the_caps(folder):
     wildcards = "".join(f"{'*a' * 50}{number}\n**/{'*/**/' * 20}{number}\n" for number in range(100))
-    repo.write({"bundle.js": "var key=a+b;" * 3_400_000, ".gitignore": f".env\n{wildcards}", "a/" * 30 + "a" * 200: ""})
-    assert repo.run("python", "-c", CAPPED).code == 0
+    folder.write(
+        {"bundle.js": "var key=a+b;" * 3_400_000, ".gitignore": f".env\n{wildcards}", "a/" * 30 + "a" * 200: ""}
+    )
+    assert folder.run("python", "-c", CAPPED).code == 0

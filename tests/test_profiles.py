@@ -32,6 +32,10 @@ def test_other_formats_are_no_agent_even_with_instructions(folder, other):
     assert agents(folder.write({"template.yaml": other, "CLAUDE.md": "Hi"})) == []
 
 
+def test_a_wrecked_manifest_among_trinitys_files(folder):
+    assert agents(folder.write(AGENT_FILES | {"template.yaml": "a: 1\nb: 2\n"})) == ["."]
+
+
 def test_many_and_nested_agents(folder):
     for root in ("", "agents/a", "agents/a/helper"):
         folder.write(AGENT_FILES, root)

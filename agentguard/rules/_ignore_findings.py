@@ -44,7 +44,7 @@ def wrongly_ignored(scope: Scope, wanted: Iterable[IgnoreEntry]) -> Iterator[Fin
             by_line.setdefault(pattern, []).append(entry)
     for pattern, hidden in by_line.items():
         names = listed((entry.line.removeprefix("!") for entry in hidden), most=3)
-        finding = Finding(pattern.at, f"`{paths.decode(pattern.text)}` hides {names}, which must be committed")
+        finding = Finding(pattern.at, f"`{paths.decode(pattern.text)}` keeps {names} from being committed")
         if _lies_deeper(pattern, scope) or (scope.root and ignores.hides(scope.root, is_folder=True)):
             yield finding._replace(remedy="Remove or narrow this line.")
         else:
