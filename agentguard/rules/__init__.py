@@ -55,6 +55,10 @@ READS: Mapping[str, str] = {
     "hidden_sources": ".gitignore",
     "approval_gates": "template.yaml SKILL.md **/commands/**/*.md",
     "layout": "template.yaml .trinity/",
+    **dict.fromkeys(
+        ("mcp_primitives", "mcp_protocol", "mcp_security", "mcp_score"),
+        "*.py *.ts *.tsx *.mts *.cts *.js *.mjs *.cjs *.jsx",
+    ),
 }
 
 
