@@ -41,7 +41,7 @@ def _scorecard(result: Result) -> Scorecard:
         if isinstance(it, Mapping)
     ]
     return Scorecard(
-        str(facts["name"]),
+        str(facts["name"] or "unnamed"),
         str(facts.get("path") or result.root),
         len(tools) if isinstance(tools, list | tuple) else _number(tools),
         _number(facts.get("score")),
