@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from agentguard.secrets import links, values
-from agentguard.secrets.escapes import BACKSLASH, Unescaped
-from agentguard.secrets.hits import DOUBTFUL, Hit
-from agentguard.secrets.looks import is_random
+from agentguard.secrets.escapes import BACKSLASH, Unescaped, without_colours
+from agentguard.secrets.hits import CUT_MARKS, DOUBTFUL, Hit
+from agentguard.secrets.looks import is_random, word_share
 from agentguard.secrets.names import KEY, PASSWORD, VAGUE, role_of
 
 _BEFORE, _AFTER = 160, 500
@@ -17,6 +17,7 @@ _SCHEME = r"""(?i)["'`]?(?:bearer|token|basic|bot|key|api-?key|ssws) +(?:["'] ?[
 _BARE_END = r"[&;,][\w .-]{1,30}[=:]|&\w+;|</|\]\]>|<br|[,;|]\w*$|\x1b|\0"
 _SHARED_FILE = r"(?:alt=media|\.(?:png|jpe?g|gif|svg|webp|mp4|pdf)\?)\S*\Z"  # its token opens only that file
 _API_DOCUMENTATION = ("* ", ">>> ")
+_PLURALS = ("keys", "tokens", "secrets", "passwords")
 _COMMENTS = ("#", "//", "/*", "*")
 
 
@@ -35,23 +36,19 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
     lead = before.rstrip(_NAME_CHARACTERS)
     name_end = len(after) - len(after.lstrip(_NAME_CHARACTERS))
     name = before[len(lead) + (lead[-1:] == "\\") :] + after[:name_end]
-    if not (role := _role(lead, name, after[name_end : name_end + 2])):
+    if not (role := _role(lead, name, after[name_end:])):
         return None
     plain = Unescaped(raw_after, BACKSLASH)
-    text = (
-        re.sub(r"\x1b\[[\d;]*m", lambda colour: " " * len(colour[0]), plain.text)
-        if "\x1b" in plain.text
-        else plain.text
-    )
+    text = without_colours(plain.text)
     line = lead.rpartition("\n")[2].lstrip()
-    is_sample = is_code and line.startswith(_API_DOCUMENTATION)
+    is_sample = is_code and line.startswith(_API_DOCUMENTATION) and not name.isupper()
     is_code = is_code and not _is_inside_text(line, name)
     for start, sure in _starts(lead, name, role, text, name_end):
         value, start, quoted = _value_at(text, start)
         tier = values.judge(value, role, may_be_code=is_code and not quoted)
         if is_sample:
             tier = min(tier, DOUBTFUL)
-        if tier and (sure or (len(value) >= 20 and is_random(value))):
+        if tier and (sure or (len(value) >= 20 and is_random(value) and word_share(value) < 0.35)):
             return values.hit(plain.raw_offset(start), plain.raw_offset(start + len(value)), value, role, tier)
     if role != VAGUE and (earlier := links.before_name(lead)) is not None:
         value, start, _ = _value_at(lead, earlier)
@@ -61,16 +58,30 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
 
 
 def _role(lead: str, name: str, following: str) -> str:
-    in_path = lead.endswith("/") and not lead.endswith("//") and not following.startswith("=")
-    in_resource_name = lead.endswith(":") and following.startswith(":") and following != ": "
+    in_path = lead.endswith("/") and not lead.endswith("//") and not following.startswith(("=", " -"))
+    in_resource_name = lead.endswith((":", "image: ")) and following.startswith(":") and following[:2] != ": "
+    in_type_name = lead.endswith("::") and following.startswith('"')
     in_shared_link = name == "token" and lead.endswith(("?", "&", ";")) and re.search(_SHARED_FILE, lead)
-    is_verb = name in ("pass", "Pass") and following[:1] == " " and following[1:] not in ("=", ":")
-    if is_verb or in_path or in_resource_name or in_shared_link:
+    is_verb = name in ("pass", "Pass") and following[:1] == " " and following[1:2] not in ("=", ":")
+    if is_verb or in_path or in_resource_name or in_type_name or in_shared_link:
         return ""
     if name == "--key" or (name == "key" and lead.endswith(("?", "&"))):
         return KEY
     previous = lead[len(lead[:-1].rstrip(_NAME_CHARACTERS)) : -1] if lead.endswith((" ", ".")) else ""
-    return role_of(name, previous)
+    role = role_of(name, previous)
+    return "" if role and _is_chance(lead, name, following) else role
+
+
+def _is_chance(lead: str, name: str, following: str) -> bool:
+    """Long encoded data spells every short word sooner or later."""
+    line = lead.rpartition("\n")[2][-50:] + following.partition("\n")[0]
+    if len(set(line) & set("~^|`{}<>$@#")) > 3 and set(line).isdisjoint(" \"',./:") and len(line) > 40:  # base85
+        return True
+    before = lead[-24:] if lead.endswith(("+", "/")) else ""
+    run = (before + name)[-40:]
+    return (
+        len(run) >= 24 and run.replace("+", "").replace("/", "").isalnum() and word_share(run) < 0.4 and is_random(run)
+    )
 
 
 def _is_inside_text(line: str, name: str) -> bool:
@@ -81,7 +92,7 @@ def _is_inside_text(line: str, name: str) -> bool:
 def _starts(lead: str, name: str, role: str, text: str, name_end: int) -> Iterator[tuple[int, bool]]:
     for start, sure in links.after_name(lead, name, text, name_end):
         spaced = text[name_end:start].isspace() and name.isalpha() and not name.isupper()
-        if role != VAGUE or (sure and not spaced):
+        if (sure or role != VAGUE) and not (spaced and (role == VAGUE or name.lower().endswith(_PLURALS))):
             yield start, sure and not (spaced and role != PASSWORD)
     if role != VAGUE and (in_prose := links.in_sentence(text, name_end)):
         yield in_prose, role == PASSWORD or name.isupper()
@@ -90,17 +101,21 @@ def _starts(lead: str, name: str, role: str, text: str, name_end: int) -> Iterat
 def _value_at(text: str, at: int) -> tuple[str, int, bool]:
     """The value, where it starts once quotes and a scheme such as Bearer are passed, and whether it is quoted."""
     if " " in text[at : at + 9] and (scheme := re.compile(_SCHEME).match(text, at)):
-        value, start, quoted = _value_at(text[: scheme.end() + _AFTER], scheme.end())
+        value, start, quoted = _literal_at(text, scheme.end())
         return value, start, quoted or text[at] in "\"'`"
+    return _literal_at(text, at)
+
+
+def _literal_at(text: str, at: int) -> tuple[str, int, bool]:
     match = re.compile(_VALUE).match(text, at + text.startswith('""', at) * (text[at + 2 : at + 3] != '"'))
     if not match:
         return "", at, False
     if match["quote"]:
         return match["quoted"].removesuffix("\r"), match.start("quoted"), True
     value = match["bare"]
-    if len(value) < 6 or "***" in value or ("..." in value and len(value) < 45):
+    if len(value) < 6 or any(mark in value[:42] for mark in CUT_MARKS):
         return "", at, False
     value = re.split(_BARE_END, value, maxsplit=1)[0]
-    if token := re.match(r"[\w+/=~.-]{20,}(?=[,;&|<)}\]*\\\x80-\xff])(?!\xe2\x80\xa6)", value, re.ASCII):
+    if token := re.match(r"[\w+/=~.-]{20,}(?=[,;&|<)}\]*\\\x80-\xff])", value, re.ASCII):
         value = token[0]
     return value.rstrip(".,;:)]}>\\" if value[:1] not in "<[{(" else ".,;").removesuffix("**"), at, False

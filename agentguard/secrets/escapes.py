@@ -33,6 +33,11 @@ class Unescaped:
         return chr(int(name[1:])) if name[0] == "#" else _NAMED.get(name, name)
 
 
+def without_colours(text: str) -> str:
+    """Terminal colour codes as spaces, so that offsets stay."""
+    return re.sub(r"\x1b\[[\d;]*m", lambda code: " " * len(code[0]), text) if "\x1b" in text else text
+
+
 def from_base64(encoded: bytes) -> bytes:
     """Decode either alphabet, whatever the padding."""
     digits = encoded.translate(_URL_SAFE, b"= \t\r\n")

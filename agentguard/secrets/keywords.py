@@ -20,7 +20,7 @@ _PASSWORDS = _cased("secret password passwd passphrase passcode passwort senha p
 _PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw"""
 _COMMANDS = (
     " -u ,--user,mysql,sshpass,redis-cli,mongosh,sqlcmd, login -,SecureString ,IDENTIFIED ,identified by,login(,Auth(,"
-    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login,| gh secret set"
+    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login"
 )
 _ESCAPES = r"%2F %2f %3A %3a %3D %3d %22 %253 \/ \_ \:// \u002 \u003 &quot; &#34;"
 _ROUTES = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_QUOTE = r"""(?:[rbuL@]#?)?(?=["'`])"""
+_QUOTE = r"""(?:[rbuL@$]#?)?(?=["'`])"""
 _LOOKS_UP = r"[\w.]*(?i:get|read|load|fetch|find|hash|decrypt|compile|lookup|uuid|import|require|resolve)"
 _WRAPPER = rf"(?:new |\[\])?(?!{_LOOKS_UP})[\w.:]{{0,40}}\(\s*(?:default=)?"
 _OPERATOR = r"(?::[=-]?|=>|={1,3}|[?+]=|<-|!==?)\**[ \t]*"
@@ -14,7 +14,7 @@ _VALUE_FIELD = r"""["']?(?i:value|default|defaultValue|content|secret_string|Par
 # Each link has the characters that it can start with, so that few are ever compiled.
 _LINKS = (
     # name = v, name: v, ${name:-v}, and a value on the next line or in a YAML block
-    (":=?+<!", _OPERATOR + r"(?:[&!][\w!]+ +(?=[^\s#]))?(?:(?:[|>][-+]?|\\)?\r?\n[ \t]+(?:- )?)?"),
+    (":=?+<!", _OPERATOR + r"(?:[&!][\w!]+ +(?=[^\s#]))?(?:(?:[|>][-+]?|\\|# [^\n]*)?\r?\n[ \t]+(?:- )?)?"),
     # name = Secret("v"), name = ["v"], name = b"v", $name = ConvertTo-SecureString "v"
     (":=", rf"[:=][=>]?\s*(?:{_WRAPPER}|[\[{{]\s*|ConvertTo-SecureString (?:-String )?)?{_QUOTE}"),
     # name: Type = "v", name string = "v", name[] = "v", Name { get; } = "v"
@@ -22,21 +22,26 @@ _LINKS = (
     # env.name || "v", var("name").unwrap_or("v"), fetch("name") { "v" }
     ("|?o.{", rf"(?:(?:\|\|=?|\?[?:]=?|or|\{{|\| ?default\(?)\s*|{_METHOD}){_QUOTE}"),
     # name = other || "v", name = getenv("OTHER", "v")
-    (":=", rf"""[:=][^\n,;]{{1,60}}?(?:\|\||\?\?| or|\| default|(?i:env)[\w.]*\(["']\w+["'],)\s*{_QUOTE}"""),
+    (":=", rf"""[:=][^\n,;]{{1,60}}?(?:\|\||\?| or| else|\| default|(?i:env)[\w.]*\(["']\w+["'],)\s*{_QUOTE}"""),
     # <name>v</name>, <key>name</key><string>v</string>, <td>name</td><td>v</td>
     ("<>", r">\s*(?:<!\[CDATA\[|<value>)?|(?:</\w+>:?\s*){1,2}(?:<(?:string|value|td|dd|code)\b[^<>]{0,40}>){0,2}"),
     # name="name" value="v", and a `value:` or `default =` a little below the name
-    (",{:\r\nvVcdt", rf"[,{{:]?\s*(?:{_OTHER_FIELD}){{0,3}}{_VALUE_FIELD}\s*[:=] *"),
+    (",{:\r\nvVcdt", rf"[,:]? ?\{{?\s*(?:{_OTHER_FIELD}){{0,3}}{_VALUE_FIELD}\s*[:=] *"),
     # | name | v |, name -> v, set name --body v, and a command that goes on in the next line
-    ("|-\\\xe2\xef", r"\| +|(?:->|-|\xe2\x80[\x93\x94]|\xe2\x86\x92) |\xef\xbc\x9a ?|(?:--body|--value|-b) |\\\s+"),
+    (
+        "|-\\\xe2\xef",
+        r"\| *|(?:->|-|\xe2\x80[\x93\x94]|\xe2\x86\x92) |\xef\xbc\x9a ?|(?:--body|--value|-Value|-b) |\\\s+",
+    ),
 )
 _ARGUMENT = rf",\s*(?:default ?[=:] ?)?{_QUOTE}"
+_OPENS_A_PAIR = r"""(?:\(\s*(?:&\w+, )?|"String", |^|\n)\\?["'][\w.:]*\Z"""
 _ELEMENT = r"""(?:\s+[\w:-]+=["'][^"'<>]{0,80}["']){0,4}?(?:\s+(?:\w+:)?(?:value|content)=|>\s*)"""
-_OWN_LINE = r":?\**\s*\n(?:```\w*\s+| *- )?(?=[`\"']?[\w+/.~-]+=*[`\"']?\r?(?:\n|\Z))"
+_OWN_LINE = r"(?::|= ?[\"']{3})?\**\s*\n *(?:```\w*\s+|- )?(?=[`\"']?[\w+/.~-]+=*[`\"']{0,3}\r?(?:\n|\Z))"
 _SENTENCE = r"(?:[ (][\w ()'/,-]{0,50}?)??(?: (?:is|was|to|be|now|use|reads):?|:\**| ?=| -) {1,4}\**"
 _OTHER_SUBJECT = r"(?i)\b(?:id|uuid|hash|sha\w*|commit|digest|checksum|fingerprint|request|trace|version|name|public)\b"
-_VALUE_THEN_NAME = r"""value["']?: *(\S+?),?\s+["']?(?:name|key)["']?: *["']?\Z"""
-_VALUE_THEN_PROSE = r"""(\S{8,}) (?:as|is) (?:the|your|my|our|an?) (?:[\w-]+ ){0,2}[`"']?\Z"""
+_VALUE_THEN_NAME = r"""value["']? ?[:=] *(\S+?),?\s+(?:WHERE )?["']?(?:name|key)["']? ?[:=] *["']?\Z"""
+_VALUE_THEN_COMMAND = r"echo (?:-n )?(\S+) \| [\w -]{1,40} \Z"
+_VALUE_THEN_PROSE = r"""(?<!\S)(\S{8,}) as (?:the|your|my|our|an?) (?:[\w-]+ ){0,2}[`"']?\Z"""
 
 SURE, LOOSE = True, False
 
@@ -52,16 +57,13 @@ def after_name(lead: str, name: str, text: str, name_end: int) -> Iterator[tuple
     if opener == "(" and not re.match(_LOOKS_UP, name) and (link := re.compile(rf"\(\s*{_QUOTE}").match(text, at)):
         yield link.end(), SURE
     if opener == "," and (link := re.compile(_ARGUMENT).match(text, at)):
-        opening = lead.rstrip("\\\"' \t\r\n")
-        if name[0] == "-" or opening.endswith(("(", '"String",')):
-            yield link.end(), SURE
-        elif not opening.endswith(('",', "',")):  # in a longer list, the next item is only the next item
-            yield link.end(), LOOSE
+        # In a list that is neither options nor arguments, the next item may be only the next item.
+        yield link.end(), name[0] == "-" or bool(re.search(_OPENS_A_PAIR, lead[-60:]))
     elif opener in (",", ";"):
-        yield at + 1, name.isupper() and lead[-1:] in "\n"
-    if "<" in lead and closed > name_end and (link := re.compile(_ELEMENT).match(text, closed)):
+        yield at + 1, name.isupper() and lead[-1:] in "\n,;"
+    if "<" in lead and opener != ">" and (link := re.compile(_ELEMENT).match(text, closed)):
         yield link.end(), SURE
-    if opener in ":\r\n" and (link := re.compile(_OWN_LINE).match(text, at)):
+    if opener in ":=\r\n" and (link := re.compile(_OWN_LINE).match(text, at)):
         yield link.end(), LOOSE
     if name[0] == "-" and opener in "\r\n" and (link := re.compile(r"\s+- ").match(text, at)):
         yield link.end(), SURE
@@ -77,6 +79,5 @@ def in_sentence(text: str, name_end: int) -> int | None:
 
 def before_name(lead: str) -> int | None:
     """Where in `lead` the value starts, if it comes first."""
-    pattern = _VALUE_THEN_NAME if "value" in lead else _VALUE_THEN_PROSE if " as " in lead or " is " in lead else ""
-    link = re.search(pattern, lead) if pattern else None
-    return link.start(1) if link else None
+    signs = ("value", _VALUE_THEN_NAME), ("echo ", _VALUE_THEN_COMMAND), (" as ", _VALUE_THEN_PROSE)
+    return next((link.start(1) for sign, pattern in signs if sign in lead and (link := re.search(pattern, lead))), None)

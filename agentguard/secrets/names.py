@@ -10,35 +10,25 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PASSWORD_ENDINGS = (
-    "password",
-    "passwords",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "passwort",
-    "storepass",
-    "keypass",
-    "requirepass",
-)
-_PASSWORDS = _words("pass pwd pw psk sshpass masterauth senha bindpw dbpass")
-_OTHER_PASSES = _words("should must will first second single multi render by low high and to")
+_PASSWORD_ENDINGS = tuple(_words("password passwords passwd passphrase passcode passwort storepass keypass"))
+_PASSWORDS = _words("pass pwd pw psk requirepass sshpass masterauth senha bindpw dbpass")
+_OTHER_PASSES = _words("should must will first second single multi render by low high and to no")
 _KEYS = _words("auth authorization bearer credential credentials creds pat")
 _KEY_KINDS = _words("""
     api secret access private priv auth admin master license licence signing sign encryption encrypt crypto aes app
     application service role account subscription client consumer shared preshared hmac jwt webhook deploy server
-    developer dev prod production live bot write ingest integration functions fernet mcp sdk management root
-    openai anthropic claude gemini google mistral cohere exa serp serpapi serper twilio azure aws stripe sendgrid
-    mailgun deepgram together voyage brave groq datadog dd algolia pinecone weaviate qdrant rapidapi maps weather
+    developer dev prod production live bot write ingest integration functions fernet mcp sdk management root openai
+    anthropic claude gemini google mistral cohere exa serp serpapi serper twilio azure aws stripe sendgrid mailgun
+    deepgram together voyage brave groq datadog dd algolia pinecone weaviate qdrant rapidapi maps weather
 """)
 # Words that make a key or a token an identifier, a cursor or something meant to be published.
 _NOT_SECRET = _words("""
     public pub publishable anon site cache idempotency idempotence idempotent partition sort foreign object s3 row
     model project issue dedup dedupe lock translation i18n gpg pgp host instrumentation next page paging pagination
     continuation cursor sync resume csrf xsrf cancel cancellation change request correlation trace marker hashed hash
-    encrypted sealed example sample dummy fake mock invalid expired placeholder verification verify unique file
-    lookup index item record entity node asset image content message event group thread job build version
-    restore search websocket recaptcha pad eos bos unk mask contract device upload flag feature config setting
+    encrypted sealed example sample dummy fake mock invalid expired placeholder verification verify unique file lookup
+    index item record entity node asset image content message event group thread job build version restore search
+    websocket recaptcha pad eos bos unk mask contract device upload flag feature config setting kms lease fencing
     socket action registration update creation import export dkim unit product forward backward continue task
 """)
 _NEVER_SECRET = _words("public publishable anon hashed encrypted example dummy fake mock placeholder csrf xsrf")
@@ -51,6 +41,7 @@ _ABOUT_A_SECRET = _words("""
     endpoint type kind ref arn version label prefix suffix pattern regex format length len size count limit field
     param env var address salt hint policy expiry expires ttl encrypted enc public pub user username client domain
     provider method mode scheme commit rev etag signature sig nonce state tenant issuer audience store alias chars
+    vault ring location owner
 """)
 
 

@@ -39,7 +39,6 @@ _AFTER = {
 _BEFORE = {
     b"@tcp(": rb"""\w:([^\s"'`]{6,100})\Z""",
     b"| docker login": rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z""",
-    b"| gh secret set": rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z""",
 }
 
 

@@ -5,12 +5,12 @@ from functools import cache
 
 from agentguard.secrets import looks
 from agentguard.secrets.formats import ALPHABETS, Format, keyword_of
-from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
+from agentguard.secrets.hits import CONFIDENT, CUT_MARKS, DOUBTFUL, HARMLESS, Hit
 
 _SLOT = r"\{(\w)(\d+)([=+]?)\}"
 _DISTINCT = 6  # a keyword this long does not turn up by chance, so what follows it may have any length
 _LONGEST = 4000
-_CUT_MARKS = (b"...", "…".encode(), b"***", "•".encode())
+_CUT_MARKS = tuple(mark.encode("latin-1") for mark in CUT_MARKS)
 _CHECKSUMMED = ("ghp_", "gho_", "ghu_", "ghs_", "npm_")
 _BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _BROWSER_CONFIG = (b"firebaseapp.com", b"authdomain", b"auth_domain", b"mobilesdk_app_id", b"gcm_sender_id")

@@ -84,6 +84,10 @@ def test_base64_is_decoded_and_a_wrapped_block_gives_the_line_of_the_secret():
     assert seen(f"Authorization: Basic {b64(f'bot:{CHOSEN}')}") == ["generic-key:1"]
 
 
+def test_a_name_that_encoded_data_spells_by_chance_is_none():
+    assert seen(draw(Random(7), "{a60}+Pwd\n{a64}\n{a40}Pass\n{a64}\n{a30}/fc-{h32}+{a30}")) == []
+
+
 def test_escapes_inside_a_credential_are_undone():
     address = f"postgres://app:{KEY}@db.corp.io/main"
     assert seen(f"\nnext={quote(address, safe='')}") == ["url-password:2"]
