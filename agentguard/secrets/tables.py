@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from agentguard.secrets import values
 from agentguard.secrets.hits import Hit
@@ -23,11 +24,14 @@ def markdown(data: bytes, at: int) -> Iterator[Hit]:
 
 
 def delimited(data: bytes) -> Iterator[Hit]:
-    heading = data[:_LONGEST_ROW].partition(b"\n")[0]
-    delimiter = max(",;\t", key=heading.decode("latin-1").count)
-    if roles := _roles(heading, delimiter):
-        for start, row in _rows(data, len(heading) + 1):
-            yield from _cells(row, start, delimiter, roles)
+    """The headings may come after a few lines of title."""
+    data = data.replace(b"\r", b"\n")
+    for heading in islice(re.finditer(rb"[^\n]+", data[:_LONGEST_ROW]), 8):
+        delimiter = max(",;\t|", key=heading[0].decode("latin-1").count)
+        if delimiter.encode() in heading[0] and (roles := _roles(heading[0], delimiter)):
+            for start, row in _rows(data, heading.end() + 1):
+                yield from _cells(row, start, delimiter, roles)
+            return
 
 
 def insert(data: bytes, at: int) -> Iterator[Hit]:

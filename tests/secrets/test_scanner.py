@@ -129,6 +129,10 @@ def test_a_web_token_is_judged_by_its_claims(claims, expected):
     assert seen(f"API_KEY={web_token(Random(6), **claims)}") == expected
 
 
+def test_a_column_is_read_below_a_title():
+    assert seen(f"Export of 1 May\r\nuser;API key;id\r\nbot;{KEY};{KEY[::-1]}\r\n", "a.csv") == ["generic-key:3"]
+
+
 def test_the_doubtful_tier():
     assert seen("password: " + "sunflower" + "77") == ["password?:1"]
     assert seen(f"key = '{KEY}'") == ["generic-key?:1"]
