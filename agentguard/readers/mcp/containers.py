@@ -1,0 +1,174 @@
+"""The methods of lists, sets, dicts and maps, under their names in both languages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agentguard.readers.mcp import guards, members, operators
+from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp.values import (
+    HOLE,
+    UNKNOWN,
+    Arguments,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Value,
+    concatenated,
+    either,
+    options,
+    taints_of,
+)
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.machine import Machine
+
+Method = Callable[["Machine", Value, Arguments], Value]
+
+
+def _visits(machine: Machine, receiver: Value, arguments: Arguments) -> list[tuple[Value, Value]]:
+    """Each item with the callback's answer. An empty list may be filled elsewhere, so the callback still runs."""
+    if isinstance(receiver, Obj):  # a Map's forEach
+        given = [(value, members.key_value(key)) for key, value in members.entries(machine, receiver).items()]
+    else:
+        given = [(item, UNKNOWN) for item in members.elements(machine, receiver).items]
+    callback = arguments.get(0)
+    return [(pair[0], machine.call(callback, arguments.of(*pair))) for pair in given or [(UNKNOWN, UNKNOWN)]]
+
+
+def _map(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
+    source = members.elements(machine, receiver)
+    answers = [answer for _, answer in _visits(machine, receiver, arguments)]
+    return Seq(answers if source.items else [], source.is_open)
+
+
+def flattened(machine: Machine, receiver: Value) -> Seq:
+    source = members.elements(machine, receiver)
+    result = Seq(is_open=source.is_open)
+    for item in (option for value in source.items for option in options(value)):
+        members.extend(result, item if isinstance(item, Seq) else Seq([item]))
+    return result
+
+
+def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
+    source, visits = members.elements(machine, receiver), _visits(machine, receiver, arguments)
+    for _, answer in visits:
+        machine.marks |= operators.proves(answer, True)  # what is kept has passed, and so has what it was compared to
+    kept = Seq([item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open)
+    kept.is_changed = True
+    return kept
+
+
+def _find(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    kept = _filter(machine, receiver, arguments)
+    return either([*kept.items, *[UNKNOWN] * (kept.is_open or len(kept.items) != 1)])
+
+
+def verdict_of(answers: Value) -> Data:
+    """`some`, `every`, `any` and `all`."""
+    return Data(if_true=operators.proves(answers, True), if_false=operators.proves(answers, False))
+
+
+def _reduce(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    total = arguments.get(1)
+    for item in members.elements(machine, receiver).items:
+        total = machine.call(arguments.get(0), arguments.of(total, item, UNKNOWN))
+    return total
+
+
+def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
+    if isinstance(receiver, Seq):
+        members.extend(receiver, more)
+        receiver.is_changed = True
+    return UNKNOWN
+
+
+def joined(machine: Machine, items: Value, separator: Value) -> Value:
+    source = members.elements(machine, items)
+    if source.is_open or source.is_changed:
+        return Data(taints_of(source, separator), HOLE)
+    return concatenated([part for item in source.items for part in (separator, item)][1:])
+
+
+def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    machine.marks |= operators.proves(guards.membership(machine, receiver, arguments.get(0)), True)
+    return UNKNOWN
+
+
+def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    found = members.index(machine, receiver, arguments.get(0))
+    if len(arguments.positional) < 2:
+        return found
+    is_sure = all(it != NOTHING and not isinstance(it, Data) for it in options(found))
+    return found if is_sure else either([*(it for it in options(found) if it != NOTHING), arguments.get(1)])
+
+
+def _set(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    members.store(machine, receiver, arguments.get(0), arguments.get(1))
+    return arguments.get(1)
+
+
+def update(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    for value in (*arguments.positional, Obj(dict(arguments.keywords), arguments.at, rest=arguments.rest)):
+        if isinstance(receiver, Obj):
+            members.absorb(machine, receiver, value)
+        else:
+            _add(machine, receiver, members.elements(machine, value))
+    return receiver
+
+
+def view(machine: Machine, owner: Value, part: str) -> Seq:
+    """The keys, values or entries of a record."""
+    if isinstance(owner, Seq):
+        return Seq([Seq([UNKNOWN, item]) if part == "entries" else item for item in owner.items], owner.is_open)
+    pairs = [(members.key_value(key), value) for key, value in members.entries(machine, owner).items()]
+    if not pairs and taints_of(owner):
+        pairs = [(item, item) for item in members.elements(machine, owner).items]
+    is_open = any(isinstance(it, Data | Foreign) or (isinstance(it, Obj) and it.rest) for it in options(owner))
+    return Seq((pair[0] if part == "keys" else pair[1] if part == "values" else Seq(pair) for pair in pairs), is_open)
+
+
+def mapping(machine: Machine, arguments: Arguments) -> Obj:
+    """`dict(...)`, `new Map(...)` and `Object.fromEntries(...)`."""
+    result, source = Obj({}, arguments.at), arguments.get(0)
+    if isinstance(source, Seq):
+        for pair in source.items:
+            members.store(machine, result, *(members.index(machine, pair, Const(place)) for place in (0, 1)))
+        result.rest = UNKNOWN if source.is_open else None
+        arguments = arguments._replace(positional=[])
+    update(machine, result, arguments)
+    return result
+
+
+def _copy(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    if isinstance(receiver, Obj):
+        return mapping(machine, arguments.of(receiver))
+    return receiver if isinstance(receiver, Data) else members.elements(machine, receiver)
+
+
+_BY_NAMES: dict[str, Method] = {
+    "map forEach": _map,
+    "flatMap": lambda machine, it, arguments: flattened(machine, _map(machine, it, arguments)),
+    "flat": lambda machine, it, arguments: flattened(machine, it),
+    "concat": lambda machine, it, arguments: flattened(machine, Seq([it, *arguments.positional])),
+    "filter": _filter,
+    "find findLast findIndex": _find,
+    "some every": lambda machine, it, arguments: verdict_of(either(a for _, a in _visits(machine, it, arguments))),
+    "reduce": _reduce,
+    "push append add unshift insert": lambda machine, it, arguments: _add(machine, it, Seq(arguments.positional)),
+    "extend update": update,
+    "join": lambda machine, it, arguments: joined(machine, it, arguments.get(0)),
+    "includes has": lambda machine, it, arguments: operators.contains(machine, it, arguments.get(0)),
+    "hasOwnProperty": lambda machine, it, arguments: operators.contains(machine, it, arguments.get(0)),
+    "indexOf index": _position,
+    "get pop": _get,
+    "shift at": lambda machine, it, arguments: members.index(machine, it, UNKNOWN),
+    "set setdefault": _set,
+    "keys": lambda machine, it, arguments: view(machine, it, "keys"),
+    "values": lambda machine, it, arguments: view(machine, it, "values"),
+    "entries items": lambda machine, it, arguments: view(machine, it, "entries"),
+    "slice sort toSorted reverse copy model_dump dict": _copy,
+}
+METHODS = {name: method for names, method in _BY_NAMES.items() for name in names.split()}

@@ -1,0 +1,231 @@
+"""The tools, resources and prompts of a high-level server, from what it declared to its SDK."""
+
+import re
+from collections.abc import Iterator
+
+from agentguard.readers.mcp import form, members, schemas, sdks, tracing
+from agentguard.readers.mcp.form import NOTHING
+from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp.picture import PATH, Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.readers.mcp.registry import Declaration
+from agentguard.readers.mcp.schemas import description_in
+from agentguard.readers.mcp.values import (
+    ANYTHING,
+    CLOSED,
+    HOLE,
+    UNKNOWN,
+    Arguments,
+    Closure,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Shape,
+    Value,
+    options,
+    outline,
+    present,
+    string,
+)
+
+# What the SDK passes to a handler that has no schema, in place of arguments.
+_EXTRA = frozenset(
+    "signal authInfo sessionId _meta requestId requestInfo sendNotification sendRequest mcpReq http taskId taskStore".split()
+)
+
+
+class Reader:
+    def __init__(self, machine: Machine, sdk: Sdk, declaration: Declaration) -> None:
+        self.machine = machine
+        self.sdk = sdk
+        self.said = declaration
+        closures = [it for it in tracing.functions_in(declaration.handler) if isinstance(it, Closure)]
+        self.function = (closures[0].wraps or closures[0]) if closures else None
+        self.parameters = list(self._parameters()) if sdk.is_python else []
+
+    @property
+    def names(self) -> list[str]:
+        """Empty if the name is computed."""
+        names = [name for it in options(self.said.name) if (name := string(it))]
+        is_default = self.sdk.is_python and NOTHING in options(self.said.name)
+        return [*names, self.function.function.name] if is_default and self.function and not names else names
+
+    @property
+    def description(self) -> str | None:
+        described = description_in(self.said.description)
+        if not self.sdk.is_python or described:
+            return described
+        return (" ".join(self.function.function.doc.split()) or described) if self.function else None
+
+    def tool(self, name: str) -> Tool:
+        shape = self._shape()
+        outcome = self._trace(shape)
+        behaviour = outcome.behaviour if outcome else None
+        if outcome and not self.sdk.wraps_results:
+            behaviour = outcome.behaviour._replace(wrong_result=tracing.wrong_tool_result(self.machine, outcome.result, False))
+        schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
+        return Tool(name, self.said.at, self.description, schema, behaviour)
+
+    def resource(self) -> Resource:
+        uri, is_template = self.said.uri, self.sdk.wraps_results
+        if isinstance(uri, Foreign) and uri.name == "ResourceTemplate" and uri.arguments:
+            uri, is_template = uri.arguments.get(0), True
+        written = string(uri)
+        outcome = self._trace(self._shape() if self.sdk.is_python else ANYTHING)
+        behaviour, result = (outcome.behaviour, outcome.result) if outcome else (None, UNKNOWN)
+        if behaviour and self.sdk.confines_templates:
+            behaviour = behaviour._replace(flows=[flow for flow in behaviour.flows if flow.hazard != PATH])
+        mime_type, misfit = known_text(self.said.mime_type), ""
+        if mime_type == "" and self.sdk.is_python:
+            mime_type, misfit = "text/plain", self._not_text(result)
+        elif mime_type == "":
+            mime_type = returned_mime_type(self.machine, result)
+        parameters = {it.name: it.default is None for it in self.parameters} if self.function else None
+        is_open = not self.sdk.is_python or any(it.gathers for it in self.parameters)
+        name = written or next(iter(self.names), "")
+        is_template = is_template and "{" in (written or "")
+        about = self.description, written, is_template, mime_type, behaviour
+        return Resource(name, self.said.at, *about, None if is_open else parameters, misfit)
+
+    def prompt(self, name: str) -> Prompt:
+        shape = self._shape()
+        arguments: dict[str, str | None] | None = {key: field.description for key, field in shape.fields.items()}
+        if self.sdk is sdks.SCRIPT_FASTMCP:
+            arguments = listed_arguments(self.machine, self.said.schema)
+        elif not shape.resolved or (self.sdk.is_python and not self.function):
+            arguments = None
+        doc = self.function.function.doc if self.function else ""
+        in_doc = [key for key, said in (arguments or {}).items() if not said and _is_documented(key, doc)]
+        if arguments:
+            arguments.update(dict.fromkeys(in_doc, "in the docstring"))
+        behaviour = None
+        if outcome := self._trace(shape):
+            behaviour = Behaviour(wrong_result=tracing.wrong_prompt_result(self.machine, outcome.result, self.sdk.wraps_results))
+        return Prompt(name, self.said.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc)
+
+    def _parameters(self) -> Iterator[form.Parameter]:
+        """A Python function's parameters, less those that the SDK fills in."""
+        if not self.function:
+            return
+        for place, parameter in enumerate(self.function.function.parameters):
+            is_self = place == 0 and (self.function.this or parameter.name in ("self", "cls"))
+            if not is_self and not _is_injected(parameter):
+                yield parameter
+
+    def _shape(self) -> Shape:
+        machine = self.machine
+        if not self.sdk.is_python:
+            return schemas.with_fields({}) if self.said.schema == NOTHING else schemas.shape_of(machine, self.said.schema)
+        if not self.function:
+            return ANYTHING
+        frame, named = self.function.frame, [it for it in self.parameters if not it.gathers]
+        fields = {it.name: schemas.declared(machine, it.annotation, it.default, frame) for it in named}
+        return schemas.with_fields(fields, ANYTHING if len(named) < len(self.parameters) else CLOSED)
+
+    def _trace(self, shape: Shape) -> tracing.Outcome | None:
+        machine, at = self.machine, self.said.at
+
+        def request(given: Data) -> Arguments:
+            if not self.sdk.is_python:
+                return Arguments([given, given if self.said.uri != NOTHING else UNKNOWN], at)
+            written = self.function.function.parameters if self.function else ()
+            injected = {it.name: UNKNOWN for it in written if _is_injected(it)}
+            rest = given if shape.inner is not CLOSED else None
+            return Arguments([], at, injected | members.entries(machine, given), rest)
+
+        return tracing.trace(machine, self.said.handler, shape, request)
+
+    def _python_schema(self) -> Schema | None:
+        if not self.function or (self.function.function.name in ("wrapper", "inner", "wrapped") and self._is_generic):
+            return None
+        named = [it for it in self.parameters if not it.gathers]
+        takes_any = any(it.gathers == "**" for it in self.parameters)
+        # A function that was made inside another may be given a signature at run time.
+        is_plain = self.function.frame.home is self.function.frame.module.frame and not self.function.decorators
+        if takes_any and not is_plain and not self.said.at.line < self.function.function.line:
+            return None
+        untyped = [it.name for it in named if not it.annotation]
+        return Schema(takes_any and not named, "object", bool(named), (), untyped, takes_any)
+
+    @property
+    def _is_generic(self) -> bool:
+        return any(it.gathers for it in self.parameters)
+
+    def _script_schema(self, shape: Shape) -> Schema | None:
+        if not shape.resolved:
+            return None
+        first = next(iter(self.function.function.parameters), None) if self.function else None
+        taken = [string(key) for key, _, _ in first.target.parts] if first and isinstance(first.target, form.Unpack) else []
+        known = shape.fields.keys() | (_EXTRA if self.said.schema == NOTHING else frozenset())
+        undeclared = [name for name in taken if name and name not in known] if shape.inner is CLOSED else []
+        return Schema(has_parameters=bool(shape.fields), undeclared=undeclared)
+
+    def _not_text(self, result: Value) -> str:
+        returns = self.function.function.returns if self.function else None
+        while isinstance(returns, form.Member) and returns.indexed:
+            returns = returns.owner
+        if isinstance(returns, form.Name) and returns.name.lower() in ("dict", "bytes"):
+            return returns.name.lower()
+        return "dict" if any(isinstance(it, Obj) and not it.kind for it in options(result)) else ""
+
+
+def _is_injected(parameter: form.Parameter) -> bool:
+    annotation = parameter.annotation
+    while isinstance(annotation, form.Operation) or (isinstance(annotation, form.Member) and annotation.indexed):
+        if isinstance(annotation, form.Operation):
+            annotation = annotation.left
+        else:
+            annotation = annotation.key if annotation.owner == form.Name("Optional") else annotation.owner
+    last = annotation.key if isinstance(annotation, form.Member) else annotation
+    is_context = isinstance(last, form.Name | form.Const) and str(last[0]).endswith("Context")
+    return is_context or (isinstance(parameter.default, form.Call) and parameter.default.callee == form.Name("Depends"))
+
+
+def _is_documented(name: str, doc: str) -> bool:
+    return bool(re.search(rf"(?m)^[ \t]*(?:[-*] |:param )?{re.escape(name)}\b[^:\n]{{0,60}}:\s*\S", doc))
+
+
+def known_text(value: Value) -> str | None:
+    """A string's text; empty if there is none, and None if it is computed."""
+    texts = [outline(it) for it in present(value)]
+    return next((text for text in texts if HOLE not in text), None if texts else "")
+
+
+def returned_mime_type(machine: Machine, result: Value) -> str | None:
+    """The type that a handler puts in the contents that it returns."""
+    items = [it for option in present(result) for it in _contents(machine, option)]
+    keys = ("mimeType", "mime_type")
+    found = [known_text(machine.member(it, key)) for it in items for key in keys if key in _keys(it)]
+    if found:
+        return next(filter(None, found), None)
+    return "" if items and all(map(tracing.is_literal, items)) else None
+
+
+def _contents(machine: Machine, result: Value) -> list[Value]:
+    listed = result if isinstance(result, Seq) else machine.member(result, "contents")
+    return [result] if listed == NOTHING else members.elements(machine, listed).items or [UNKNOWN]
+
+
+def _keys(value: Value) -> list[str]:
+    if isinstance(value, Foreign):
+        return list(value.arguments.keywords) if value.arguments else []
+    return list(value.fields) if isinstance(value, Obj) else []
+
+
+def field(machine: Machine, item: Value, *keys: str) -> Value:
+    """A field of a listed item under any of its spellings. NOTHING only if it is visibly absent."""
+    if key := next((key for key in keys if key in _keys(item)), None):
+        value = machine.member(item, key)
+        return UNKNOWN if value == NOTHING else value
+    if isinstance(item, Obj) and item.kind:
+        return machine.member(item, keys[0])
+    is_whole = tracing.is_literal(item) or (isinstance(item, Foreign) and item.arguments and not item.arguments.rest)
+    return NOTHING if is_whole and _keys(item) else UNKNOWN
+
+
+def listed_arguments(machine: Machine, arguments: Value) -> dict[str, str | None] | None:
+    listed = members.elements(machine, arguments)
+    if listed.is_open:
+        return None
+    names = [(known_text(field(machine, it, "name")) or "?", it) for it in listed.items]
+    return {name: description_in(field(machine, it, "description")) for name, it in names}

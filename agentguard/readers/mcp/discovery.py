@@ -1,0 +1,129 @@
+"""Find the packages that may hold a server, by file names and text alone. Every commit of source code runs this."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from agentguard import paths
+from agentguard.errors import UnreadableError
+from agentguard.project import Scope, once
+from agentguard.sources.snapshot import Snapshot
+
+SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
+BUILT_FOLDERS = frozenset({"dist", "build", "out", "lib", "bin", "esm", "cjs"})
+FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", ".venv", "venv", ".tox", "vendor", ".git"})
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "__tests__", "__mocks__", "fixtures", "__fixtures__", "testdata", "test-data", "test_data", "e2e"}
+)
+_TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
+_MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
+_LIKELY_WORDS = ("mcp", "server", "main", "index", "app", "tool")
+_WORDS = (b"@modelcontextprotocol/", b"mcp.server", b"fastmcp", b"from mcp import", b"tools/list", b"serverInfo")
+UNSUPPORTED = ("mcp-framework", "xmcp", "tmcp", "mcp-handler", "mcp-use", "mcp-lite", "@rekog/mcp-nest", "agents/mcp")
+_SMALL_FOLDER = 400
+_NEIGHBOURS = 32
+
+
+class Package(NamedTuple):
+    root: str
+    sources: list[str]
+    marked: list[str]  # the sources whose text speaks of MCP
+
+
+@once
+def packages(scope: Scope) -> list[Package]:
+    """The packages with a file under judgement and a file that speaks of MCP."""
+    project, files = scope.project, scope.files
+    base = paths.folder_of(project.focus) if files.mode(project.focus) else project.focus
+    roots: dict[str, str] = {}
+    groups: dict[str, list[str]] = {}
+
+    def root_of(path: str) -> str:
+        if (folder := paths.folder_of(path)) not in roots:
+            roots[folder] = _root_of(files, path, scope.root)
+        return roots[folder]
+
+    for path in project.judged_by_root.get(scope.root, []):
+        if is_source(paths.below(path, base)):
+            groups.setdefault(root_of(path), []).append(path)
+    found = []
+    for root, sources in groups.items():
+        if project.change:
+            if not _is_near_a_server(files, root, sources):
+                continue
+            sources = [it for it in scope.under(paths.below(root, scope.root)) if is_source(it) and root_of(it) == root]
+        if marked := [path for path in sources if _is_marked(files, path)]:
+            found.append(Package(root, sources, marked))
+    return found
+
+
+def is_source(path: str) -> bool:
+    """Code that may be a server's own: not a test, a fixture or someone else's package."""
+    if not path.endswith(SUFFIXES):
+        return False
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0]
+    is_test = stem.startswith(("test_", "test-")) or stem.endswith(_TEST_ENDINGS) or stem in ("conftest", "test", "tests")
+    return not is_test and _TEST_FOLDERS.isdisjoint(folders) and FOREIGN_FOLDERS.isdisjoint(folders)
+
+
+def _root_of(files: Snapshot, path: str, top: str) -> str:
+    """The nearest folder with a manifest. A requirements.txt is too often found beside a mere script to count."""
+    for folder in paths.enclosing(path):
+        is_root = any(files.mode(paths.join(folder, name)) for name in _MANIFESTS[:-1])
+        if folder == top or (is_root and paths.name_of(folder) not in BUILT_FOLDERS):
+            return folder
+    return top
+
+
+def _is_near_a_server(files: Snapshot, root: str, changed: list[str]) -> bool:
+    """Whether a changed file could be a server or its helper, without reading the whole package."""
+    if any(_is_marked(files, path) for path in changed):
+        return True
+    folders = list(dict.fromkeys(it for path in changed for it in paths.enclosing(path) if paths.within(it, root)))
+    manifests = (content(files, paths.join(folder, name)) for folder in folders for name in _MANIFESTS)
+    if any(_depends_on_an_sdk(manifest) for manifest in manifests):
+        return True
+    return any(_is_marked(files, path) for path in _neighbours(files, folders, changed))
+
+
+def _depends_on_an_sdk(manifest: bytes) -> bool:
+    if b"mcp" not in manifest and b"@modelcontextprotocol/" not in manifest:
+        return False
+    return bool(re.search(rb"(?m)@modelcontextprotocol/s|(?:^|[\"'])(?:fast)?mcp\s*(?:[\[<>=~\"']|$)", manifest))
+
+
+def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> Iterator[str]:
+    """A few files in the same language, from the small folders around the change, the likeliest first."""
+    languages = {path.endswith(".py") for path in changed}
+    near: dict[str, None] = {}
+    for folder in folders:
+        inside = files.under(folder)
+        if len(inside) > _SMALL_FOLDER:
+            inside = [paths.join(folder, word + suffix) for word in _LIKELY_WORDS for suffix in (".py", ".ts", ".js")]
+        near.update(dict.fromkeys(it for it in inside if it.endswith(".py") in languages and is_source(it)))
+
+    def unlikeliness(path: str) -> int:
+        return next((rank for rank, word in enumerate(_LIKELY_WORDS) if word in path), len(_LIKELY_WORDS))
+
+    yield from sorted((it for it in near if it not in changed and files.mode(it)), key=unlikeliness)[:_NEIGHBOURS]
+
+
+def names_an_sdk(text: str) -> bool:
+    return bool(re.search(r"[\"']@modelcontextprotocol/s|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text))
+
+
+def _is_marked(files: Snapshot, path: str) -> bool:
+    text = content(files, path)
+    if any(word in text for word in _WORDS):
+        return True
+    return b"mcp" in text and any(f"{quote}{name}".encode() in text for name in UNSUPPORTED for quote in "'\"")
+
+
+def content(files: Snapshot, path: str) -> bytes:
+    """A file's bytes, in a form that ASCII words can be found in."""
+    try:
+        raw = files.raw(path) if files.is_file(path) else b""
+    except UnreadableError:
+        return b""  # the secret rules name a file that cannot be read
+    return raw.replace(b"\0", b"") if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else raw

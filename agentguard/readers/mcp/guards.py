@@ -1,0 +1,185 @@
+"""Which tests make an argument safe, and which only look as if they did."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from agentguard.readers.mcp.form import NOTHING, Const, Regex
+from agentguard.readers.mcp.picture import CODE, PATH, SHELL
+from agentguard.readers.mcp.values import (
+    HAZARDS,
+    HOLE,
+    PARENTS,
+    UNKNOWN,
+    Data,
+    Foreign,
+    Mark,
+    Taint,
+    Value,
+    marks_on,
+    options,
+    outline,
+    string,
+    taints_of,
+)
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.machine import Machine
+
+_DENIED = "denied"  # the hazard of a mark whose weakness is a character that was looked for
+_SHELL_CHARACTERS = frozenset(";&|$`")
+_ONLY_A_PART = "only a part of it is checked"
+_DENY_LIST = "its deny list misses some shell characters"
+_NO_SEPARATOR = "its prefix test has no separator, so a sibling folder with the same start passes"
+_NOT_RESOLVED = "it is compared before `..` is resolved"
+_TYPE_NAME = "typeof"
+
+
+def passed(value: Value, hazards: Iterable[str] = HAZARDS, weakness: str = "") -> frozenset[Mark]:
+    """The marks of a check on a value."""
+    return frozenset(
+        Mark(taint.source, hazard, weakness or (_ONLY_A_PART if taint.is_part and hazard != PATH else ""))
+        for taint in taints_of(value)
+        for hazard in hazards
+        if hazard not in taint.safe
+    )
+
+
+def shortfall(taint: Taint, hazard: str, marks: frozenset[Mark]) -> str | None:
+    """None if the argument is guarded against the hazard. Otherwise what is wrong with its guard, if it has one."""
+    own = marks_on(taint, marks)
+    weaknesses = sorted(mark.weakness for mark in own if mark.hazard == hazard)
+    if hazard in taint.safe or "" in weaknesses or (taint.is_part and _ONLY_A_PART in weaknesses):
+        return None
+    denied = {mark.weakness for mark in own if mark.hazard == _DENIED}
+    if hazard == SHELL and denied:
+        return None if denied >= _SHELL_CHARACTERS else _DENY_LIST
+    return weaknesses[0] if weaknesses else ""
+
+
+def type_name(value: Value) -> Data:
+    """`typeof value`. It keeps the marks that a number would earn until it is compared."""
+    return Data(text=HOLE + _TYPE_NAME, if_true=passed(value))
+
+
+def compared(machine: Machine, left: Value, right: Value) -> Value:
+    marks: frozenset[Mark] = frozenset()
+    for one, other in ((left, right), (right, left)):
+        if isinstance(one, Data) and one.text == HOLE + _TYPE_NAME:
+            marks |= one.if_true if string(other) in ("number", "boolean") else frozenset()
+        elif isinstance(one, Data) and (one.if_true or one.if_false):  # `match(...) is None`, `test(...) === false`
+            is_negative = other == NOTHING or outline(other) in ("False", HOLE)
+            return Data(if_true=one.if_false, if_false=one.if_true) if is_negative else one
+        elif not taints_of(other):
+            marks |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
+            note_validation(machine, one)
+    return Data(if_true=marks)
+
+
+def membership(machine: Machine, whole: Value, part: Value) -> Value:
+    """`part in whole`, for a collection or a string."""
+    if not taints_of(part) or any(isinstance(it, Data) and it.shape for it in options(whole)):
+        note_validation(machine, whole)
+        for needle in filter(None, map(string, options(part))):
+            if needle in ("..", "../", "/", "/.."):
+                machine.marks |= passed(whole, [PATH])
+            machine.marks |= _denials(whole, needle if len(needle) <= 2 else "")
+        if any(isinstance(it, Data) and it.text == PARENTS for it in options(whole)):
+            contained(machine, whole)
+        return UNKNOWN
+    note_validation(machine, part)
+    characters = "".join(filter(None, map(string, options(whole))))
+    if len(_SHELL_CHARACTERS.intersection(characters)) > 1:  # each character is looked for in a deny list
+        machine.marks |= _denials(part, characters)
+        return UNKNOWN
+    return Data(if_true=passed(part))
+
+
+def prefix_tested(machine: Machine, value: Value, prefix: Value) -> None:
+    """`value.startswith(prefix)`. A short literal, such as `~` or `http`, names no folder."""
+    texts = [outline(it) for it in options(prefix)]
+    if any(text.startswith("..") for text in texts):
+        machine.marks |= passed(value, [PATH])
+    elif any(len(text) > 1 and text.endswith(("/", "\\")) and (HOLE in text or text[0] == "/") for text in texts):
+        contained(machine, value)
+    elif any(HOLE in text or (len(text) > 1 and text[0] == "/") for text in texts):
+        machine.marks |= passed(value, [PATH], _NO_SEPARATOR)
+
+
+def contained(machine: Machine, value: Value) -> None:
+    """A test that a path lies in a folder, which holds only once `..` has been resolved."""
+    for taint in taints_of(value):
+        machine.marks |= passed(Data((taint,)), [PATH], "" if taint.resolved else _NOT_RESOLVED)
+
+
+def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False) -> Value:
+    """A test of a value against a regular expression."""
+    note_validation(machine, value)
+    source = regex_source(pattern)
+    if source is None:
+        machine.marks |= passed(value)
+        return UNKNOWN
+    machine.marks |= passed(value, ruled_out(f"^{source}$" if whole else source)) | _denials(value, _listed(source))
+    return UNKNOWN
+
+
+def regex_source(pattern: Value) -> str | None:
+    if isinstance(pattern, Foreign) and pattern.arguments and pattern.name in ("compile", "RegExp"):
+        pattern = pattern.arguments.get(0, "pattern")
+    return pattern.source if isinstance(pattern, Regex) else string(pattern)
+
+
+def ruled_out(source: str) -> frozenset[str]:
+    """The hazards that a value cannot cause once a regular expression has accepted it, or found nothing in it."""
+    source = re.sub(r"\(\?<?[=!][^()]*\)|\(\?[a-z]+\)", "", source[:1000])
+    finds_outsiders = re.fullmatch(r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?", source)
+    allowed = source.replace("[^", "[").lower() if finds_outsiders else source
+    is_anchored = source.startswith(("^", "\\A", "(^")) and source.endswith(("$", "\\Z", "\\z", "$)"))
+    if not (finds_outsiders or is_anchored) or _has_wildcard(allowed):
+        refuses_all = is_anchored and "[^" in source and _SHELL_CHARACTERS.issubset(_listed(source))
+        climbs = r"\.\." in source or (is_anchored and re.search(r"\[\^[^\]]*/", source))
+        return frozenset([*[SHELL] * refuses_all, *[PATH] * bool(climbs)])
+    inside = "".join(re.findall(r"\[([^\]]*)\]", allowed))
+    shell = [] if _SHELL_CHARACTERS.intersection(inside) - {"|"} else [SHELL]
+    return frozenset([CODE, *shell, *([] if "/" in inside and "." in inside else [PATH])])
+
+
+def _has_wildcard(source: str) -> bool:
+    if "[^" in source or re.search(r"\\[SWD]", source):
+        return True
+    return "." in re.sub(r"\[[^\]]*\]", "", re.sub(r"\\.", "", source))
+
+
+def _listed(source: str) -> str:
+    """The characters that an expression names, in a class or escaped, and not as its own syntax."""
+    source = source[:1000]
+    return "".join(re.findall(r"\[[^\]]*\]|\\.|[;&`]", source))
+
+
+def _denials(value: Value, characters: str) -> frozenset[Mark]:
+    denied = _SHELL_CHARACTERS.intersection(characters)
+    return frozenset(Mark(taint.source, _DENIED, it) for taint in taints_of(value) for it in denied)
+
+
+def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozenset[str]:
+    """The hazards that replacing a pattern takes away."""
+    source = regex_source(pattern)
+    if source is None:
+        return HAZARDS if not taints_of(pattern) and not isinstance(pattern, Data) else frozenset()
+    if not replaces_all:
+        return frozenset([PATH] if source.startswith(r"^(\.\.") else [])
+    if source == "'" and outline(replacement) in ("'\\''", "'\"'\"'"):  # how a shell string is single-quoted
+        return frozenset([SHELL])
+    if isinstance(pattern, Regex) or len(source) > 2:
+        listed = set(_listed(source))
+        # Inside double quotes it is enough to escape these three.
+        shell = [SHELL] if listed >= _SHELL_CHARACTERS or listed >= set('"$`') else []
+        return ruled_out(source).union(shell, [PATH] if "/" in listed and "^" not in source else [])
+    return frozenset([PATH] if source in ("/", "..") else [SHELL] if source == "`" else [])
+
+
+def note_validation(machine: Machine, value: Value) -> None:
+    if machine.trace and taints_of(value):
+        machine.trace.validates = True

@@ -1,0 +1,146 @@
+"""A server that uses no SDK. It is found by sending requests through its dispatcher and seeing what comes back."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+from agentguard.model import Location
+from agentguard.readers.mcp import declared, form, inventory, listed, sdks, startup, tracing
+from agentguard.readers.mcp.form import Const
+from agentguard.readers.mcp.library import Library
+from agentguard.readers.mcp.picture import PROMPTS, RESOURCES, TOOLS, Server
+from agentguard.readers.mcp.values import (
+    ANYTHING,
+    UNKNOWN,
+    Arguments,
+    Builtin,
+    Closure,
+    Data,
+    Obj,
+    Seq,
+    Shape,
+    Value,
+    either,
+    options,
+)
+
+_HANDSHAKES = ("initialize", "server/discover")
+_LISTS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
+_ANSWERS = {"initialize": "capabilities", "server/discover": "capabilities", "resources/templates/list": "resourceTemplates"}
+_MOST_DISPATCHERS = 12
+
+
+def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | None:
+    machine, text = library.machine, texts[path]
+    startup.start_modules(machine, [path])
+    module = machine.modules.at(path)
+    whole = Closure(form.Function("", 1, [], partial(machine.modules.body, module), lambda: text), module.frame)
+    own = sorted((it for it in machine.closures.values() if it.at.path == path), key=lambda it: len(it.function.source()))
+    candidates = [it for it in own if "method" in it.function.source()][:_MOST_DISPATCHERS] + [whole]
+    dispatcher = next((it for it in candidates if _dispatches(library, it)), None)
+    if not dispatcher:
+        return _without_dispatch(library, whole, text)
+    ask = partial(_ask, library, dispatcher)
+    sdk = sdks.BY_HAND._replace(is_python=module.is_python)
+    contents, reader = inventory.Contents(), listed.Reader(machine, sdk, dispatcher.at, ask)
+    handled = [method for method in _LISTS if _answer(ask, method)]
+    for method in handled:
+        machine.attempt(partial(contents.add_listed, reader, method))
+    if not contents.tools and not contents.resources and not contents.prompts:
+        return None  # a proxy, or a client
+    greetings = {method: answer for method in _HANDSHAKES if (answer := _answer(ask, method))}
+    everything = "\n".join(texts[it] for it in machine.modules.texts if it in texts)
+    found = _identified(library, Server(dispatcher.at, sdk, None, None), either(greetings.values()), handled)
+    return contents.of(found)._replace(
+        speaks_json_rpc=bool(re.search(r"(?i)json[-_]?rpc", everything)),
+        handshakes=frozenset(it for it in _HANDSHAKES if it in greetings or re.search(f"[\"']{it}[\"']", everything)),
+        survives_errors=not _dies_of_errors(library, [*own, whole], contents, text),
+    )
+
+
+def _dispatches(library: Library, function: Closure) -> bool:
+    """Whether it answers a list request with a list, and another request without one."""
+    ask = partial(_ask, library, function)
+    return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in _LISTS)
+
+
+def _answer(ask: listed.Ask, method: str) -> Value:
+    outcome = ask(method, ANYTHING, lambda _: {})
+    return outcome.result if outcome and isinstance(options(outcome.result)[0], Obj) else None
+
+
+def _ask(
+    library: Library,
+    function: Closure,
+    method: str,
+    shape: Shape,
+    params: Callable[[Data], dict[str, Value]],
+    sent: str = "",
+) -> tracing.Outcome | None:
+    """Send one request. The result is each record made on the way that has the key which the answer needs."""
+    machine, at = library.machine, function.at
+    key = _ANSWERS.get(method) or {"get": "messages", "read": "contents"}.get(method.split("/")[-1], method.split("/")[0])
+
+    def send(arguments: Arguments) -> Value:
+        given, start = arguments.get(0), len(machine.records)
+        assert isinstance(given, Data)
+        named = {"method": Const(sent or method), "params": Obj(params(given), at), "id": UNKNOWN}
+        library.request = message = Obj({"jsonrpc": Const("2.0"), **named}, at)
+        callee = startup.bound(machine, function)
+        names = [it.name for it in function.function.parameters[bool(callee.this) and callee.frame.module.is_python :]]
+        values = [named.get(name, UNKNOWN if "method" in names else message) for name in names]
+        result = machine.call(callee, Arguments(values, at))
+        library.request = None
+        return either(_holding(key, [result, *machine.records[start:]]))
+
+    return tracing.trace(machine, Builtin(send), shape, lambda given: Arguments([given], at))
+
+
+def _holding(key: str, values: list[Value]) -> Iterator[Obj]:
+    for record in (it for value in values for it in options(value) if isinstance(it, Obj)):
+        for it in (record, *options(record.fields.get("result"))):
+            held = options(it.fields.get(key)) if isinstance(it, Obj) else ()
+            if isinstance(it, Obj) and any(isinstance(one, Obj if key == "capabilities" else Seq) for one in held):
+                yield it
+            elif isinstance(it, Obj) and key == "capabilities" and it.fields.keys() & {"serverInfo", "protocolVersion"}:
+                yield it
+
+
+def _identified(library: Library, found: Server, greeting: Value, handled: list[str]) -> Server:
+    machine = library.machine
+    if not isinstance(greeting, Obj):
+        return found._replace(undeclared=None)
+    info = declared.field(machine, greeting, "serverInfo", "_meta")
+    if "serverInfo" not in greeting.fields and "_meta" in greeting.fields:
+        info = machine.member(info, "io.modelcontextprotocol/serverInfo")
+    name, version = (declared.known_text(machine.member(info, key)) for key in ("name", "version"))
+    primitives = {method.partition("/")[0] for method in handled} & {TOOLS, RESOURCES, PROMPTS}
+    primitives -= {it for it in primitives if it != TOOLS}  # many answer these with an empty list, only to be polite
+    undeclared = inventory.omitted([declared.field(machine, greeting, "capabilities")], primitives)
+    return found._replace(name=name, version=version, undeclared=undeclared)
+
+
+def _dies_of_errors(library: Library, functions: list[Closure], contents: inventory.Contents, text: str) -> bool:
+    """Whether a stdio loop runs its tools with no `try` anywhere on the way. A web framework catches for its routes."""
+    if "stdin" not in text or re.search("uncaughtException|unhandledRejection", text) or not contents.tools:
+        return False
+    if not any(re.search(r"\b(?:except|catch)\b", it) for it in library.machine.modules.texts.values()):
+        return True
+    loops = [it for it in functions if "stdin" in it.function.source() or re.search(r"JSON\.parse|json\.loads", it.function.source())]
+    outcomes = [
+        _ask(library, loop, "tools/call", ANYTHING, partial(listed.call_params, name))
+        for loop in loops[:_MOST_DISPATCHERS]
+        for name in contents.tools
+    ]
+    traces = [outcome.trace for outcome in outcomes if outcome]
+    return any(it.read for it in traces) and not any(it.catches for it in traces)
+
+
+def _without_dispatch(library: Library, whole: Closure, text: str) -> Server | None:
+    """A program that reads stdin and introduces itself as a server, but never looks at a request's method."""
+    greeting = next((it for it in library.machine.records if it.fields.keys() >= {"serverInfo", "protocolVersion"}), None)
+    if not greeting or greeting.at.path != whole.at.path or "stdin" not in text or re.search(r"(?i)method|jsonrpc", text):
+        return None
+    sdk = sdks.BY_HAND._replace(is_python=whole.frame.module.is_python)
+    found = Server(Location(whole.at.path, greeting.at.line), sdk, None, None, speaks_json_rpc=False, handshakes=frozenset())
+    return _identified(library, found, greeting, [])

@@ -1,0 +1,143 @@
+"""Stands in for all code outside the repository. What it does not know keeps no taint, so a finding has a real path."""
+
+from __future__ import annotations
+
+import re
+
+from agentguard.readers.mcp import calls, containers, guards, hazards, members, schemas, standard, strings
+from agentguard.readers.mcp.form import NOTHING, Const, Regex
+from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp.registry import Registry
+from agentguard.readers.mcp.values import (
+    UNKNOWN,
+    Arguments,
+    Builtin,
+    Closure,
+    Data,
+    Foreign,
+    Kind,
+    Obj,
+    Seq,
+    Value,
+    derived,
+    either,
+    options,
+    present,
+    string,
+    taints_of,
+)
+
+_GUARD_NAME = r"(?i)valid|sanit|assert|ensure|check|verify|escape|quote|safe|allow|within"
+_PARSERS = ("parse", "parseAsync", "safeParse", "safeParseAsync")
+_MODEL_PARSERS = ("model_validate", "parse_obj")
+
+
+class Library:
+    def __init__(self, machine: Machine, registry: Registry) -> None:
+        self.machine = machine
+        self.registry = registry
+        self.request: Value = None  # the next JSON message that is read, while a hand-written server is driven
+
+    def call(self, callee: Value, receiver: Value, name: str, arguments: Arguments) -> Value:
+        machine = self.machine
+        if declared := self.registry.call(callee, receiver, name, arguments):
+            return declared
+        hazards.inspect(machine, callee, receiver, name, arguments)
+        known = self._function(callee, arguments) if isinstance(callee, Foreign) else self._method(receiver, name, arguments)
+        return known or self._unknown(callee, name, arguments)
+
+    def construct(self, kind: Kind, arguments: Arguments) -> Value:
+        if bundled := self.registry.construct(kind, arguments):
+            return bundled
+        if kind.extends("Enum"):
+            return arguments.get(0) if isinstance(arguments.get(0), Const) else self._checked(arguments.get(0))
+        is_parsed = kind.extends("BaseModel") and isinstance(arguments.rest, Data)
+        return schemas.parsed(self.machine, kind, arguments.rest) if is_parsed else None
+
+    def _checked(self, value: Value) -> Value:
+        self.machine.marks |= guards.passed(value)
+        guards.note_validation(self.machine, value)
+        return UNKNOWN
+
+    def _function(self, callee: Foreign, arguments: Arguments) -> Value:
+        machine, first = self.machine, arguments.get(0)
+        if self.request and callee.dotted in ("JSON.parse", "json.loads"):
+            request, self.request = self.request, None
+            return request
+        if function := standard.FUNCTIONS.get(callee.dotted):
+            return function(machine, arguments)
+        if callee.owner and callee.name in _PARSERS and schemas.is_validator(callee):
+            return self._parse(callee.owner, callee.name, first)
+        if schemas.is_validator(callee):
+            return callee.called(arguments)
+        if callee.owner and callee.owner.dotted in ("re.compile()", "RegExp()"):
+            return self._regex(callee.owner, callee.name, arguments)
+        if callee.name in ("call", "apply", "bind", "run_in_executor", "submit", "joinpath"):
+            return self._method(callee.owner, callee.name, arguments)
+        return None
+
+    def _parse(self, schema: Value, name: str, value: Value) -> Value:
+        result = schemas.parsed(self.machine, schema, value)
+        if not name.startswith("safe"):
+            return result
+        return Obj({"success": UNKNOWN, "data": result}, members.NOWHERE, rest=UNKNOWN)
+
+    def _regex(self, pattern: Value, name: str, arguments: Arguments) -> Value:
+        if name == "sub":
+            return standard.FUNCTIONS["re.sub"](self.machine, arguments.of(pattern, *arguments.positional))
+        return guards.matched(self.machine, arguments.get(0), pattern, whole=name == "fullmatch")
+
+    def _method(self, receiver: Value, name: str, arguments: Arguments) -> Value:
+        machine = self.machine
+        if name in ("run_in_executor", "submit"):
+            place = int(name == "run_in_executor")
+            return machine.call(arguments.get(place), standard.after(arguments, place + 1))
+        if name == "then":
+            return machine.call(arguments.get(0), arguments.of(receiver))
+        if isinstance(receiver, Closure | Builtin | Foreign) and name in ("call", "apply", "bind"):
+            return self._indirect(receiver, name, arguments)
+        if isinstance(receiver, Regex):
+            return self._regex(receiver, name, arguments)
+        if isinstance(receiver, Kind):
+            return self._class_method(receiver, name, arguments)
+        if isinstance(receiver, Const | Data | Foreign) and (result := strings.call(machine, receiver, name, arguments)):
+            return result
+        if receiver and name in containers.METHODS and not (isinstance(receiver, Obj) and receiver.kind):
+            return containers.METHODS[name](machine, receiver, arguments)
+        return self._parse(UNKNOWN, name, arguments.get(0)) if name in _PARSERS else None
+
+    def _class_method(self, kind: Kind, name: str, arguments: Arguments) -> Value:
+        if name in _MODEL_PARSERS:
+            return schemas.parsed(self.machine, kind, arguments.get(0))
+        return Foreign("pydantic", name, name).called(arguments.of(kind)) if name.endswith("schema") else None
+
+    def _indirect(self, function: Value, name: str, arguments: Arguments) -> Value:
+        if isinstance(function, Closure) and not function.this:
+            function = function._replace(this=arguments.get(0))
+        given = standard.after(arguments, 1)
+        if name == "bind":
+            return standard.partial(self.machine, function, given) if given.positional else function
+        if name == "apply":
+            given = arguments.of(*members.elements(self.machine, arguments.get(1)).items)
+        return self.machine.call(function, given)
+
+    def _unknown(self, callee: Value, name: str, arguments: Arguments) -> Value:
+        machine, trace = self.machine, self.machine.trace
+        if isinstance(callee, Foreign) and callee.arguments:  # a library's wrapper around one of our functions
+            wrapped = [it for it in callee.arguments.values if isinstance(it, Closure)]
+            if wrapped:
+                return machine.call(wrapped[-1], arguments)
+        if trace and taints_of(*arguments.values):
+            trace.catches |= bool(machine.catching)
+            trace.escapes |= not isinstance(callee, Foreign)
+            if re.search(_GUARD_NAME, callee.name if isinstance(callee, Foreign) else name):
+                self._checked(Seq(arguments.values))
+        answers = [
+            machine.call(it, calls.unknown_arguments(arguments.at))
+            for value in arguments.values
+            for it in options(value)
+            if isinstance(it, Closure)
+        ]
+        if isinstance(callee, Foreign):
+            return callee.called(arguments)
+        return either([UNKNOWN, *(it for answer in answers for it in present(answer) if isinstance(it, Obj))])

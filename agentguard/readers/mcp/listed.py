@@ -1,0 +1,110 @@
+"""The tools, resources and prompts of a low-level server, from what its list handlers return."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from agentguard.model import Location
+from agentguard.readers.mcp import members, schemas, tracing
+from agentguard.readers.mcp.declared import field, known_text, listed_arguments, returned_mime_type
+from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.readers.mcp.schemas import description_in
+from agentguard.readers.mcp.values import (
+    ANYTHING,
+    UNKNOWN,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Shape,
+    Value,
+    options,
+    present,
+    string,
+)
+
+# Makes a request, given its method, its shape and a function from the tainted arguments to its params.
+Ask = Callable[[str, Shape, Callable[[Data], dict[str, Value]]], tracing.Outcome | None]
+
+
+class Reader:
+    def __init__(self, machine: Machine, sdk: Sdk, at: Location, ask: Ask) -> None:
+        self.machine = machine
+        self.sdk = sdk
+        self.at = at
+        self.ask = ask
+
+    def listing(self, method: str, *keys: str) -> Seq:
+        """The items that a list request gives. It is open if there may be more."""
+        outcome = self.ask(method, ANYTHING, lambda _: {})
+        found = Seq(is_open=not outcome or not present(outcome.result))
+        for result in present(outcome.result) if outcome else ():
+            listed = result if isinstance(result, Seq) else field(self.machine, result, *keys)
+            members.extend(found, members.elements(self.machine, listed))
+        items = {id(option): option for item in found.items for option in present(item)}.values()
+        return Seq(items, found.is_open)
+
+    def named(self, items: Seq) -> Iterator[tuple[str, Value]]:
+        """Items under each name that they may have. One whose name is computed leaves the list open."""
+        for item in items.items:
+            names = [name for it in options(field(self.machine, item, "name")) if (name := string(it))]
+            items.is_open |= not names
+            yield from ((name, item) for name in names)
+
+    def tool(self, name: str, item: Value) -> Tool:
+        machine = self.machine
+        written = field(machine, item, "inputSchema", "input_schema")
+        shape = ANYTHING if written == NOTHING else schemas.shape_of(machine, written)
+        outcome = self.ask("tools/call", shape, partial(call_params, name))
+        behaviour = None
+        if outcome:
+            wrong = "" if self.sdk.is_hand_written else tracing.wrong_tool_result(machine, outcome.result, self.sdk.is_python)
+            validates = outcome.behaviour.validates
+            behaviour = outcome.behaviour._replace(wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None))
+        description = description_in(field(machine, item, "description"))
+        return Tool(name, self._place(item), description, schema_of(machine, written, shape), behaviour)
+
+    def resource(self, item: Value) -> Resource:
+        machine = self.machine
+        template = field(machine, item, "uriTemplate", "uri_template")
+        written = field(machine, item, "uri") if template in (NOTHING, UNKNOWN) else template
+        if isinstance(written, Foreign) and written.arguments:  # AnyUrl("...")
+            written = written.arguments.get(0) if written.name.endswith("Url") else UNKNOWN
+        uri, mime_type = string(written), known_text(field(machine, item, "mimeType", "mime_type"))
+        if mime_type == "":
+            outcome = self.ask("resources/read", ANYTHING, lambda _: {"uri": Const(uri) if uri else UNKNOWN})
+            mime_type = returned_mime_type(machine, outcome.result) if outcome else None
+        name = uri or known_text(field(machine, item, "name")) or ""
+        description = description_in(field(machine, item, "description"))
+        return Resource(name, self._place(item), description, uri, template not in (NOTHING, UNKNOWN), mime_type)
+
+    def prompt(self, name: str, item: Value) -> Prompt:
+        machine = self.machine
+        outcome = self.ask("prompts/get", ANYTHING, partial(call_params, name))
+        behaviour = None
+        if outcome:
+            behaviour = Behaviour(wrong_result=tracing.wrong_prompt_result(machine, outcome.result, self.sdk.is_hand_written))
+        arguments = listed_arguments(machine, field(machine, item, "arguments"))
+        return Prompt(name, self._place(item), description_in(field(machine, item, "description")), arguments, behaviour)
+
+    def _place(self, item: Value) -> Location:
+        at = item.at if isinstance(item, Obj) else item.arguments.at if isinstance(item, Foreign) and item.arguments else None
+        return at if at and at.line else self.at
+
+
+def call_params(name: str, given: Data) -> dict[str, Value]:
+    return {"name": Const(name), "arguments": given}
+
+
+def schema_of(machine: Machine, written: Value, shape: Shape) -> Schema | None:
+    if written == NOTHING:
+        return Schema(is_absent=True)
+    if not isinstance(written, Obj) or not tracing.is_literal(written):
+        return Schema(has_parameters=bool(shape.fields)) if shape.resolved else None
+    root_type = known_text(field(machine, written, "type")) if written.fields else ""
+    properties = field(machine, written, "properties")
+    required = [string(it) for it in members.elements(machine, field(machine, written, "required")).items]
+    is_known = (properties == NOTHING or tracing.is_literal(properties)) and not written.fields.keys() & {"allOf", "$ref"}
+    undeclared = [name for name in required if name and name not in shape.fields] if is_known else []
+    return Schema(False, "object" if root_type is None else root_type, bool(shape.fields), undeclared)

@@ -1,0 +1,373 @@
+"""TypeScript and JavaScript to the shared form. An export becomes an assignment to a member of `exports`."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tree_sitter import Node as Syntax
+
+from agentguard.errors import UnreadableError
+from agentguard.readers.mcp import form
+from agentguard.readers.mcp.form import NOTHING, Const, Node
+from agentguard.readers.mcp.script_syntax import has_word, line_of, parse, parts, spelling
+from agentguard.readers.text import Text
+
+_OPERATORS = {"+": "+", "==": "==", "===": "==", "in": "in", "&&": "and", "||": "or", "??": "??"}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_HOISTED = ("import_statement", "function_declaration", "generator_function_declaration")
+# What compilers emit in place of `async` and `import`. Their own bodies are too dynamic to follow.
+_ASYNC_HELPERS = ("__awaiter", "__async")
+_IMPORT_HELPERS = ("__importDefault", "__importStar", "__toESM", "_interopRequireDefault", "_interopRequireWildcard")
+_EXPORTS, _THIS = form.Name("exports"), form.Name("this")
+
+
+def lower(text: Text) -> Node:
+    try:
+        return form.Block(_statements(parts(parse(text))))
+    except RecursionError:
+        raise UnreadableError(text.at(), "it is nested too deeply") from None
+
+
+def _lower(node: Syntax | None) -> Node:
+    if node is None:
+        return NOTHING
+    lower_it = _LOWERERS.get(node.type)
+    return lower_it(node) if lower_it else form.Opaque()
+
+
+def _field(node: Syntax, name: str) -> Node:
+    return _lower(node.child_by_field_name(name))
+
+
+def _optional(node: Syntax, name: str) -> Node | None:
+    child = node.child_by_field_name(name)
+    return _lower(child) if child else None
+
+
+def _all(node: Syntax | None) -> list[Node]:
+    return [_lower(part) for part in parts(node)]
+
+
+def _first(node: Syntax) -> Node:
+    return _lower(next(iter(parts(node)), None))
+
+
+def _statements(nodes: Sequence[Syntax]) -> list[Node]:
+    def runs_later(node: Syntax) -> bool:
+        declared = node.child_by_field_name("declaration") if node.type == "export_statement" else None
+        return (declared or node).type not in _HOISTED
+
+    return [_lower(node) for node in sorted(nodes, key=runs_later)]
+
+
+def _piece(node: Syntax) -> Node:
+    if node.type == "template_substitution":
+        return _first(node)
+    written = spelling(node)
+    return Const(_ESCAPES.get(written[1:], written[1:]) if node.type == "escape_sequence" else written)
+
+
+def _string(node: Syntax) -> Node:
+    pieces = [_piece(part) for part in node.named_children]
+    return pieces[0] if len(pieces) == 1 and type(pieces[0]) is Const else form.Join(pieces)
+
+
+def _key(node: Syntax | None) -> Node:
+    return Const(spelling(node)) if node and node.type.endswith("identifier") else _lower(node)
+
+
+def _target(node: Syntax | None, declare: Callable[[str], Node]) -> Node:
+    if node is None or node.type not in ("object_pattern", "array_pattern"):
+        return declare(spelling(node)) if node and "identifier" in node.type else _lower(node)
+    unpacked: list[tuple[Node, Node, Node | None]] = []
+    rest, position = None, 0
+    for child in node.children:
+        position += child.type == ","
+        if child.type == "rest_pattern":
+            rest = _target(parts(child)[0], declare)
+        elif child.is_named and child.type != "comment":
+            inner = child.child_by_field_name("value") or child
+            name = inner.child_by_field_name("left") or inner
+            named = _key(child.child_by_field_name("key")) if child.type == "pair_pattern" else Const(spelling(name))
+            key = Const(position) if node.type == "array_pattern" else named
+            unpacked.append((key, _target(name, declare), _optional(inner, "right")))
+    return form.Unpack(unpacked, rest)
+
+
+def _in_block(name: str) -> Node:
+    return form.Declare(name, in_block=True)
+
+
+def _declaration(node: Syntax) -> Node:
+    declare = _in_block if node.type == "lexical_declaration" else form.Declare
+    declared = [(_target(it.child_by_field_name("name"), declare), it) for it in parts(node)]
+    return form.Block([form.Assign(target, _field(it, "value"), line_of(it)) for target, it in declared])
+
+
+def _assignment(node: Syntax) -> Node:
+    operator = spelling(node.child_by_field_name("operator")).removesuffix("=")
+    value = _operation(operator, node) if operator else _field(node, "right")
+    return form.Assign(_target(node.child_by_field_name("left"), form.Name), value, line_of(node))
+
+
+def _operation(operator: str, node: Syntax) -> Node:
+    sides = _field(node, "left"), _field(node, "right")
+    if operator in ("!=", "!=="):
+        return form.Not(form.Operation("==", *sides))
+    if operator == "instanceof":
+        return form.Call(form.Name("isinstance"), sides, line_of(node))
+    return form.Operation(_OPERATORS[operator], *sides) if operator in _OPERATORS else form.Opaque(sides)
+
+
+def _unary(node: Syntax) -> Node:
+    operator, operand = spelling(node.child_by_field_name("operator")), _field(node, "argument")
+    if operator == "typeof":
+        return form.Call(form.Name("typeof"), [operand], line_of(node))
+    if operator == "void":
+        return form.Block([operand, NOTHING])
+    return form.Not(operand) if operator == "!" else form.Opaque([operand])
+
+
+def _call(node: Syntax) -> Node:
+    callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+    given = node.child_by_field_name("arguments")
+    if given and given.type == "template_string":  # a tag such as zx's `$` quotes what it is given
+        return _lower(given) if spelling(callee) in ("dedent", "String.raw") else form.Opaque([_lower(given)])
+    function, arguments = _lower(callee), _all(given)
+    line = line_of(given or node)
+    key = function.key if isinstance(function, form.Member) else function
+    name = key[0] if isinstance(key, form.Name | Const) else ""
+    return (arguments and _compiled_call(name, function, arguments, line)) or form.Call(function, arguments, line)
+
+
+def _compiled_call(name: object, function: Node, arguments: Sequence[Node], line: int) -> Node | None:
+    first = arguments[0]
+    if name in ("require", "import", "__require") and isinstance(first, Const):
+        return form.Import(str(first.value), runs=name == "import")
+    if name in _ASYNC_HELPERS:
+        return form.Call(form.attribute(arguments[-1], "call"), [first], line)
+    if name == "__exportStar" and isinstance(first, form.Import):
+        return form.ImportAll(first)
+    if name == "catch" and isinstance(function, form.Member):
+        return form.Try(function.owner, [form.Call(first, [form.Opaque()], line)])
+    return first if name in _IMPORT_HELPERS else None
+
+
+def _sequence(node: Syntax) -> Node:
+    steps = _all(node)
+    return steps[-1] if steps[:-1] == [Const(0)] else form.Block(steps)  # compiled calls read `(0, module.name)(...)`
+
+
+def _number(node: Syntax) -> Node:
+    written = spelling(node)
+    return Const(int(written)) if written.isdecimal() and len(written) < 16 else form.Opaque()
+
+
+def _record(node: Syntax) -> Node:
+    entries: list[tuple[Node | None, Node]] = []
+    for part in parts(node):
+        if part.type == "spread_element":
+            entries.append((None, _first(part)))
+        elif part.type == "pair":
+            entries.append((_key(part.child_by_field_name("key")), _field(part, "value")))
+        elif part.type == "method_definition":
+            method = _function(part)
+            value = form.Call(method, [], line_of(part)) if has_word(part, "get") else method
+            entries.append((_key(part.child_by_field_name("name")), value))
+        else:
+            entries.append((_key(part), form.Name(spelling(part))))
+    return form.Record(entries, line_of(node))
+
+
+def _parameter(node: Syntax) -> form.Parameter:
+    pattern = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
+    gathers = "*" if pattern.type == "rest_pattern" else ""
+    target = _target(parts(pattern)[0] if gathers else pattern, form.Declare)
+    annotated = spelling(node.child_by_field_name("type")).lstrip(": ")
+    annotation = form.Name(annotated) if annotated.isidentifier() else None
+    name = target.name if isinstance(target, form.Declare) else ""
+    return form.Parameter(name, target, _optional(node, "value") or _optional(node, "right"), annotation, gathers)
+
+
+def _function(node: Syntax) -> form.Function:
+    single = node.child_by_field_name("parameter")
+    written = [single] if single else parts(node.child_by_field_name("parameters"))
+    written = [it for it in written if spelling(it.child_by_field_name("pattern")) != "this"]
+    parameters = [_parameter(it) for it in written]
+
+    def body() -> Node:
+        inner = node.child_by_field_name("body")
+        if not inner or inner.type != "statement_block":
+            return form.Leave("return", _lower(inner))
+        properties = [  # TypeScript's `constructor(private server)`
+            form.Assign(form.attribute(_THIS, parameter.name), form.Name(parameter.name), line_of(it))
+            for it, parameter in zip(written, parameters, strict=True)
+            if has_word(it, "accessibility_modifier") or has_word(it, "readonly")
+        ]
+        return form.Block([*properties, *_statements(parts(inner))])
+
+    name, has_this = spelling(node.child_by_field_name("name")), node.type != "arrow_function"
+    return form.Function(name, line_of(node), parameters, body, lambda: spelling(node), has_this=has_this)
+
+
+def _class(node: Syntax) -> Node:
+    heritage = [base for part in parts(node) if part.type == "class_heritage" for base in parts(part)]
+    bases = [_first(it) if it.type == "extends_clause" else _lower(it) for it in heritage if "implements" not in it.type]
+    fields = []
+    for part in parts(node.child_by_field_name("body")):
+        name = spelling(part.child_by_field_name("name") or part.child_by_field_name("property"))
+        if part.type == "method_definition" and not has_word(part, "set"):
+            fields.append(form.Field(name, _function(part), is_getter=has_word(part, "get")))
+        elif part.type.endswith("field_definition") and (value := _optional(part, "value")):
+            fields.append(form.Field(name, value, per_instance=not has_word(part, "static")))
+    return form.Class(spelling(node.child_by_field_name("name")), bases, fields, line_of(node))
+
+
+def _enum(node: Syntax) -> Node:
+    members = enumerate(parts(node.child_by_field_name("body")))
+    entries = [(_key(it.child_by_field_name("name") or it), _optional(it, "value") or Const(n)) for n, it in members]
+    return form.Record(entries, line_of(node))
+
+
+def _definition(lower_it: Callable[[Syntax], Node]) -> Callable[[Syntax], Node]:
+    return lambda node: form.Assign(_in_block(spelling(node.child_by_field_name("name"))), lower_it(node), line_of(node))
+
+
+def _conditional(node: Syntax) -> Node:
+    branches = []
+    rest: Syntax | None = node
+    while rest and rest.type == "if_statement":
+        branches.append((_field(rest, "condition"), _field(rest, "consequence")))
+        rest = next(iter(parts(rest.child_by_field_name("alternative"))), None)
+    return form.If(branches, _lower(rest))
+
+
+def _switch(node: Syntax) -> Node:
+    subject = form.Name("switch")  # a keyword, so no variable has this name
+    branches: list[tuple[Node, Node]] = []
+    otherwise: Node = NOTHING
+    labels: list[Node] = []
+    for case in parts(node.child_by_field_name("body")):
+        body = _statements(case.children_by_field_name("body"))
+        if case.type == "switch_default":
+            otherwise, labels = form.Block(body), []
+            continue
+        labels.append(_field(case, "value"))
+        if body:
+            branches.append((form.Operation("in", subject, form.Items(labels)), form.Block(body)))
+            labels = []
+    chosen = form.Assign(_in_block(subject.name), _field(node, "value"), 0)
+    return form.Block([chosen, form.If(branches, otherwise)], scoped=True, ends_jumps=True)
+
+
+def _for_each(node: Syntax) -> Node:
+    source = _field(node, "right")
+    if spelling(node.child_by_field_name("operator")) == "in":
+        source = form.Call(form.attribute(form.Name("Object"), "keys"), [source], line_of(node))
+    return form.Loop(_target(node.child_by_field_name("left"), _in_block), source, _field(node, "body"))
+
+
+def _repeat(node: Syntax) -> Node:
+    counter = form.Opaque([_field(node, "initializer"), _field(node, "condition")])
+    body = form.Block([_field(node, "increment"), _field(node, "body")])
+    return form.Block([form.Loop(None, counter, body)], scoped=True)
+
+
+def _attempt(node: Syntax) -> Node:
+    handlers = []
+    if clause := node.child_by_field_name("handler"):
+        caught = form.Assign(_in_block(spelling(clause.child_by_field_name("parameter"))), form.Opaque(), 0)
+        handlers.append(form.Block([caught, _field(clause, "body")], scoped=True))
+    final = node.child_by_field_name("finalizer")
+    return form.Try(_field(node, "body"), handlers, _field(final, "body") if final else NOTHING)
+
+
+def _renamings(clause: Syntax) -> Iterator[tuple[str, str]]:
+    for specifier in parts(clause):
+        name = spelling(specifier.child_by_field_name("name"))
+        yield name, spelling(specifier.child_by_field_name("alias")) or name
+
+
+def _import(node: Syntax) -> Node:
+    clause = next(iter(parts(node)), node)
+    source = node.child_by_field_name("source") or clause.child_by_field_name("source")
+    module = form.Import(spelling(source)[1:-1])
+    if clause.type == "import_require_clause":
+        return form.Assign(form.Declare(spelling(parts(clause)[0])), module, 0)
+    if clause.type != "import_clause":
+        return module._replace(runs=True)
+    bound: list[tuple[str, Node]] = []
+    for part in parts(clause):
+        if part.type == "named_imports":
+            bound.extend((alias, form.attribute(module, name)) for name, alias in _renamings(part))
+        elif part.type == "namespace_import":
+            bound.append((spelling(parts(part)[0]), module))
+        else:
+            bound.append((spelling(part), form.attribute(module, "default")))
+    return form.Block([form.Assign(form.Declare(name), value, 0, deferred=True) for name, value in bound])
+
+
+def _export(node: Syntax) -> Node:
+    def exported(name: str, value: Node) -> Node:
+        return form.Assign(form.attribute(_EXPORTS, name), value, 0, deferred=True)
+
+    if declaration := node.child_by_field_name("declaration"):
+        declarators = [it for it in parts(declaration) if it.type == "variable_declarator"] or [declaration]
+        names = [spelling(it.child_by_field_name("name")) for it in declarators]
+        is_default = has_word(node, "default")
+        return form.Block([_lower(declaration), *(exported("default" if is_default else it, form.Name(it)) for it in names)])
+    if value := node.child_by_field_name("value"):
+        return form.Assign(form.attribute(_EXPORTS, "default"), _lower(value), 0)
+    source = node.child_by_field_name("source")
+    module, clause = form.Import(spelling(source)[1:-1]), next(iter(parts(node)), node)
+    if clause.type == "namespace_export":
+        return exported(spelling(parts(clause)[0]), module)
+    if clause.type != "export_clause":
+        return form.ImportAll(module) if source else NOTHING
+    renamed = _renamings(clause)
+    return form.Block([exported(alias, form.attribute(module, it) if source else form.Name(it)) for it, alias in renamed])
+
+
+_BY_TYPES: dict[str, Callable[[Syntax], Node]] = {
+    "identifier this super import": lambda node: form.Name(spelling(node)),
+    "string template_string": _string,
+    "number": _number,
+    "true false": lambda node: Const(node.type == "true"),
+    "null undefined empty_statement": lambda node: NOTHING,
+    "regex": lambda node: form.Regex(
+        spelling(node.child_by_field_name("pattern")), "g" in spelling(node.child_by_field_name("flags"))
+    ),
+    "expression_statement parenthesized_expression await_expression yield_expression computed_property_name "
+    "as_expression satisfies_expression non_null_expression instantiation_expression": _first,
+    "type_assertion labeled_statement": lambda node: _lower(parts(node)[-1]),
+    "member_expression": lambda node: form.Member(_field(node, "object"), _key(node.child_by_field_name("property"))),
+    "subscript_expression": lambda node: form.Member(_field(node, "object"), _field(node, "index")),
+    "call_expression new_expression": _call,
+    "sequence_expression": _sequence,
+    "spread_element": lambda node: form.Spread(_first(node)),
+    "array": lambda node: form.Items(_all(node)),
+    "object": _record,
+    "binary_expression": lambda node: _operation(spelling(node.child_by_field_name("operator")), node),
+    "unary_expression": _unary,
+    "update_expression": lambda node: form.Assign(_field(node, "argument"), form.Opaque(), 0),
+    "ternary_expression": lambda node: form.If(
+        [(_field(node, "condition"), _field(node, "consequence"))], _field(node, "alternative")
+    ),
+    "assignment_expression augmented_assignment_expression": _assignment,
+    "lexical_declaration variable_declaration": _declaration,
+    "arrow_function function_expression generator_function": _function,
+    "function_declaration generator_function_declaration": _definition(_function),
+    "class": _class,
+    "class_declaration abstract_class_declaration": _definition(_class),
+    "enum_declaration": _definition(_enum),
+    "statement_block": lambda node: form.Block(_statements(parts(node)), scoped=True),
+    "if_statement": _conditional,
+    "switch_statement": _switch,
+    "for_in_statement": _for_each,
+    "for_statement while_statement do_statement": _repeat,
+    "try_statement": _attempt,
+    "return_statement": lambda node: form.Leave("return", _first(node)),
+    "throw_statement": lambda node: form.Leave("throw"),
+    "break_statement continue_statement": lambda node: form.Leave("jump"),
+    "import_statement": _import,
+    "export_statement": _export,
+}
+_LOWERERS = {kind: lower_it for kinds, lower_it in _BY_TYPES.items() for kind in kinds.split()}

@@ -1,0 +1,127 @@
+"""From an import to the file that it means, and from a file to its lowered form."""
+
+import json
+import posixpath
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+
+from agentguard import limits, paths
+from agentguard.errors import UnreadableError
+from agentguard.readers.mcp.form import NOTHING, Node
+from agentguard.readers.mcp.values import UNKNOWN, Foreign, Module, Value
+from agentguard.readers.text import read_text
+from agentguard.sources.snapshot import Snapshot
+
+SOURCE_BYTES = 2 * limits.MEGABYTE
+_SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
+_ALIASES = ("~/", "@/", "#/", "#", "src/", "@src/")
+_MOST_WORKSPACES = 300
+
+
+class Modules:
+    """The modules of one package. `root` is its folder."""
+
+    def __init__(self, files: Snapshot, root: str) -> None:
+        self.files = files
+        self.root = root
+        self.texts: dict[str, str] = {}  # of the files that were lowered
+        self.unreadable: list[UnreadableError] = []
+        self._modules: dict[str, Module] = {}
+        self._resolved: dict[tuple[str, str], Value] = {}
+
+    def at(self, path: str) -> Module:
+        if path not in self._modules:
+            self._modules[path] = Module(path)
+        return self._modules[path]
+
+    def body(self, module: Module) -> Node:
+        try:
+            if not (text := read_text(self.files, module.path, SOURCE_BYTES)):
+                return NOTHING  # a Python package with no __init__.py
+            if module.is_python:
+                from agentguard.readers.mcp.lower_python import lower
+            else:
+                from agentguard.readers.mcp.lower_script import lower
+            body = lower(text)
+        except UnreadableError as error:
+            self.unreadable.append(error)
+            return NOTHING
+        self.texts[module.path] = text.content
+        return body
+
+    def imported(self, specifier: str, by: Module) -> Value:
+        key = specifier, by.path
+        if key not in self._resolved:
+            find = self._python_import if by.is_python else self._script_import
+            self._resolved[key] = find(specifier, paths.folder_of(by.path))
+        return self._resolved[key]
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        is_package = paths.name_of(package.path) == "__init__.py"
+        return self._python_module(paths.join(paths.folder_of(package.path), name)) if is_package else None
+
+    def _python_import(self, specifier: str, folder: str) -> Value:
+        dotted = specifier.lstrip(".")
+        below, top = dotted.replace(".", "/"), dotted.partition(".")[0]
+        if dotted != specifier:
+            for _ in range(len(specifier) - len(dotted) - 1):
+                folder = paths.folder_of(folder)
+            if not below:
+                return self.at(paths.join(folder, "__init__.py"))
+            return self._python_module(paths.join(folder, below)) or UNKNOWN
+        if top not in sys.stdlib_module_names and top not in ("mcp", "fastmcp"):
+            for base in self._search_path(folder):
+                if module := self._python_module(paths.join(base, below)):
+                    return module
+        return Foreign(top, dotted, dotted.rpartition(".")[2])
+
+    def _search_path(self, folder: str) -> Iterator[str]:
+        """A package's own folder is not on the path, so its `git.py` does not hide the library `git`."""
+        for base in paths.enclosing(paths.join(folder, "_")):
+            if not self.files.mode(paths.join(base, "__init__.py")) or base == self.root:
+                yield from (base, paths.join(base, "src"))
+
+    def _python_module(self, stem: str) -> Module | None:
+        if self.files.mode(f"{stem}.py") and not self.files.mode(f"{stem}/__init__.py"):
+            return self.at(f"{stem}.py")
+        return self.at(f"{stem}/__init__.py") if any(it.endswith(".py") for it in self.files.under(stem)) else None
+
+    def _script_import(self, specifier: str, folder: str) -> Value:
+        if specifier.startswith("."):
+            return self._script_module(posixpath.normpath(posixpath.join(folder, specifier))) or UNKNOWN
+        if alias := next((it for it in _ALIASES if specifier.startswith(it)), None):
+            stems = (paths.join(base, specifier.removeprefix(alias)) for base in self._source_folders(folder))
+            return next(filter(None, map(self._script_module, stems)), UNKNOWN)
+        name = specifier.removeprefix("node:").removeprefix("npm:")
+        package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+        if (home := self._workspaces.get(package)) is not None and not package.startswith("@modelcontextprotocol/"):
+            inside = name[len(package) + 1 :] or "index"
+            if module := self._script_module(paths.join(home, f"src/{inside}")):
+                return module
+        package = package[:1] + package[1:].partition("@")[0]  # Deno writes the version into the name
+        return Foreign(package, package, package)
+
+    def _source_folders(self, folder: str) -> Iterator[str]:
+        yield paths.join(self.root, "src")
+        yield from reversed([it for it in paths.enclosing(paths.join(folder, "_")) if paths.within(it, self.root)])
+
+    def _script_module(self, written: str) -> Module | None:
+        stem, suffix = posixpath.splitext(written)
+        stem = stem if suffix in _SCRIPT_SUFFIXES else written
+        exact = [written] if suffix in _SCRIPT_SUFFIXES else []
+        index = "index" if written == "." else f"{written}/index"
+        candidates = [*exact, *(base + ending for base in (stem, index) for ending in _SCRIPT_SUFFIXES)]
+        return next((self.at(path) for path in candidates if self.files.mode(path)), None)
+
+    @cached_property
+    def _workspaces(self) -> dict[str, str]:
+        """The folder of each npm package in the repository, by its name."""
+        found = {}
+        manifests = [path for path in self.files.named("package.json") if "node_modules/" not in path]
+        for path in manifests[:_MOST_WORKSPACES]:
+            try:
+                found[json.loads(self.files.read(path) or b"")["name"]] = paths.folder_of(path)
+            except (UnreadableError, ValueError, LookupError, TypeError, RecursionError):
+                continue  # then imports of it count as a library's
+        return found

@@ -1,0 +1,250 @@
+"""One `Shape` from any way of declaring arguments: zod, JSON Schema, type hints or a pydantic model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from agentguard.readers.mcp import form, guards, members
+from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp.values import (
+    ANYTHING,
+    CLOSED,
+    HAZARDS,
+    HOLE,
+    UNKNOWN,
+    UNRESOLVED,
+    Closure,
+    Data,
+    Either,
+    Foreign,
+    Frame,
+    Kind,
+    Mark,
+    Obj,
+    Seq,
+    Shape,
+    Value,
+    either,
+    options,
+    outline,
+    present,
+    settled,
+    string,
+)
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.machine import Machine
+
+_DEEPEST = 5
+_CLOSED_TYPES = frozenset(
+    "number integer int bigint boolean bool float enum nativeEnum literal Literal date datetime null undefined uuid UUID "
+    "ip ipv4 ipv6 cuid ulid base64url Decimal PositiveInt NonNegativeInt StrictInt StrictBool conint confloat".split()
+)
+_OPEN_TYPES = frozenset("string str any Any unknown url email dict Dict object Path constr StrictStr AnyUrl".split())
+_LIST_TYPES = frozenset("array list List Sequence set Set tuple Tuple record".split())
+_CONVERTERS = ("zodToJsonSchema", "toJSONSchema", "zod-to-json-schema", "model_json_schema", "schema")
+_PASSING_ON = ("optional", "nullable", "preprocess", "Required", "NotRequired")
+
+
+def is_validator(value: Foreign) -> bool:
+    return value.package == "zod"
+
+
+def description_in(value: Value) -> str | None:
+    """A description's text; empty if there is none, and None if too little of it is known."""
+    texts = [outline(it) for it in present(value)]
+    if any(HOLE in text and len(text.replace(HOLE, "")) < 10 for text in texts):
+        return None
+    return max(texts, key=len, default="").replace(HOLE, "...")
+
+
+def parsed(machine: Machine, schema: Value, value: Value) -> Value:
+    """An argument after a schema has accepted it."""
+    guards.note_validation(machine, value)
+    shape = shape_of(machine, schema)
+
+    def narrowed(option: Value, shape: Shape) -> Value:
+        if isinstance(option, Obj) and shape.fields:
+            known = {name: machine.member(option, name) for name in shape.fields}
+            fields = {name: either(narrowed(it, shape.fields[name]) for it in options(known[name])) for name in known}
+            return Obj({name: UNKNOWN if it == NOTHING else it for name, it in fields.items()}, option.at, rest=UNKNOWN)
+        if not isinstance(option, Data) or not option.taints:
+            return option
+        machine.marks |= _passed(option, shape)  # the handler may go on with the unparsed value
+        return members.argument(machine, option.taints[0], shape) if option.shape else option
+
+    return either(narrowed(option, shape) for option in options(value))
+
+
+def _passed(value: Data, shape: Shape) -> frozenset[Mark]:
+    if not shape.fields:
+        return guards.passed(value, shape.safe)
+    source = value.taints[0].source
+    return frozenset(Mark((*source, name), it) for name, field in shape.fields.items() for it in field.safe)
+
+
+def shape_of(machine: Machine, schema: Value, depth: int = 0) -> Shape:
+    if depth > _DEEPEST:
+        return UNRESOLVED
+    if isinstance(schema, Either):
+        return _union([shape_of(machine, it, depth) for it in present(schema)])
+    if isinstance(schema, Foreign):
+        return _of_chain(machine, schema, depth + 1)
+    if isinstance(schema, Kind):
+        return _of_class(machine, schema, depth + 1)
+    if isinstance(schema, Obj) and not schema.kind:
+        return _of_json(machine, schema, depth + 1) if is_json_schema(schema) else _of_fields(machine, schema, depth + 1)
+    return UNRESOLVED
+
+
+def is_json_schema(schema: Obj) -> bool:
+    return isinstance(settled(schema.fields.get("type")), Const | Seq) or isinstance(schema.fields.get("properties"), Obj)
+
+
+def _union(shapes: Sequence[Shape]) -> Shape:
+    if len(shapes) < 2:
+        return shapes[0] if shapes else UNRESOLVED
+    return Shape(
+        {name: field for shape in shapes for name, field in shape.fields.items()},
+        next((shape.inner for shape in shapes if shape.inner), None),
+        frozenset.intersection(*(shape.safe for shape in shapes)),
+        [check for shape in shapes for check in shape.checks],
+        shapes[0].description,
+        all(shape.resolved for shape in shapes),
+    )
+
+
+def with_fields(fields: Mapping[str, Shape], others: Shape = CLOSED) -> Shape:
+    safe = frozenset.intersection(others.safe, *(field.safe for field in fields.values()))
+    return Shape(fields, others, safe)
+
+
+def _of_fields(machine: Machine, record: Value, depth: int) -> Shape:
+    fields = {name: shape_of(machine, it, depth) for name, it in members.entries(machine, record).items()}
+    is_whole = isinstance(record, Obj) and not record.rest
+    return with_fields(fields, CLOSED if is_whole else UNRESOLVED)
+
+
+def _of_json(machine: Machine, schema: Obj, depth: int) -> Shape:
+    found = members.entries(machine, schema)
+    if "enum" in found or "const" in found or string(found.get("type")) in _CLOSED_TYPES:
+        shape = CLOSED
+    elif "properties" in found:
+        shape = _of_fields(machine, found["properties"], depth)
+        shape = shape._replace(inner=ANYTHING) if shape.inner is CLOSED else shape  # nothing strips other keys
+    elif "items" in found:
+        shape = _list_of(shape_of(machine, found["items"], depth))
+    else:
+        shape = Shape(safe=_pattern_safety(found["pattern"])) if "pattern" in found else ANYTHING
+    return shape._replace(description=description_in(found.get("description", NOTHING)))
+
+
+def _list_of(item: Shape) -> Shape:
+    return Shape(inner=item, safe=item.safe)
+
+
+def _pattern_safety(pattern: Value) -> frozenset[str]:
+    source = guards.regex_source(pattern)
+    return HAZARDS if source is None else guards.ruled_out(source)
+
+
+def _of_chain(machine: Machine, schema: Foreign, depth: int) -> Shape:
+    """`z.string().regex(...)`, `Annotated[str, Field(...)]` and the like, from the first link to the last."""
+    links: list[Foreign] = []
+    link: Foreign | None = schema
+    while link:
+        if not links or not links[-1].arguments or link.arguments:
+            links.append(link)
+        link = link.owner
+    shape = UNRESOLVED
+    for link in reversed(links):
+        shape = _linked(machine, shape, link, link.arguments.positional if link.arguments else (), depth)
+    return shape
+
+
+def _linked(machine: Machine, shape: Shape, link: Foreign, given: Sequence[Value], depth: int) -> Shape:
+    name, first = link.name, given[0] if given else NOTHING
+    if name in shape.fields and link.owner and link.owner.name == "shape":
+        return shape.fields[name]
+    if name in _CLOSED_TYPES:
+        return CLOSED._replace(description=shape.description or "")
+    if name in _LIST_TYPES:
+        return _list_of(shape_of(machine, given[-1], depth) if given else shape if link.arguments else ANYTHING)
+    if name in ("object", "strictObject", "looseObject", "extend", "merge") and given:
+        more = _of_fields(machine, first, depth) if isinstance(first, Obj) else shape_of(machine, first, depth)
+        return with_fields({**shape.fields, **more.fields}, (more.inner or UNRESOLVED) if name != "looseObject" else ANYTHING)
+    if name in _OPEN_TYPES:
+        return constrained(ANYTHING, link)
+    if given and name in (*_CONVERTERS, *_PASSING_ON):
+        return shape_of(machine, given[-1] if name == "preprocess" else first, depth)
+    if name in ("Annotated", "Optional", "Union", "union", "discriminatedUnion", "or"):
+        return _combined(machine, shape, name, given, depth)
+    return _refined(shape, name, first)
+
+
+def _combined(machine: Machine, shape: Shape, name: str, given: Sequence[Value], depth: int) -> Shape:
+    if name == "Annotated":
+        return constrained(shape_of(machine, either(given[:1]), depth), *given[1:])
+    choices = [choice for it in given for choice in (it.items if isinstance(it, Seq) else [it])]
+    shapes = [shape_of(machine, it, depth) for it in choices if not isinstance(it, Const)]
+    return _union([shape, *shapes] if name == "or" else shapes)
+
+
+def _refined(shape: Shape, name: str, argument: Value) -> Shape:
+    if name == "describe":
+        return shape._replace(description=description_in(argument))
+    if name == "regex":
+        return shape._replace(safe=shape.safe | _pattern_safety(argument))
+    if name in ("refine", "superRefine", "transform"):
+        return shape._replace(checks=[*shape.checks, argument], resolved=shape.resolved and name != "transform")
+    if name in ("passthrough", "loose", "catchall"):
+        return shape._replace(inner=ANYTHING, safe=frozenset())
+    return shape._replace(description=None, resolved=name == "meta" and shape.resolved) if name in ("meta", "pipe") else shape
+
+
+def constrained(shape: Shape, *extras: Value) -> Shape:
+    """A shape with what a `Field(...)`, a validator or a plain string beside the type adds."""
+    for extra in extras:
+        if string(extra):
+            shape = shape._replace(description=string(extra))
+        elif isinstance(extra, Foreign) and (arguments := extra.arguments):
+            if "description" in arguments.keywords:
+                shape = shape._replace(description=description_in(arguments.keywords["description"]))
+            if (pattern := arguments.get(-1, "pattern", "regex")) != NOTHING:
+                shape = shape._replace(safe=shape.safe | _pattern_safety(pattern))
+            if extra.name.endswith("Validator"):
+                shape = shape._replace(checks=[*shape.checks, arguments.get(0)])
+    return shape
+
+
+def declared(machine: Machine, annotation: form.Node | None, default: form.Node | None, frame: Frame, depth: int = 0) -> Shape:
+    """The shape of a Python parameter or field."""
+    shape = shape_of(machine, machine.evaluate(annotation, frame), depth) if annotation else ANYTHING
+    shape = shape if shape.resolved else shape._replace(description=shape.description or "")
+    return constrained(shape, machine.evaluate(default, frame)) if isinstance(default, form.Call) else shape
+
+
+def _of_class(machine: Machine, kind: Kind, depth: int) -> Shape:
+    if kind.extends("Enum"):
+        return CLOSED
+    if kind.shape:
+        return kind.shape
+    kind.shape = UNRESOLVED  # until it is worked out, since a model may contain itself
+    fields = {
+        field.name: declared(machine, field.annotation, field.value, ancestor.frame, depth)
+        for ancestor in reversed(kind.lineage)
+        for field in ancestor.definition.fields
+        if field.annotation
+    }
+    methods = [it for ancestor in kind.lineage for it in ancestor.fields.values() if isinstance(it, Closure)]
+    for method in methods:
+        for decorator in (it for it in method.decorators if it.name.endswith("validator")):
+            named = [string(it) for it in decorator.arguments.positional] if decorator.arguments else []
+            for name, field in fields.items():
+                if name in named:
+                    fields[name] = field._replace(checks=[*field.checks, method._replace(this=kind)])
+                elif not named:
+                    fields[name] = field._replace(resolved=False)
+    kind.shape = with_fields(fields, UNRESOLVED)
+    return kind.shape

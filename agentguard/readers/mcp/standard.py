@@ -1,0 +1,203 @@
+"""The functions of both standard libraries, and of a few common packages, that carry an argument or check it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agentguard.readers.mcp import containers, guards, members, strings
+from agentguard.readers.mcp.form import NOTHING, Const, Regex
+from agentguard.readers.mcp.picture import CODE, PATH, SHELL
+from agentguard.readers.mcp.values import (
+    HAZARDS,
+    HOLE,
+    UNKNOWN,
+    Arguments,
+    Builtin,
+    Closure,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Value,
+    derived,
+    either,
+    options,
+    outline,
+    string,
+    taints_of,
+)
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.machine import Machine
+
+Function = Callable[["Machine", Arguments], Value]
+
+
+def partial(machine: Machine, function: Value, given: Arguments) -> Builtin:
+    def run(more: Arguments) -> Value:
+        positional = [*given.positional, *more.positional]
+        return machine.call(function, more._replace(positional=positional, keywords={**given.keywords, **more.keywords}))
+
+    return Builtin(run)
+
+
+def after(arguments: Arguments, count: int) -> Arguments:
+    return arguments._replace(positional=arguments.positional[count:])
+
+
+def _wraps(machine: Machine, arguments: Arguments) -> Value:
+    original = next((it for it in options(arguments.get(0)) if isinstance(it, Closure)), None)
+
+    def decorate(inner: Arguments) -> Value:
+        wrapper = inner.get(0)
+        return wrapper._replace(wraps=original.wraps or original) if original and isinstance(wrapper, Closure) else wrapper
+
+    return Builtin(decorate)
+
+
+def _converted(machine: Machine, arguments: Arguments) -> Value:
+    guards.note_validation(machine, arguments.get(0))
+    return UNKNOWN
+
+
+def _integer(machine: Machine, arguments: Arguments) -> Value:
+    """A conversion that fails, or a test that is false, for anything but a number."""
+    machine.marks |= guards.passed(arguments.get(0))
+    return _converted(machine, arguments)
+
+
+def _text(machine: Machine, arguments: Arguments) -> Value:
+    guards.note_validation(machine, value := arguments.get(0))
+    return value if isinstance(value, Const) else Data(taints_of(value), outline(value))
+
+
+def _is_instance(machine: Machine, arguments: Arguments) -> Value:
+    types = arguments.get(1)
+    names = {it.name if isinstance(it, Foreign) else "" for it in (types.items if isinstance(types, Seq) else options(types))}
+    guards.note_validation(machine, arguments.get(0))
+    return Data(if_true=guards.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
+
+
+def _type_name(machine: Machine, arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    guards.note_validation(machine, value)
+    if isinstance(value, Closure) or string(value) is not None:
+        return Const("function" if isinstance(value, Closure) else "string")
+    return guards.type_name(value)
+
+
+def _joined_path(resolves: bool) -> Function:
+    def join(machine: Machine, arguments: Arguments) -> Value:
+        ends_open = arguments.at.path.endswith(".py") and arguments.positional[-1:] == [Const("")]  # join(base, "")
+        return Data(derived(*arguments.positional, resolved=resolves).taints, HOLE + "/" * ends_open)
+
+    return join
+
+
+def _common_path(machine: Machine, arguments: Arguments) -> Value:
+    guards.contained(machine, Seq(arguments.positional))
+    return UNKNOWN
+
+
+def _substituted(machine: Machine, arguments: Arguments) -> Value:
+    source = guards.regex_source(arguments.get(0))
+    pattern = arguments.get(0) if source is None else Regex(source)
+    return strings.call(machine, arguments.get(2, "string"), "replaceAll", arguments.of(pattern, arguments.get(1)))
+
+
+def _attribute(machine: Machine, arguments: Arguments) -> Value:
+    return either([members.index(machine, arguments.get(0), arguments.get(1)), *arguments.positional[2:]])
+
+
+def _define_property(machine: Machine, arguments: Arguments) -> Value:
+    owner, key, descriptor = arguments.get(0), arguments.get(1), arguments.get(2)
+    if isinstance(descriptor, Obj) and string(key) != "__esModule":
+        getter = descriptor.fields.get("get")
+        value = machine.call(getter, arguments.of()) if getter else descriptor.fields.get("value", UNKNOWN)
+        members.store(machine, owner, key, value)
+    return owner
+
+
+def _new_map(machine: Machine, arguments: Arguments) -> Value:
+    made = containers.mapping(machine, arguments)
+    made.is_map = True
+    return made
+
+
+def _promise(machine: Machine, arguments: Arguments) -> Value:
+    results: list[Value] = []
+
+    def resolve(given: Arguments) -> Value:
+        results.append(given.get(0))
+        return NOTHING
+
+    machine.call(arguments.get(0), arguments.of(Builtin(resolve), Builtin(lambda _: NOTHING)))
+    return either(results) if results else UNKNOWN
+
+
+def _zipped(machine: Machine, *columns: Value) -> Seq:
+    lists = [members.elements(machine, column) for column in columns]
+    return Seq(map(Seq, zip(*(it.items for it in lists), strict=False)), any(it.is_open for it in lists))
+
+
+def _cleans(*hazards: str) -> Function:
+    return lambda machine, arguments: derived(arguments.get(0), safe=hazards)
+
+
+def _as_method(name: str, receiver: int) -> Function:
+    """A function that does what a list's method does, such as Python's `map(function, items)`."""
+    return lambda machine, it: containers.METHODS[name](machine, it.get(receiver), it.of(it.get(1 - receiver)))
+
+
+_BY_NAMES: dict[str, Function] = {
+    "util.promisify Object.freeze Promise.resolve Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
+    "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict dedent": lambda machine, it: it.get(0),
+    "typing.cast": lambda machine, it: it.get(1),
+    "functools.partial": lambda machine, it: partial(machine, it.get(0), after(it, 1)),
+    "functools.wraps": _wraps,
+    "asyncio.to_thread anyio.run anyio.to_thread.run_sync starlette.concurrency.run_in_threadpool": lambda machine, it: (
+        machine.call(it.get(0), after(it, 1))
+    ),
+    "String str": _text,
+    "Number parseInt parseFloat Number.parseInt Boolean bool Array.isArray": _converted,
+    "int float isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
+    "ipaddress.ip_address ipaddress.ip_network": _integer,
+    "isinstance": _is_instance,
+    "typeof": _type_name,
+    "shlex.quote shlex.join pipes.quote shell-quote.quote shell-escape shescape.quote": _cleans(SHELL),
+    "encodeURIComponent urllib.parse.quote urllib.parse.quote_plus sanitize-filename slugify": _cleans(*HAZARDS),
+    "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
+    "JSON.stringify json.dumps repr": _cleans(CODE),
+    "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
+    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname": lambda machine, it: derived(it.get(0)),
+    "shlex.split os.path.splitext": lambda machine, it: Seq([derived(it.get(0), is_part=True)], True),
+    "os.path.join pathlib.Path pathlib.PurePath anyio.Path": _joined_path(False),
+    "path.join path.resolve path.normalize path.relative fs.realpath fs.realpathSync os.path.realpath os.path.abspath "
+    "os.path.normpath os.path.relpath": _joined_path(True),
+    "os.path.commonpath is-path-inside path-is-inside werkzeug.utils.safe_join": _common_path,
+    "os.path.commonprefix": lambda machine, it: strings.call(machine, derived(it.get(0)), "startswith", it.of(UNKNOWN)),
+    "re.match re.search re.findall": lambda machine, it: guards.matched(machine, it.get(1), it.get(0)),
+    "re.fullmatch": lambda machine, it: guards.matched(machine, it.get(1), it.get(0), whole=True),
+    "re.sub": _substituted,
+    "ast.parse": lambda machine, it: _integer(machine, it.of(Data(derived(it.get(0), safe=[SHELL, PATH]).taints))),
+    "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, it: members.elements(machine, it.get(0)),
+    "itertools.chain": lambda machine, it: containers.flattened(machine, Seq(it.positional)),
+    "next": lambda machine, it: either([*members.elements(machine, it.get(0)).items, UNKNOWN]),
+    "enumerate": lambda machine, it: containers.view(machine, members.elements(machine, it.get(0)), "entries"),
+    "zip": lambda machine, it: _zipped(machine, *it.positional),
+    "any all": lambda machine, it: containers.verdict_of(either(members.elements(machine, it.get(0)).items)),
+    "map": _as_method("map", 1),
+    "filter": _as_method("filter", 1),
+    "Object.hasOwn": _as_method("has", 0),
+    "dict Object.fromEntries collections.OrderedDict": containers.mapping,
+    "Map": _new_map,
+    "Object.assign": lambda machine, it: containers.update(machine, it.get(0), after(it, 1)),
+    "Object.keys": lambda machine, it: containers.view(machine, it.get(0), "keys"),
+    "Object.values": lambda machine, it: containers.view(machine, it.get(0), "values"),
+    "Object.entries": lambda machine, it: containers.view(machine, it.get(0), "entries"),
+    "Object.defineProperty": _define_property,
+    "getattr": _attribute,
+    "Promise": _promise,
+}
+FUNCTIONS = {name: function for names, function in _BY_NAMES.items() for name in names.split()}

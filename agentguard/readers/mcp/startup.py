@@ -1,0 +1,70 @@
+"""Run a package as its start would, then whatever speaks of a server and was not reached."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from agentguard import paths
+from agentguard.readers.mcp import calls, discovery, form
+from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp.values import Closure, Value
+
+_MAKES = r"(?:Server|FastMCP|MCPServer)(?:\[\w*\])?\(|FastMCP\.\w+\("
+_DECLARES = (
+    r"\.(?:tool|resource|prompt|register(?:Tool|Resource|Prompt|Capabilities)\w*|setRequestHandler|list_tools|call_tool"
+    r"|add_?(?:[Tt]ool|[Rr]esource|[Pp]rompt|request_handler)\w*|mount|import_server)[(<\n]|@\w*tool\b"
+)
+_ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
+_ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
+
+
+def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
+    makers = [path for path in marked if re.search(_MAKES, texts[path]) or discovery.names_an_sdk(texts[path])]
+    declarers = [path for path, text in texts.items() if re.search(_DECLARES, text)]
+    around = {folder for path in makers for folder in paths.enclosing(path)}
+    entries = [it for it in texts if paths.folder_of(it) in around and paths.name_of(it).split(".")[0] in _ENTRY_FILES]
+    if not makers:
+        return
+    started = dict.fromkeys([*declarers, *makers, *entries])
+    start_modules(machine, started)
+    for closure in list(machine.closures.values()):
+        if closure.function.name in _ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
+            _run(machine, closure)
+    looked_at: dict[form.Function, int] = {}
+    while closure := _next_unreached(machine, looked_at, {*makers, *declarers}):
+        _run(machine, closure)
+
+
+def start_modules(machine: Machine, files: Iterable[str]) -> None:
+    for path in files:
+        machine.attempt(partial(machine.start, machine.modules.at(path)))
+
+
+def _next_unreached(machine: Machine, ranks: dict[form.Function, int], files: set[str]) -> Closure | None:
+    """A function that makes a server comes before one that only declares something to it."""
+    for function, closure in machine.closures.items():
+        if function not in ranks:
+            source = function.source() if closure.at.path in files else ""
+            ranks[function] = 2 if re.search(_MAKES, source) else 1 if re.search(_DECLARES, source) else 0
+    waiting = [function for function, rank in ranks.items() if rank and function not in machine.entered]
+    if not waiting:
+        return None
+    chosen = max(waiting, key=ranks.__getitem__)
+    ranks[chosen] = 0
+    return machine.closures[chosen]
+
+
+def _run(machine: Machine, closure: Closure) -> None:
+    def run() -> Value:
+        callee = bound(machine, closure)
+        is_done = closure.function in machine.entered  # by the constructor, perhaps
+        return None if is_done else machine.call(callee, calls.unknown_arguments(closure.at))
+
+    machine.attempt(run)
+
+
+def bound(machine: Machine, closure: Closure) -> Closure:
+    """A method, with an instance of its class."""
+    if not closure.owner or closure.this or closure.has_decorator("staticmethod"):
+        return closure
+    return closure._replace(this=calls.instance_of(machine, closure.owner))

@@ -1,0 +1,99 @@
+"""The methods of strings and paths: which keep an argument dangerous, which clean it, and which test it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from agentguard.readers.mcp import containers, guards, members, operators
+from agentguard.readers.mcp.form import Const, Regex
+from agentguard.readers.mcp.values import (
+    HOLE,
+    UNKNOWN,
+    Arguments,
+    Data,
+    Seq,
+    Value,
+    concatenated,
+    derived,
+    either,
+    outline,
+    string,
+)
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.machine import Machine
+
+_EXACT: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("trim", "strip", "trimEnd", "trimStart"), str.strip),
+    **dict.fromkeys(("toLowerCase", "lower"), str.lower),
+    **dict.fromkeys(("toUpperCase", "upper"), str.upper),
+    **dict.fromkeys(("toString", "valueOf", "encode", "decode", "as_posix", "expanduser", "absolute", "normalize"), str),
+}
+
+
+def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: bool = False) -> Value:
+    pattern, replacement = arguments.get(0), arguments.get(1)
+    whole, old, new = string(text), string(pattern), string(replacement)
+    if isinstance(pattern, Regex) and len(pattern.source) == 1 and pattern.replaces_all:
+        old = pattern.source
+    if whole is not None and old and new is not None and len(whole) * len(new) < 10_000:
+        return Const(whole.replace(old, new))
+    replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
+    cleaned = derived(text, safe=guards.cleaned_by(pattern, replacement, replaces_all))
+    return Data(derived(cleaned, replacement).taints, outline(text) + HOLE)
+
+
+def _starts_with(machine: Machine, text: Value, arguments: Arguments) -> Value:
+    prefix = arguments.get(0)
+    if (whole := string(text)) is not None and (start := string(prefix)) is not None:
+        return Const(whole.startswith(start))
+    guards.prefix_tested(machine, text, either(prefix.items) if isinstance(prefix, Seq) else prefix)
+    return UNKNOWN
+
+
+def _contained(machine: Machine, path: Value, _arguments: Arguments) -> Value:
+    guards.contained(machine, path)
+    return derived(path)
+
+
+def _only_letters(machine: Machine, text: Value, _arguments: Arguments) -> Value:
+    machine.marks |= guards.passed(text)
+    return UNKNOWN
+
+
+def _join(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    if arguments.at.path.endswith(".py"):
+        return containers.joined(machine, arguments.get(0), receiver)
+    return containers.joined(machine, receiver, arguments.get(0))
+
+
+def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    return either([members.index(machine, receiver, arguments.get(0)), *arguments.positional[1:]])
+
+
+_BY_NAMES: dict[str, containers.Method] = {
+    "replace": _replace,
+    "replaceAll": lambda machine, it, arguments: _replace(machine, it, arguments, True),
+    "startsWith startswith": _starts_with,
+    "is_relative_to relative_to": _contained,
+    "isalnum isdigit isdecimal isnumeric isalpha isidentifier": _only_letters,
+    "match search": lambda machine, it, arguments: guards.matched(machine, it, arguments.get(0)),
+    "resolve": lambda machine, it, arguments: derived(it, resolved=True),
+    "joinpath with_name": lambda machine, it, arguments: derived(it, *arguments.positional),
+    "format substitute safe_substitute": lambda machine, it, arguments: operators.formatted(it, Seq(arguments.values)),
+    "concat": lambda machine, it, arguments: concatenated([it, *arguments.positional]),
+    "split rsplit splitlines partition rpartition": lambda machine, it, arguments: Seq([derived(it, is_part=True)], True),
+    "slice substring substr": lambda machine, it, arguments: derived(it, is_part=True),
+    "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd": lambda machine, it, arguments: derived(it),
+    "join": _join,
+    "get pop": _get,
+}
+_METHODS = {name: method for names, method in _BY_NAMES.items() for name in names.split()}
+
+
+def call(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
+    """The result of a string's method, or None if it is not one."""
+    if name in _EXACT:
+        return Const(_EXACT[name](text)) if (text := string(receiver)) is not None else receiver
+    return _METHODS[name](machine, receiver, arguments) if name in _METHODS else None

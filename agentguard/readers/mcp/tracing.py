@@ -1,0 +1,105 @@
+"""Call a handler as a client could, with every argument tainted, and see what it does."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from agentguard.readers.mcp import members, startup
+from agentguard.readers.mcp.form import NOTHING
+from agentguard.readers.mcp.machine import Machine, Trace
+from agentguard.readers.mcp.picture import Behaviour, Flow
+from agentguard.readers.mcp.values import (
+    Arguments,
+    Builtin,
+    Closure,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Shape,
+    Taint,
+    Value,
+    either,
+    options,
+    present,
+    string,
+)
+
+
+class Outcome(NamedTuple):
+    behaviour: Behaviour
+    result: Value
+    trace: Trace
+
+
+def functions_in(handler: Value) -> list[Closure | Builtin]:
+    """What a handler stands for, looking through a library's wrapper."""
+    wrapped = [it.arguments.values if isinstance(it, Foreign) and it.arguments else [it] for it in options(handler)]
+    return [it for values in wrapped for it in values if isinstance(it, Closure | Builtin)]
+
+
+def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Data], Arguments]) -> Outcome | None:
+    """`request` puts the tainted arguments where the SDK would. None means that the handler could not be found."""
+    if not (functions := functions_in(handler)):
+        return None
+    seen = Trace()
+
+    def run() -> Value:
+        callees = [startup.bound(machine, it) if isinstance(it, Closure) else it for it in functions]
+        return machine.call(either(callees), request(members.argument(machine, Taint(seen, ()), shape)))
+
+    result = machine.attempt(run, seen)
+    validates = True if seen.validates else None if seen.escapes else False
+    behaviour = Behaviour(_distinct(seen.flows), "", seen.uncaught, validates, list(dict.fromkeys(seen.prints)))
+    return Outcome(behaviour, result, seen)
+
+
+def _distinct(flows: Sequence[Flow]) -> list[Flow]:
+    """One flow for each argument and call, the surest."""
+    found: dict[object, Flow] = {}
+    for flow in sorted(flows, key=lambda flow: (bool(flow.weakness), bool(flow.doubt))):
+        found.setdefault((flow.hazard, flow.argument, flow.at), flow)
+    return list(found.values())
+
+
+def is_text(value: Value) -> bool:
+    return string(value) is not None or (isinstance(value, Data) and bool(value.text))
+
+
+def is_literal(value: Value) -> bool:
+    """A record all of whose keys are known."""
+    return type(value) is Obj and not value.kind and not value.rest and all(map(str.isprintable, value.fields))
+
+
+def wrong_tool_result(machine: Machine, result: Value, is_python: bool) -> str:
+    for option in present(result):
+        if is_text(option):
+            return "a bare string"
+        if is_python or not isinstance(option, Obj) or not is_literal(option):
+            continue
+        if not option.fields.keys() & {"content", "structuredContent", "toolResult", "task", "resultType"}:
+            return "an object with no `content`" if option.fields else ""
+        content = machine.member(option, "content")
+        if is_text(content):
+            return "`content` that is a string, not a list"
+        if isinstance(content, Seq) and any(map(_is_untyped, content.items)):
+            return "a content item with no valid `type`"
+    return ""
+
+
+def _is_untyped(item: Value) -> bool:
+    if not isinstance(item, Obj) or not is_literal(item):
+        return is_text(item)
+    kind = item.fields.get("type", NOTHING)
+    return kind == NOTHING or string(kind) not in (None, "text", "image", "audio", "resource", "resource_link")
+
+
+def wrong_prompt_result(machine: Machine, result: Value, is_wrapped: bool) -> str:
+    for option in present(result):
+        is_bare = isinstance(option, Obj) and is_literal(option) and option.fields and "messages" not in option.fields
+        if not is_wrapped and (is_text(option) or is_bare):
+            return "no `messages`"
+        messages = option if isinstance(option, Seq) else machine.member(option, "messages")
+        for message in members.elements(machine, messages).items:
+            if string(machine.member(message, "role")) not in (None, "user", "assistant"):
+                return "a message whose role is neither user nor assistant"
+    return ""

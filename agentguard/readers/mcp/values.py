@@ -1,0 +1,315 @@
+"""What the machine knows of a value: anything from all of it to only which arguments it was made from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple, TypeAlias
+
+from agentguard.model import Location
+from agentguard.readers.mcp import form
+from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp.picture import CODE, PATH, SHELL, Step
+
+Value: TypeAlias = object  # a form.Const, a form.Regex, or one of the classes below
+Source: TypeAlias = tuple[str, ...]  # an argument's name, then the keys inside it
+
+HOLE = "\0"  # stands for the unknown part of a string
+PARENTS = HOLE + "parents"  # the text of `path.parents`, which is searched to test containment
+HAZARDS = frozenset({SHELL, CODE, PATH})
+MOST_OPTIONS = 200
+MOST_ITEMS = 2000
+LONGEST_TEXT = 4000
+_LONGEST_TRAIL = 8
+
+
+class Taint(NamedTuple):
+    """A value's descent from one argument of one handler."""
+
+    trace: object  # the run that it belongs to; a value left in a global means nothing to the next
+    source: Source
+    trail: tuple[Step, ...] = ()
+    safe: frozenset[str] = frozenset()  # the hazards that it can no longer cause
+    doubt: str = ""  # why it may be harmless after all
+    resolved: bool = False  # any `..` in it has been folded away
+    is_part: bool = False  # only a piece of the argument, such as its first word
+
+
+class Mark(NamedTuple):
+    """A check that an argument has passed. `weakness` says why the check is not enough."""
+
+    source: Source
+    hazard: str
+    weakness: str = ""
+
+
+class Shape(NamedTuple):
+    """What a schema says of an argument."""
+
+    fields: Mapping[str, "Shape"] = MappingProxyType({})
+    inner: "Shape | None" = None  # a list's items, or an object's undeclared keys
+    safe: frozenset[str] = frozenset()
+    checks: Sequence[Value] = ()  # validators, to be run on the argument
+    description: str | None = ""  # None if it is computed
+    resolved: bool = True
+
+
+ANYTHING, CLOSED, UNRESOLVED = Shape(), Shape(safe=HAZARDS), Shape(description=None, resolved=False)
+
+
+class Data(NamedTuple):
+    """A value that is not known. A test's result says which checks each outcome proves."""
+
+    taints: tuple[Taint, ...] = ()
+    text: str = ""  # for a string, as much of it as is known
+    shape: Shape | None = None  # for an argument as it arrived
+    if_true: frozenset[Mark] = frozenset()
+    if_false: frozenset[Mark] = frozenset()
+
+
+UNKNOWN = Data()
+
+
+class Either(NamedTuple):
+    options: Sequence[Value]
+
+
+class Seq:
+    def __init__(self, items: Iterable[Value] = (), is_open: bool = False) -> None:
+        self.items = list(items)
+        self.is_open = is_open or len(self.items) > MOST_ITEMS  # it may hold more than is known
+        self.is_changed = False  # some items were added later, perhaps on a condition
+        del self.items[MOST_ITEMS:]
+
+
+class Obj:
+    """A record, a map or an instance. `rest` answers for the members that it lacks."""
+
+    def __init__(self, fields: dict[str, Value], at: Location, kind: "Kind | None" = None, rest: Value = None) -> None:
+        self.fields = fields
+        self.at = at
+        self.kind = kind
+        self.rest = rest
+        self.is_map = not kind and at.path.endswith(".py")  # a dict or a Map, whose keys are not its methods
+
+
+class Frame:
+    """A scope. `home` is the frame of its function, or of its module."""
+
+    def __init__(self, parent: "Frame | None", module: "Module", in_block: bool = False) -> None:
+        self.variables: dict[str, Value] = {}
+        self.parent = parent
+        self.module = module
+        self.home: Frame = parent.home if parent and in_block else self
+        self.trace: object = None  # the run that made it
+
+
+class Module:
+    """A file or a Python package. It is run when one of its members is first needed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.is_python = not path.endswith(("js", "ts", "jsx", "tsx"))
+        self.frame = Frame(None, self)
+        self.started = False
+        self.everything_from: list[Value] = []
+
+
+class Closure(NamedTuple):
+    function: form.Function
+    frame: Frame
+    this: Value = None
+    owner: "Kind | None" = None
+    decorators: tuple["Foreign", ...] = ()  # those from libraries, which are taken to change nothing
+    wraps: "Closure | None" = None
+
+    @property
+    def at(self) -> Location:
+        return Location(self.frame.module.path, self.function.line)
+
+    def has_decorator(self, name: str) -> bool:
+        return any(decorator.name == name for decorator in self.decorators)
+
+
+class Kind:
+    """A class."""
+
+    def __init__(self, definition: form.Class, frame: Frame, bases: Sequence[Value]) -> None:
+        self.definition = definition
+        self.frame = frame
+        self.fields: dict[str, Value] = {}
+        self.getters = {field.name for field in definition.fields if field.is_getter}
+        local = [base for base in bases if isinstance(base, Kind)]
+        self.lineage: list[Kind] = list(dict.fromkeys([self, *(kind for base in local for kind in base.lineage)]))
+        inherited = (it for base in local for it in base.library_bases)
+        self.library_bases: list[Value] = list({id(it): it for it in (*bases, *inherited) if it not in local}.values())
+        self.instance: Obj | None = None  # the latest
+        self.shape: Shape | None = None  # as a schema, once that is worked out
+
+    def extends(self, *endings: str) -> bool:
+        return any(isinstance(base, Foreign) and base.name.endswith(endings) for base in self.library_bases)
+
+
+class Parent(NamedTuple):
+    """What `super` stands for."""
+
+    kind: Kind
+    this: Value
+
+
+class Arguments(NamedTuple):
+    positional: Sequence[Value]
+    at: Location
+    keywords: Mapping[str, Value] = MappingProxyType({})
+    rest: Value = None  # a `**mapping` whose keys are not known
+
+    def get(self, position: int, *names: str) -> Value:
+        """The argument given by name or else by position, or NOTHING. Position -1 means by name only."""
+        named = next((self.keywords[name] for name in names if name in self.keywords), None)
+        return named or (self.positional[position] if 0 <= position < len(self.positional) else NOTHING)
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.positional, *self.keywords.values(), *([self.rest] if self.rest else [])]
+
+    def of(self, *positional: Value) -> "Arguments":
+        return Arguments(positional, self.at)
+
+
+class Foreign(NamedTuple):
+    """Something from a library, as the chain of members and calls that led to it."""
+
+    package: str
+    dotted: str
+    name: str
+    owner: "Foreign | None" = None
+    arguments: Arguments | None = None  # set when it is the result of calling `owner`
+
+    def member(self, name: str) -> "Foreign":
+        return Foreign(self.package, f"{self.dotted[:200]}.{name}", name, self)
+
+    def called(self, arguments: Arguments) -> "Foreign":
+        return Foreign(self.package, f"{self.dotted[:200]}()", self.name, self, arguments)
+
+
+class Builtin(NamedTuple):
+    run: Callable[[Arguments], Value]
+
+
+class Deferred:
+    """A binding that is worked out when it is first read. Reading it from inside itself gives None."""
+
+    def __init__(self, work_out: Callable[[], Value]) -> None:
+        self._work_out: Callable[[], Value] | None = work_out
+        self._value: Value = None
+
+    def force(self) -> Value:
+        if work_out := self._work_out:
+            self._work_out = None
+            self._value = work_out()
+        return self._value
+
+
+def settled(value: Value) -> Value:
+    return value.force() if isinstance(value, Deferred) else value
+
+
+def options(value: Value) -> Sequence[Value]:
+    return value.options if isinstance(value, Either) else (value,)
+
+
+def either(values: Iterable[Value]) -> Value:
+    found: list[Value] = []
+    for value in values:
+        found.extend(option for option in options(value) if not any(_same(option, seen) for seen in found))
+        if len(found) > MOST_OPTIONS:
+            return Data(taints_of(*found))
+    return Either(found) if len(found) > 1 else found[0] if found else NOTHING
+
+
+def _same(one: Value, other: Value) -> bool:
+    return one is other or (type(one) is type(other) and isinstance(one, Const | Data) and one == other)
+
+
+def present(value: Value) -> list[Value]:
+    """The options other than null."""
+    return [option for option in options(value) if option != NOTHING]
+
+
+def string(value: Value) -> str | None:
+    """The string that a value is known to be."""
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def outline(value: Value) -> str:
+    """The value as text, with a hole for each part that is not known."""
+    if isinstance(value, Const):
+        return str(value.value)
+    return value.text if isinstance(value, Data) and value.text else HOLE
+
+
+def concatenated(values: Sequence[Value]) -> Value:
+    text = "".join(map(outline, values))
+    if len(text) > LONGEST_TEXT:
+        text = text[: LONGEST_TEXT // 2] + HOLE + text[-20:]
+    return Data(taints_of(*values), text) if HOLE in text else Const(text)
+
+
+def taints_of(*values: Value) -> tuple[Taint, ...]:
+    """The taints in these values and in what they contain, one for each argument and state."""
+    found: dict[object, Taint] = {}
+    level, seen = list(values), set()
+    for _ in range(4):
+        inner: list[Value] = []
+        for value in level:
+            if isinstance(value, Data):
+                for taint in value.taints:
+                    found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
+            elif isinstance(value, Either | Seq | Obj) and id(value) not in seen:
+                seen.add(id(value))
+                inner.extend(_contents(value))
+        level = inner
+    return tuple(found.values())[:MOST_OPTIONS]
+
+
+def _contents(value: Either | Seq | Obj) -> Iterable[Value]:
+    if isinstance(value, Obj):
+        return (*value.fields.values(), value.rest)
+    return value.options if isinstance(value, Either) else value.items
+
+
+def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is_part: bool = False) -> Data:
+    """An unknown value that was made from these."""
+    return Data(
+        tuple(
+            it._replace(safe=it.safe.union(safe), resolved=it.resolved or resolved, is_part=it.is_part or is_part)
+            for it in taints_of(*values)
+        )
+    )
+
+
+def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
+    if isinstance(value, Either):
+        return Either([retainted(option, change) for option in value.options])
+    return value._replace(taints=tuple(map(change, value.taints))) if isinstance(value, Data) and value.taints else value
+
+
+def passed_to(value: Value, name: str, at: Location) -> Value:
+    """The value, with one more step on the way of each argument in it."""
+
+    def step(taint: Taint) -> Taint:
+        is_new = not taint.trail or taint.trail[-1].at != at
+        return taint._replace(trail=(*taint.trail[: _LONGEST_TRAIL - 1], Step(name, at))) if is_new else taint
+
+    return retainted(value, step)
+
+
+def marks_on(taint: Taint, marks: Iterable[Mark]) -> list[Mark]:
+    return [mark for mark in marks if taint.source[: len(mark.source)] == mark.source]
+
+
+def sealed(value: Value, marks: frozenset[Mark]) -> Value:
+    """The value, made safe by the checks that hold where it was assigned."""
+
+    def seal(taint: Taint) -> Taint:
+        return taint._replace(safe=taint.safe.union(it.hazard for it in marks_on(taint, marks) if not it.weakness))
+
+    return retainted(value, seal) if marks else value
