@@ -4,3 +4,6 @@
 `machine` evaluates over abstract `values`. `registry` watches what is declared to an SDK, `hazards` follows arguments
 to dangerous calls, and `inventory` turns both into the `picture` that rules judge.
 """
+
+SHELL, CODE, PATH = "shell", "code", "path"
+TOOLS, RESOURCES, PROMPTS = "tools", "resources", "prompts"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from agentguard import paths
 from agentguard.model import Location
-from agentguard.readers.mcp import discovery, hand_written, inventory, startup
+from agentguard.readers.mcp import discovery, hand_written, inventory, sdks, startup
 from agentguard.readers.mcp.library import Library
 from agentguard.readers.mcp.machine import Machine
 from agentguard.readers.mcp.modules import Modules
@@ -16,11 +16,13 @@ from agentguard.readers.mcp.registry import Registry
 from agentguard.sources.snapshot import Snapshot
 
 _TRANSPORTS = {
-    "stdio": r"StdioServerTransport\(|stdio_server\(|[sS]erveStdio|run_stdio|[\"']stdio[\"']|\bstdin\b|\.run\(\)",
-    "http": r"StreamableHTTP\w*\(|streamable.http|http_app\(|createMcpHandler|run_http|httpStream|[\"']http[\"']",
-    "sse": r"S[sS][eE]ServerTransport\(|sse_app\(|run_sse|[\"']sse[\"']",
-    "custom": r"\.(?:connect|start|listen|run|run_async)\(",
+    "stdio": "StdioServerTransport( stdio_server( serveStdio run_stdio 'stdio' \"stdio\" sys.stdin process.stdin",
+    "http": "StreamableHTTPServerTransport( StreamableHTTPSessionManager( streamable-http http_app( createMcpHandler "
+    "run_http run_streamable_http httpStream transport='http' transport=\"http\"",
+    "sse": "SSEServerTransport( SseServerTransport( sse_app( run_sse 'sse' \"sse\"",
 }
+_OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever("
+_LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _ONLY_SOURCE = frozenset({"dist", "build", "out"})
 _DEEPEST_STACK = 6000
 
@@ -63,25 +65,44 @@ def _analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server],
     taken = {server.at.path for server in servers}
     for path in package.marked:
         is_candidate = path not in taken and re.search("tools/list|serverInfo", texts[path])
-        if is_candidate and not discovery.names_an_sdk(texts[path]) and (found := hand_written.server(library, path, texts)):
+        if (
+            is_candidate
+            and not discovery.names_an_sdk(texts[path])
+            and (found := hand_written.server(library, path, texts))
+        ):
             servers.append(found)
     gaps = [Gap(error.at, error.cause) for error in machine.modules.unreadable]
     if not servers:
-        return [], [*(gap for gap in gaps if _is_server_text(texts.get(gap.at.path, ""))), *_unsupported(texts, package)]
+        return [], [
+            *(gap for gap in gaps if _is_server_text(texts.get(gap.at.path, ""))),
+            *_unsupported(texts, package),
+        ]
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, "part of it is too intricate to follow"))
     read = sorted(machine.modules.texts)
-    return [it._replace(transports=_transports(it, texts), files=_own(it, read), gaps=gaps) for it in servers], []
+    return [_completed(it, texts)._replace(files=_own(it, read), gaps=gaps) for it in servers], []
 
 
 def _own(server: Server, files: list[str]) -> list[str]:
     return [path for path in files if path.endswith(".py") == server.sdk.is_python]
 
 
-def _transports(server: Server, texts: Mapping[str, str]) -> frozenset[str]:
+def _completed(server: Server, texts: Mapping[str, str]) -> Server:
+    """How it is served is read from the text, since that is often chosen at run time and in another file."""
     own = [texts[path] for path in _own(server, list(texts))]
-    found = {name for name, pattern in _TRANSPORTS.items() if any(re.search(pattern, text) for text in own)}
-    return frozenset(found - {"custom"} or found)
+
+    def mentions(*words: str) -> bool:
+        return any(word in text for text in own for word in words)
+
+    found = {name for name, words in _TRANSPORTS.items() if mentions(*words.split())}
+    if not found and mentions(*_OTHER_TRANSPORTS.split()):
+        found = {"stdio" if server.sdk.is_python else "custom"}
+    if server.sdk in _LATEST or mentions("serveStdio", "createMcpHandler"):
+        server = server._replace(handshakes=server.handshakes | {"server/discover"})
+    if mentions("console.log =", "redirect_stdout", "sys.stdout ="):
+        tools = [it._replace(behaviour=it.behaviour and it.behaviour._replace(prints=())) for it in server.tools]
+        server = server._replace(tools=tools)
+    return server._replace(transports=frozenset(found))
 
 
 def _is_server_text(text: str) -> bool:

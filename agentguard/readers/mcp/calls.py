@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING
 
 from agentguard.model import Location
-from agentguard.readers.mcp import control, form, members
-from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp import control, form, members, summaries
+from agentguard.readers.mcp.form import NOTHING
 from agentguard.readers.mcp.values import (
     UNKNOWN,
     Arguments,
@@ -23,11 +24,9 @@ from agentguard.readers.mcp.values import (
     Seq,
     Value,
     either,
-    options,
     passed_to,
     present,
     string,
-    taints_of,
 )
 
 if TYPE_CHECKING:
@@ -35,11 +34,6 @@ if TYPE_CHECKING:
 
 _DEEPEST_CALL = 32
 _CONSTRUCTORS = ("constructor", "__init__")
-
-
-class Remembered(NamedTuple):
-    value: Value
-    uncaught: Location | None
 
 
 def evaluate(machine: Machine, node: form.Call, frame: Frame) -> Value:
@@ -127,34 +121,13 @@ def _call_each(machine: Machine, callees: Either, arguments: Arguments, label: s
 
 
 def _call_closure(machine: Machine, closure: Closure, arguments: Arguments) -> Value:
-    identity = closure[:3]
     if len(machine.stack) > _DEEPEST_CALL or any(_is_same(active, closure) for active in machine.stack):
         return UNKNOWN
-    trace = machine.trace
-    if not trace or closure.frame.home.trace is trace or not _is_plain(closure, arguments):
-        return _enter(machine, closure, arguments)
-    # Nothing of this handler goes in, so the result is the same for every handler.
-    known = tuple(it if isinstance(it, Const) else None for it in arguments.values)
-    key = (*map(id, identity), known, tuple(arguments.keywords), bool(machine.catching))
-    if key not in machine.remembered:
-        earlier, trace.uncaught = trace.uncaught, None
-        machine.remembered[key] = Remembered(_enter(machine, closure, arguments), trace.uncaught)
-        trace.uncaught = earlier
-    trace.uncaught = trace.uncaught or machine.remembered[key].uncaught
-    return machine.remembered[key].value
+    return summaries.summarised(machine, closure, arguments, partial(_enter, machine, closure, arguments))
 
 
 def _is_same(one: Closure, other: Closure) -> bool:
     return one.function is other.function and one.frame is other.frame and one.this is other.this
-
-
-def _is_plain(closure: Closure, arguments: Arguments) -> bool:
-    given = [option for value in arguments.values for option in options(value)]
-    return (
-        closure.function.name not in _CONSTRUCTORS
-        and all(isinstance(it, Const | Data | Foreign) for it in given)
-        and not taints_of(*given, closure.this)
-    )
 
 
 def _enter(machine: Machine, closure: Closure, arguments: Arguments) -> Value:
@@ -174,10 +147,7 @@ def _enter(machine: Machine, closure: Closure, arguments: Arguments) -> Value:
     machine.evaluate(function.body, frame)
     machine.stack.pop()
     inner, machine.activation = machine.activation, outer
-    machine.marks |= inner.marks
-    if not inner.left:
-        inner.returns.append(NOTHING)
-    return either(inner.returns) if inner.returns else UNKNOWN
+    return control.result_of(machine, inner)
 
 
 def _bind(machine: Machine, function: form.Function, arguments: Arguments, frame: Frame) -> None:

@@ -56,7 +56,9 @@ def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
     source, visits = members.elements(machine, receiver), _visits(machine, receiver, arguments)
     for _, answer in visits:
         machine.marks |= operators.proves(answer, True)  # what is kept has passed, and so has what it was compared to
-    kept = Seq([item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open)
+    kept = Seq(
+        [item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open
+    )
     kept.is_changed = True
     return kept
 
@@ -82,6 +84,7 @@ def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
     if isinstance(receiver, Seq):
         members.extend(receiver, more)
         receiver.is_changed = True
+        members.note_kept(machine, *more.items)
     return UNKNOWN
 
 
@@ -98,6 +101,7 @@ def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    machine.dispatched += isinstance(arguments.get(0), Const)
     found = members.index(machine, receiver, arguments.get(0))
     if len(arguments.positional) < 2:
         return found
@@ -107,6 +111,7 @@ def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 def _set(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     members.store(machine, receiver, arguments.get(0), arguments.get(1))
+    members.note_kept(machine, arguments.get(1))
     return arguments.get(1)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from agentguard.readers.mcp import form, members
 from agentguard.readers.mcp.form import NOTHING, Node
 from agentguard.readers.mcp.operators import proves, truth
-from agentguard.readers.mcp.values import UNKNOWN, Frame, Mark, Seq, Value, either, sealed, settled, taints_of
+from agentguard.readers.mcp.values import UNKNOWN, Data, Frame, Mark, Seq, Value, either, sealed, settled, taints_of
 
 if TYPE_CHECKING:
     from agentguard.readers.mcp.machine import Machine
@@ -21,8 +21,14 @@ class Activation:
 
     def __init__(self) -> None:
         self.left = ""  # how control has left the current block
-        self.returns: list[Value] = []
-        self.marks: frozenset[Mark] = frozenset()  # the checks passed on the way to any return
+        self.assumed: frozenset[Mark] = frozenset()  # what the tests of the open branches prove
+        self.returns: list[_Return] = []
+
+
+class _Return(NamedTuple):
+    value: Value
+    marks: frozenset[Mark]
+    assumed: frozenset[Mark]
 
 
 class _Way(NamedTuple):
@@ -45,8 +51,10 @@ class _Fork:
 
     def take(self, body: Node, assumed: frozenset[Mark] = frozenset()) -> None:
         machine, marks = self.machine, self.machine.marks
-        machine.marks |= assumed
+        outer = machine.activation.assumed
+        machine.marks, machine.activation.assumed = marks | assumed, outer | (assumed - marks)
         value = machine.evaluate(body, self.frame)
+        machine.activation.assumed = outer
         after = [dict(it.variables) for it in self.frames]
         self.ways.append(_Way(sealed(value, assumed), machine.activation.left, after, machine.marks, assumed - marks))
         machine.marks, machine.activation.left = marks, ""
@@ -69,9 +77,9 @@ class _Fork:
 
     def _merged(self, position: int, ways: list[_Way]) -> dict[str, Value]:
         before = self.before[position]
-        changed = {name for way in ways for name, it in way.variables[position].items() if it is not before.get(name)}
+        changed = [name for way in ways for name, it in way.variables[position].items() if it is not before.get(name)]
         merged = {}
-        for name in changed:
+        for name in dict.fromkeys(changed):
             held = [(way.variables[position][name], way.assumed) for way in ways if name in way.variables[position]]
             is_one = all(value is held[0][0] for value, _ in held)
             merged[name] = held[0][0] if is_one else either(sealed(settled(it) or UNKNOWN, marks) for it, marks in held)
@@ -186,7 +194,25 @@ def attempt(machine: Machine, node: form.Try, frame: Frame) -> Value:
 def leave(machine: Machine, node: form.Leave, frame: Frame) -> Value:
     value, activation = machine.evaluate(node.value, frame), machine.activation
     if node.how == "return":
-        activation.returns.append(value)
-        activation.marks |= machine.marks
+        activation.returns.append(_Return(value, machine.marks, activation.assumed))
     activation.left = node.how
     return NOTHING
+
+
+def result_of(machine: Machine, activation: Activation) -> Value:
+    """What a finished call gives its caller. As with branches, what a test proved holds only where it returned."""
+    returns = activation.returns
+    if not activation.left:
+        returns.append(_Return(NOTHING, machine.marks, frozenset()))
+    if not returns:
+        return UNKNOWN
+    always = frozenset.intersection(*(it.assumed for it in returns))
+    machine.marks = machine.marks.union(always, *(it.marks - it.assumed for it in returns))
+    return either(map(_returned, returns))
+
+
+def _returned(way: _Return) -> Value:
+    if way.assumed and isinstance(way.value, form.Const):
+        verdict = Data(if_true=way.assumed) if way.value.value else Data(if_false=way.assumed)
+        return either([way.value, verdict])
+    return sealed(way.value, way.assumed)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.readers.mcp import form, members, schemas, sdks, tracing
+from agentguard.readers.mcp import PATH, form, members, schemas, sdks, tracing
 from agentguard.readers.mcp.form import NOTHING
 from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.picture import PATH, Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
 from agentguard.readers.mcp.registry import Declaration
 from agentguard.readers.mcp.schemas import description_in
 from agentguard.readers.mcp.values import (
@@ -26,11 +26,12 @@ from agentguard.readers.mcp.values import (
     outline,
     present,
     string,
+    words,
 )
 
 # What the SDK passes to a handler that has no schema, in place of arguments.
-_EXTRA = frozenset(
-    "signal authInfo sessionId _meta requestId requestInfo sendNotification sendRequest mcpReq http taskId taskStore".split()
+_EXTRA = words(
+    "signal authInfo sessionId _meta requestId requestInfo sendNotification sendRequest mcpReq http taskId taskStore"
 )
 
 
@@ -62,7 +63,9 @@ class Reader:
         outcome = self._trace(shape)
         behaviour = outcome.behaviour if outcome else None
         if outcome and not self.sdk.wraps_results:
-            behaviour = outcome.behaviour._replace(wrong_result=tracing.wrong_tool_result(self.machine, outcome.result, False))
+            behaviour = outcome.behaviour._replace(
+                wrong_result=tracing.wrong_tool_result(self.machine, outcome.result, False)
+            )
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
         return Tool(name, self.said.at, self.description, schema, behaviour)
 
@@ -100,8 +103,12 @@ class Reader:
             arguments.update(dict.fromkeys(in_doc, "in the docstring"))
         behaviour = None
         if outcome := self._trace(shape):
-            behaviour = Behaviour(wrong_result=tracing.wrong_prompt_result(self.machine, outcome.result, self.sdk.wraps_results))
-        return Prompt(name, self.said.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc)
+            behaviour = Behaviour(
+                wrong_result=tracing.wrong_prompt_result(self.machine, outcome.result, self.sdk.wraps_results)
+            )
+        return Prompt(
+            name, self.said.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc
+        )
 
     def _parameters(self) -> Iterator[form.Parameter]:
         """A Python function's parameters, less those that the SDK fills in."""
@@ -115,7 +122,9 @@ class Reader:
     def _shape(self) -> Shape:
         machine = self.machine
         if not self.sdk.is_python:
-            return schemas.with_fields({}) if self.said.schema == NOTHING else schemas.shape_of(machine, self.said.schema)
+            return (
+                schemas.with_fields({}) if self.said.schema == NOTHING else schemas.shape_of(machine, self.said.schema)
+            )
         if not self.function:
             return ANYTHING
         frame, named = self.function.frame, [it for it in self.parameters if not it.gathers]
@@ -155,7 +164,9 @@ class Reader:
         if not shape.resolved:
             return None
         first = next(iter(self.function.function.parameters), None) if self.function else None
-        taken = [string(key) for key, _, _ in first.target.parts] if first and isinstance(first.target, form.Unpack) else []
+        taken = (
+            [string(key) for key, _, _ in first.target.parts] if first and isinstance(first.target, form.Unpack) else []
+        )
         known = shape.fields.keys() | (_EXTRA if self.said.schema == NOTHING else frozenset())
         undeclared = [name for name in taken if name and name not in known] if shape.inner is CLOSED else []
         return Schema(has_parameters=bool(shape.fields), undeclared=undeclared)

@@ -63,7 +63,9 @@ def is_source(path: str) -> bool:
         return False
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0]
-    is_test = stem.startswith(("test_", "test-")) or stem.endswith(_TEST_ENDINGS) or stem in ("conftest", "test", "tests")
+    is_test = (
+        stem.startswith(("test_", "test-")) or stem.endswith(_TEST_ENDINGS) or stem in ("conftest", "test", "tests")
+    )
     return not is_test and _TEST_FOLDERS.isdisjoint(folders) and FOREIGN_FOLDERS.isdisjoint(folders)
 
 
@@ -110,7 +112,9 @@ def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> 
 
 
 def names_an_sdk(text: str) -> bool:
-    return bool(re.search(r"[\"']@modelcontextprotocol/s|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text))
+    return bool(
+        re.search(r"[\"']@modelcontextprotocol/s|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text)
+    )
 
 
 def _is_marked(files: Snapshot, path: str) -> bool:

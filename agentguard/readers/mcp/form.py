@@ -108,6 +108,12 @@ class Assign(NamedTuple):
     deferred: bool = False  # evaluated when the name is first read
 
 
+class Unlowered(NamedTuple):
+    """The value of a deferred assignment, which may never be needed."""
+
+    lower: Callable[[], Node]
+
+
 class Decorate(NamedTuple):
     decorator: Node
     target: Node
@@ -197,3 +203,9 @@ class Class(NamedTuple):
 
 def attribute(owner: Node, name: str) -> Member:
     return Member(owner, Const(name))
+
+
+def can_wait(statement: str) -> bool:
+    """Whether a definition at the top of a module may be put off until it is used, as most in a large package are."""
+    lowered = statement.lower()
+    return not any(word in lowered for word in ("tool", "server", "mcp", "prompt", "resource", "handler"))

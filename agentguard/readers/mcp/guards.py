@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from agentguard.readers.mcp import CODE, PATH, SHELL
 from agentguard.readers.mcp.form import NOTHING, Const, Regex
-from agentguard.readers.mcp.picture import CODE, PATH, SHELL
 from agentguard.readers.mcp.values import (
     HAZARDS,
     HOLE,

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from agentguard.model import Location
-from agentguard.readers.mcp import declared, form, inventory, listed, sdks, startup, tracing
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, form, inventory, listed, sdks, startup, tracing
 from agentguard.readers.mcp.form import Const
 from agentguard.readers.mcp.library import Library
-from agentguard.readers.mcp.picture import PROMPTS, RESOURCES, TOOLS, Server
+from agentguard.readers.mcp.picture import Server
 from agentguard.readers.mcp.values import (
     ANYTHING,
     UNKNOWN,
@@ -26,7 +26,11 @@ from agentguard.readers.mcp.values import (
 
 _HANDSHAKES = ("initialize", "server/discover")
 _LISTS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
-_ANSWERS = {"initialize": "capabilities", "server/discover": "capabilities", "resources/templates/list": "resourceTemplates"}
+_ANSWERS = {
+    "initialize": "capabilities",
+    "server/discover": "capabilities",
+    "resources/templates/list": "resourceTemplates",
+}
 _MOST_DISPATCHERS = 12
 
 
@@ -35,8 +39,10 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     startup.start_modules(machine, [path])
     module = machine.modules.at(path)
     whole = Closure(form.Function("", 1, [], partial(machine.modules.body, module), lambda: text), module.frame)
-    own = sorted((it for it in machine.closures.values() if it.at.path == path), key=lambda it: len(it.function.source()))
-    candidates = [it for it in own if "method" in it.function.source()][:_MOST_DISPATCHERS] + [whole]
+    own = sorted(
+        (it for it in machine.closures.values() if it.at.path == path), key=lambda it: len(it.function.source())
+    )
+    candidates = [*[it for it in own if "method" in it.function.source()][:_MOST_DISPATCHERS], whole]
     dispatcher = next((it for it in candidates if _dispatches(library, it)), None)
     if not dispatcher:
         return _without_dispatch(library, whole, text)
@@ -79,7 +85,9 @@ def _ask(
 ) -> tracing.Outcome | None:
     """Send one request. The result is each record made on the way that has the key which the answer needs."""
     machine, at = library.machine, function.at
-    key = _ANSWERS.get(method) or {"get": "messages", "read": "contents"}.get(method.split("/")[-1], method.split("/")[0])
+    key = _ANSWERS.get(method) or {"get": "messages", "read": "contents"}.get(
+        method.split("/")[-1], method.split("/")[0]
+    )
 
     def send(arguments: Arguments) -> Value:
         given, start = arguments.get(0), len(machine.records)
@@ -97,13 +105,15 @@ def _ask(
 
 
 def _holding(key: str, values: list[Value]) -> Iterator[Obj]:
-    for record in (it for value in values for it in options(value) if isinstance(it, Obj)):
-        for it in (record, *options(record.fields.get("result"))):
-            held = options(it.fields.get(key)) if isinstance(it, Obj) else ()
-            if isinstance(it, Obj) and any(isinstance(one, Obj if key == "capabilities" else Seq) for one in held):
-                yield it
-            elif isinstance(it, Obj) and key == "capabilities" and it.fields.keys() & {"serverInfo", "protocolVersion"}:
-                yield it
+    records = [it for value in values for it in options(value) if isinstance(it, Obj)]
+    results = [it for record in records for it in options(record.fields.get("result")) if isinstance(it, Obj)]
+    for record in (*records, *results):
+        if key == "capabilities":
+            is_answer = bool(record.fields.keys() & {key, "serverInfo", "protocolVersion"})
+        else:
+            is_answer = any(isinstance(it, Seq) for it in options(record.fields.get(key)))
+        if is_answer:
+            yield record
 
 
 def _identified(library: Library, found: Server, greeting: Value, handled: list[str]) -> Server:
@@ -126,7 +136,11 @@ def _dies_of_errors(library: Library, functions: list[Closure], contents: invent
         return False
     if not any(re.search(r"\b(?:except|catch)\b", it) for it in library.machine.modules.texts.values()):
         return True
-    loops = [it for it in functions if "stdin" in it.function.source() or re.search(r"JSON\.parse|json\.loads", it.function.source())]
+    loops = [
+        it
+        for it in functions
+        if "stdin" in it.function.source() or re.search(r"JSON\.parse|json\.loads", it.function.source())
+    ]
     outcomes = [
         _ask(library, loop, "tools/call", ANYTHING, partial(listed.call_params, name))
         for loop in loops[:_MOST_DISPATCHERS]
@@ -138,9 +152,18 @@ def _dies_of_errors(library: Library, functions: list[Closure], contents: invent
 
 def _without_dispatch(library: Library, whole: Closure, text: str) -> Server | None:
     """A program that reads stdin and introduces itself as a server, but never looks at a request's method."""
-    greeting = next((it for it in library.machine.records if it.fields.keys() >= {"serverInfo", "protocolVersion"}), None)
-    if not greeting or greeting.at.path != whole.at.path or "stdin" not in text or re.search(r"(?i)method|jsonrpc", text):
+    greeting = next(
+        (it for it in library.machine.records if it.fields.keys() >= {"serverInfo", "protocolVersion"}), None
+    )
+    if (
+        not greeting
+        or greeting.at.path != whole.at.path
+        or "stdin" not in text
+        or re.search(r"(?i)method|jsonrpc", text)
+    ):
         return None
     sdk = sdks.BY_HAND._replace(is_python=whole.frame.module.is_python)
-    found = Server(Location(whole.at.path, greeting.at.line), sdk, None, None, speaks_json_rpc=False, handshakes=frozenset())
+    found = Server(
+        Location(whole.at.path, greeting.at.line), sdk, None, None, speaks_json_rpc=False, handshakes=frozenset()
+    )
     return _identified(library, found, greeting, [])

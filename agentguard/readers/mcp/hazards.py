@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import guards
+from agentguard.readers.mcp import CODE, PATH, SHELL, guards
 from agentguard.readers.mcp.form import Const
-from agentguard.readers.mcp.picture import CODE, PATH, SHELL, Flow
+from agentguard.readers.mcp.picture import Flow
 from agentguard.readers.mcp.values import Arguments, Data, Foreign, Obj, Seq, Value, options, string, taints_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,8 @@ _FS_CALLS = _names(
 _TWO_PATHS = _names("rename replace copy copy2 copyfile copyFile copytree cp move symlink")
 _PATH_METHODS = _names("read_text read_bytes write_text write_bytes open unlink rmdir mkdir iterdir glob rglob touch")
 _FALLIBLE_PACKAGES = _names(
-    "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp urllib"
+    "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp"
+    " urllib"
 )
 
 
@@ -71,6 +72,7 @@ def inspect(machine: Machine, callee: Value, receiver: Value, name: str, argumen
         trace.uncaught = trace.uncaught or arguments.at
     for hazard, values in reached:
         for taint in taints_of(*values):
+            machine.effects += 1
             weakness = guards.shortfall(taint, hazard, machine.marks)
             if taint.trace is trace and weakness is not None:
                 argument = ".".join(taint.source)

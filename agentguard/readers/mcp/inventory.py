@@ -1,16 +1,16 @@
 """From what the registry noted to the picture of each server."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from os.path import commonpath
 from typing import TypeVar
 
 from agentguard.model import Location
-from agentguard.readers.mcp import declared, listed, sdks, startup, tracing
-from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, listed, sdks, startup, tracing
+from agentguard.readers.mcp.form import Const
 from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.picture import PROMPTS, RESOURCES, TOOLS, Prompt, Resource, Sdk, Server, Tool
+from agentguard.readers.mcp.picture import Prompt, Resource, Sdk, Server, Tool
 from agentguard.readers.mcp.registry import Declaration, Draft, Registry
 from agentguard.readers.mcp.values import UNKNOWN, Arguments, Data, Foreign, Obj, Shape, Value, either, present, string
 
@@ -51,7 +51,8 @@ class Contents:
         if not reader.names:
             self.unlisted.add(said.primitive)
         # One with a computed name is still traced, under the place of its handler.
-        for name in [prefix + it for it in reader.names] or [f"at {reader.function.at}"] * bool(reader.function):
+        unnamed = [f"at {reader.function.at}"] if reader.function else []
+        for name in [prefix + it for it in reader.names] or unnamed:
             if said.primitive == PROMPTS:
                 self.prompts[name] = reader.prompt(name)
             elif name not in self.tools or not self.tools[name].behaviour:
@@ -81,7 +82,9 @@ def _drafts(registry: Registry) -> list[Draft]:
     for is_python, stray in registry.strays.items():
         candidates = [it for it in drafts if it.sdk.is_python == is_python]
         for declaration in stray.declarations if candidates else ():
-            _nearest([it for it in candidates if not _is_low(it)] or candidates, declaration.at).declarations.append(declaration)
+            _nearest([it for it in candidates if not _is_low(it)] or candidates, declaration.at).declarations.append(
+                declaration
+            )
         for owner in [it for it in candidates if _is_low(it)] or candidates[:1]:
             if not stray.handlers.keys() <= owner.handlers.keys() or stray.capabilities:
                 owner.handlers = stray.handlers | owner.handlers
@@ -95,7 +98,7 @@ def _is_low(draft: Draft) -> bool:
 
 
 def _nearest(drafts: Sequence[Draft], at: Location) -> Draft:
-    return max(drafts, key=lambda it: len(os.path.commonprefix([it.at.path if it.at else "", at.path])))
+    return max(drafts, key=lambda it: len(commonpath([it.at.path if it.at else "", at.path])))
 
 
 def _declarations(draft: Draft, prefix: str = "", depth: int = 0) -> Iterator[tuple[Declaration, str]]:
@@ -121,7 +124,11 @@ def _server(machine: Machine, registry: Registry, draft: Draft, texts: Mapping[s
     for options in registry.options if _is_low(draft) and sdk.is_python else ():
         name, version = options.get(-1, "server_name"), options.get(-1, "server_version")
         given = options.get(-1, "capabilities")
-        capabilities = [given] if isinstance(given, Obj) or (isinstance(given, Foreign) and given.name == "ServerCapabilities") else None
+        capabilities = (
+            [given]
+            if isinstance(given, Obj) or (isinstance(given, Foreign) and given.name == "ServerCapabilities")
+            else None
+        )
     handled = {method.partition("/")[0] for method in draft.handlers} & {TOOLS, RESOURCES, PROMPTS}
     undeclared = frozenset() if capabilities is None else omitted(capabilities, handled)
     return contents.of(Server(at, sdk, declared.known_text(name), declared.known_text(version), undeclared=undeclared))
@@ -153,14 +160,29 @@ def _ask(
             return Arguments([UNKNOWN, message], at)
         return Arguments([Obj({"method": Const(method), "params": message}, at, rest=UNKNOWN), UNKNOWN], at)
 
-    latest = {getattr(it, "function", it): it for handler in draft.handlers.get(method, ()) for it in tracing.functions_in(handler)}
+    latest = {
+        getattr(it, "function", it): it
+        for handler in draft.handlers.get(method, ())
+        for it in tracing.functions_in(handler)
+    }
     return tracing.trace(machine, either(latest.values()), shape, request)
 
 
-def _gather(machine: Machine, registry: Registry, reader: listed.Reader, contents: Contents, texts: Mapping[str, str]) -> None:
+def _gather(
+    machine: Machine, registry: Registry, reader: listed.Reader, contents: Contents, texts: Mapping[str, str]
+) -> None:
     """When the way from a tool to the server cannot be followed, take whatever in the package is shaped like one."""
-    startup.start_modules(machine, [path for path, text in texts.items() if re.search(r"[sS]chema\b|parameters\b", text) and "description" in text])
-    records = [it for it in machine.records if it.fields.keys() >= {"name", "description"} and it.fields.keys() & _SCHEMA_KEYS]
+    startup.start_modules(
+        machine,
+        [
+            path
+            for path, text in texts.items()
+            if re.search(r"[sS]chema\b|parameters\b", text) and "description" in text
+        ],
+    )
+    records = [
+        it for it in machine.records if it.fields.keys() >= {"name", "description"} and it.fields.keys() & _SCHEMA_KEYS
+    ]
 
     def add(item: Value) -> None:
         name = string(declared.field(machine, item, "name"))
@@ -170,10 +192,14 @@ def _gather(machine: Machine, registry: Registry, reader: listed.Reader, content
         handler = declared.field(machine, item, *_HANDLER_KEYS)
         tool = reader.tool(name, item)._replace(schema=None)
         if not tool.behaviour and isinstance(item, Obj):
-            said = Declaration(TOOLS, item.at, Const(name), handler, declared.field(machine, item, "description"), schema)
+            said = Declaration(
+                TOOLS, item.at, Const(name), handler, declared.field(machine, item, "description"), schema
+            )
             traced = declared.Reader(machine, sdks.SCRIPT_FASTMCP, said).tool(name).behaviour
             doubt = "its way to the server could not be followed"
-            tool = tool._replace(behaviour=traced and traced._replace(flows=[it._replace(doubt=doubt) for it in traced.flows]))
+            tool = tool._replace(
+                behaviour=traced and traced._replace(flows=[it._replace(doubt=doubt) for it in traced.flows])
+            )
         contents.tools[name] = tool
         contents.unlisted.add(TOOLS)
 

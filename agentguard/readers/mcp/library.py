@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agentguard.readers.mcp import calls, containers, guards, hazards, members, schemas, standard, strings
-from agentguard.readers.mcp.form import NOTHING, Const, Regex
+from agentguard.readers.mcp.form import Const, Regex
 from agentguard.readers.mcp.machine import Machine
 from agentguard.readers.mcp.registry import Registry
 from agentguard.readers.mcp.values import (
@@ -19,11 +19,9 @@ from agentguard.readers.mcp.values import (
     Obj,
     Seq,
     Value,
-    derived,
     either,
     options,
     present,
-    string,
     taints_of,
 )
 
@@ -41,9 +39,14 @@ class Library:
     def call(self, callee: Value, receiver: Value, name: str, arguments: Arguments) -> Value:
         machine = self.machine
         if declared := self.registry.call(callee, receiver, name, arguments):
+            machine.effects += 1
             return declared
         hazards.inspect(machine, callee, receiver, name, arguments)
-        known = self._function(callee, arguments) if isinstance(callee, Foreign) else self._method(receiver, name, arguments)
+        known = (
+            self._function(callee, arguments)
+            if isinstance(callee, Foreign)
+            else self._method(receiver, name, arguments)
+        )
         return known or self._unknown(callee, name, arguments)
 
     def construct(self, kind: Kind, arguments: Arguments) -> Value:
@@ -100,7 +103,9 @@ class Library:
             return self._regex(receiver, name, arguments)
         if isinstance(receiver, Kind):
             return self._class_method(receiver, name, arguments)
-        if isinstance(receiver, Const | Data | Foreign) and (result := strings.call(machine, receiver, name, arguments)):
+        if isinstance(receiver, Const | Data | Foreign) and (
+            result := strings.call(machine, receiver, name, arguments)
+        ):
             return result
         if receiver and name in containers.METHODS and not (isinstance(receiver, Obj) and receiver.kind):
             return containers.METHODS[name](machine, receiver, arguments)

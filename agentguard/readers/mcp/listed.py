@@ -59,9 +59,15 @@ class Reader:
         outcome = self.ask("tools/call", shape, partial(call_params, name))
         behaviour = None
         if outcome:
-            wrong = "" if self.sdk.is_hand_written else tracing.wrong_tool_result(machine, outcome.result, self.sdk.is_python)
+            wrong = (
+                ""
+                if self.sdk.is_hand_written
+                else tracing.wrong_tool_result(machine, outcome.result, self.sdk.is_python)
+            )
             validates = outcome.behaviour.validates
-            behaviour = outcome.behaviour._replace(wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None))
+            behaviour = outcome.behaviour._replace(
+                wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None)
+            )
         description = description_in(field(machine, item, "description"))
         return Tool(name, self._place(item), description, schema_of(machine, written, shape), behaviour)
 
@@ -84,12 +90,22 @@ class Reader:
         outcome = self.ask("prompts/get", ANYTHING, partial(call_params, name))
         behaviour = None
         if outcome:
-            behaviour = Behaviour(wrong_result=tracing.wrong_prompt_result(machine, outcome.result, self.sdk.is_hand_written))
+            behaviour = Behaviour(
+                wrong_result=tracing.wrong_prompt_result(machine, outcome.result, self.sdk.is_hand_written)
+            )
         arguments = listed_arguments(machine, field(machine, item, "arguments"))
-        return Prompt(name, self._place(item), description_in(field(machine, item, "description")), arguments, behaviour)
+        return Prompt(
+            name, self._place(item), description_in(field(machine, item, "description")), arguments, behaviour
+        )
 
     def _place(self, item: Value) -> Location:
-        at = item.at if isinstance(item, Obj) else item.arguments.at if isinstance(item, Foreign) and item.arguments else None
+        at = (
+            item.at
+            if isinstance(item, Obj)
+            else item.arguments.at
+            if isinstance(item, Foreign) and item.arguments
+            else None
+        )
         return at if at and at.line else self.at
 
 
@@ -105,6 +121,9 @@ def schema_of(machine: Machine, written: Value, shape: Shape) -> Schema | None:
     root_type = known_text(field(machine, written, "type")) if written.fields else ""
     properties = field(machine, written, "properties")
     required = [string(it) for it in members.elements(machine, field(machine, written, "required")).items]
-    is_known = (properties == NOTHING or tracing.is_literal(properties)) and not written.fields.keys() & {"allOf", "$ref"}
+    is_known = (properties == NOTHING or tracing.is_literal(properties)) and not written.fields.keys() & {
+        "allOf",
+        "$ref",
+    }
     undeclared = [name for name in required if name and name not in shape.fields] if is_known else []
     return Schema(False, "object" if root_type is None else root_type, bool(shape.fields), undeclared)

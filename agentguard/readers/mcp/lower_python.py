@@ -17,7 +17,7 @@ _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
 
 def lower(text: Text) -> Node:
     try:
-        return _Lowering(text).block(_parse(text.content).body)
+        return form.Block(list(map(_Lowering(text).at_top, _parse(text.content).body)))
     except SyntaxError as error:
         raise UnreadableError(text.at(error.lineno or 0), "it has a syntax error, or needs a newer Python") from None
     except (ValueError, RecursionError, MemoryError):
@@ -50,6 +50,21 @@ class _Lowering:
 
     def block(self, body: Sequence[ast.stmt]) -> Node:
         return form.Block(self.nodes(body))
+
+    def at_top(self, node: ast.stmt) -> Node:
+        first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
+        if not form.can_wait("".join(self.text.lines[first - 1 : node.end_lineno])):
+            return self.node(node)
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call() as value):
+                later = form.Unlowered(lambda: self.node(value))
+            case ast.ClassDef(name):
+                later = form.Unlowered(lambda: self.kind(node))
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name not in ("main", "serve", "run", "cli"):
+                later = form.Unlowered(lambda: self.function(node))
+            case _:
+                return self.node(node)
+        return form.Assign(form.Declare(name), later, 0, deferred=True)
 
     def target(self, node: ast.expr, in_block: bool = False) -> Node:
         if isinstance(node, ast.Name):
@@ -177,15 +192,20 @@ class _Lowering:
         listed = [
             *((argument, default, "") for argument, default in zip(positional, defaults, strict=True)),
             (arguments.vararg, None, "*"),
-            *((argument, default, "") for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)),
+            *(
+                (argument, default, "")
+                for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
+            ),
             (arguments.kwarg, None, "**"),
         ]
         for argument, default, gathers in listed:
             if argument:
                 name, annotation = argument.arg, self.annotation(argument.annotation)
-                yield form.Parameter(name, form.Declare(name), self.node(default) if default else None, annotation, gathers)
+                yield form.Parameter(
+                    name, form.Declare(name), self.node(default) if default else None, annotation, gathers
+                )
 
-    def function(self, node: ast.FunctionDef) -> Node:
+    def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Node:
         function = form.Function(
             node.name,
             node.lineno,
@@ -216,7 +236,7 @@ class _Lowering:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 names = [getattr(it, "id", getattr(it, "attr", "")) for it in node.decorator_list]
                 is_getter = any(name.endswith("property") for name in names)
-                return None if "setter" in names else form.Field(node.name, self.function(node), is_getter=is_getter)  # type: ignore[arg-type]
+                return None if "setter" in names else form.Field(node.name, self.function(node), is_getter=is_getter)
             case ast.AnnAssign(target=ast.Name(id=name)):
                 return form.Field(name, self.node(node.value) if node.value else None, self.annotation(node.annotation))
             case ast.Assign(targets=[ast.Name(id=name)]):
@@ -245,7 +265,9 @@ _BY_TYPES: dict[tuple[type, ...], Callable[[_Lowering, Any], Node]] = {
     (ast.IfExp,): lambda it, node: form.If([(it.node(node.test), it.node(node.body))], it.node(node.orelse)),
     (ast.List, ast.Tuple, ast.Set): lambda it, node: form.Items(it.nodes(node.elts)),
     (ast.Dict,): _Lowering.record,
-    (ast.ListComp, ast.SetComp, ast.GeneratorExp): lambda it, node: it.comprehension(it.node(node.elt), node.generators),
+    (ast.ListComp, ast.SetComp, ast.GeneratorExp): lambda it, node: it.comprehension(
+        it.node(node.elt), node.generators
+    ),
     (ast.DictComp,): _Lowering.dict_comprehension,
     (ast.Lambda,): _Lowering.anonymous,
     (ast.Assign,): lambda it, node: form.Block([it.assign(target, it.node(node.value)) for target in node.targets]),
@@ -257,7 +279,9 @@ _BY_TYPES: dict[tuple[type, ...], Callable[[_Lowering, Any], Node]] = {
     (ast.Assert,): lambda it, node: form.If([(form.Not(it.node(node.test)), form.Leave("throw"))]),
     (ast.If,): _Lowering.conditional,
     (ast.Match,): _Lowering.match,
-    (ast.For, ast.AsyncFor): lambda it, node: form.Loop(it.target(node.target), it.node(node.iter), it.block(node.body)),
+    (ast.For, ast.AsyncFor): lambda it, node: form.Loop(
+        it.target(node.target), it.node(node.iter), it.block(node.body)
+    ),
     (ast.While,): lambda it, node: form.Loop(None, form.Opaque([it.node(node.test)]), it.block(node.body)),
     (ast.Try, ast.TryStar): _Lowering.attempt,
     (ast.With, ast.AsyncWith): _Lowering.context,

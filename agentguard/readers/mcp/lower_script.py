@@ -21,7 +21,7 @@ _EXPORTS, _THIS = form.Name("exports"), form.Name("this")
 
 def lower(text: Text) -> Node:
     try:
-        return form.Block(_statements(parts(parse(text))))
+        return form.Block(_statements(parts(parse(text)), _at_top))
     except RecursionError:
         raise UnreadableError(text.at(), "it is nested too deeply") from None
 
@@ -50,12 +50,31 @@ def _first(node: Syntax) -> Node:
     return _lower(next(iter(parts(node)), None))
 
 
-def _statements(nodes: Sequence[Syntax]) -> list[Node]:
+def _statements(nodes: Sequence[Syntax], lower_it: Callable[[Syntax], Node] = _lower) -> list[Node]:
     def runs_later(node: Syntax) -> bool:
         declared = node.child_by_field_name("declaration") if node.type == "export_statement" else None
         return (declared or node).type not in _HOISTED
 
-    return [_lower(node) for node in sorted(nodes, key=runs_later)]
+    return [lower_it(node) for node in sorted(nodes, key=runs_later)]
+
+
+def _at_top(node: Syntax) -> Node:
+    if node.type in ("lexical_declaration", "variable_declaration"):
+        return form.Block(
+            [
+                _deferred(it, it.child_by_field_name("value"), _lower) or _declarator(it, form.Declare)
+                for it in parts(node)
+            ]
+        )
+    definer = {"function_declaration": _function, "class_declaration": _class}.get(node.type)
+    return (definer and _deferred(node, node, definer)) or _lower(node)
+
+
+def _deferred(node: Syntax, value: Syntax | None, lower_it: Callable[[Syntax], Node]) -> Node | None:
+    name = node.child_by_field_name("name")
+    if not (name and value and "identifier" in name.type and form.can_wait(spelling(node))):
+        return None
+    return form.Assign(form.Declare(spelling(name)), form.Unlowered(lambda: lower_it(value)), 0, deferred=True)
 
 
 def _piece(node: Syntax) -> Node:
@@ -98,8 +117,11 @@ def _in_block(name: str) -> Node:
 
 def _declaration(node: Syntax) -> Node:
     declare = _in_block if node.type == "lexical_declaration" else form.Declare
-    declared = [(_target(it.child_by_field_name("name"), declare), it) for it in parts(node)]
-    return form.Block([form.Assign(target, _field(it, "value"), line_of(it)) for target, it in declared])
+    return form.Block([_declarator(it, declare) for it in parts(node)])
+
+
+def _declarator(node: Syntax, declare: Callable[[str], Node]) -> Node:
+    return form.Assign(_target(node.child_by_field_name("name"), declare), _field(node, "value"), line_of(node))
 
 
 def _assignment(node: Syntax) -> Node:
@@ -210,7 +232,9 @@ def _function(node: Syntax) -> form.Function:
 
 def _class(node: Syntax) -> Node:
     heritage = [base for part in parts(node) if part.type == "class_heritage" for base in parts(part)]
-    bases = [_first(it) if it.type == "extends_clause" else _lower(it) for it in heritage if "implements" not in it.type]
+    bases = [
+        _first(it) if it.type == "extends_clause" else _lower(it) for it in heritage if "implements" not in it.type
+    ]
     fields = []
     for part in parts(node.child_by_field_name("body")):
         name = spelling(part.child_by_field_name("name") or part.child_by_field_name("property"))
@@ -228,7 +252,9 @@ def _enum(node: Syntax) -> Node:
 
 
 def _definition(lower_it: Callable[[Syntax], Node]) -> Callable[[Syntax], Node]:
-    return lambda node: form.Assign(_in_block(spelling(node.child_by_field_name("name"))), lower_it(node), line_of(node))
+    return lambda node: form.Assign(
+        _in_block(spelling(node.child_by_field_name("name"))), lower_it(node), line_of(node)
+    )
 
 
 def _conditional(node: Syntax) -> Node:
@@ -313,7 +339,9 @@ def _export(node: Syntax) -> Node:
         declarators = [it for it in parts(declaration) if it.type == "variable_declarator"] or [declaration]
         names = [spelling(it.child_by_field_name("name")) for it in declarators]
         is_default = has_word(node, "default")
-        return form.Block([_lower(declaration), *(exported("default" if is_default else it, form.Name(it)) for it in names)])
+        return form.Block(
+            [_lower(declaration), *(exported("default" if is_default else it, form.Name(it)) for it in names)]
+        )
     if value := node.child_by_field_name("value"):
         return form.Assign(form.attribute(_EXPORTS, "default"), _lower(value), 0)
     source = node.child_by_field_name("source")
@@ -323,7 +351,9 @@ def _export(node: Syntax) -> Node:
     if clause.type != "export_clause":
         return form.ImportAll(module) if source else NOTHING
     renamed = _renamings(clause)
-    return form.Block([exported(alias, form.attribute(module, it) if source else form.Name(it)) for it, alias in renamed])
+    return form.Block(
+        [exported(alias, form.attribute(module, it) if source else form.Name(it)) for it, alias in renamed]
+    )
 
 
 _BY_TYPES: dict[str, Callable[[Syntax], Node]] = {

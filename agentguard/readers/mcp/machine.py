@@ -11,6 +11,7 @@ from agentguard.readers.mcp import calls, control, form, members, operators
 from agentguard.readers.mcp.form import NOTHING, Const, Node
 from agentguard.readers.mcp.modules import Modules
 from agentguard.readers.mcp.picture import Flow
+from agentguard.readers.mcp.summaries import Summary
 from agentguard.readers.mcp.values import (
     UNKNOWN,
     Arguments,
@@ -35,8 +36,8 @@ from agentguard.readers.mcp.values import (
     string,
 )
 
-STEPS_IN_A_RUN = 300_000
-STEPS_IN_ALL = 6_000_000
+STEPS_IN_A_RUN = 150_000
+STEPS_IN_ALL = 1_000_000
 
 
 class ExhaustedError(Exception):
@@ -78,16 +79,25 @@ class Machine:
         self.entered: set[form.Function] = set()
         self.closures: dict[form.Function, Closure] = {}  # the latest of each function
         self.records: list[Obj] = []
-        self.remembered: dict[object, calls.Remembered] = {}
+        self.summaries: dict[object, Summary] = {}
+        self.costs: dict[form.Function, int] = {}  # the most steps that a call has taken
+        self.effects = 0  # how often something was declared, or an argument reached a dangerous call
+        self.dispatched = 0  # how often a way was chosen by a known string
         self.cut_short = False
-        self._steps = 0
+        self.steps = 0
         self._limit = STEPS_IN_A_RUN
 
     def attempt(self, work: Callable[[], Value], trace: Trace | None = None) -> Value:
         """Start a run. One that goes on too long is given up, and `cut_short` says so."""
         outer = self.trace, self.marks, self.catching, self.stack, self.activation
-        self.trace, self.marks, self.catching, self.stack, self.activation = trace, frozenset(), 0, [], control.Activation()
-        self._limit = min(self._steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
+        self.trace, self.marks, self.catching, self.stack, self.activation = (
+            trace,
+            frozenset(),
+            0,
+            [],
+            control.Activation(),
+        )
+        self._limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
         try:
             return work()
         except (ExhaustedError, RecursionError):
@@ -95,11 +105,11 @@ class Machine:
             return UNKNOWN
         finally:
             self.trace, self.marks, self.catching, self.stack, self.activation = outer
-            self._limit = min(self._steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
+            self._limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
 
     def evaluate(self, node: Node, frame: Frame) -> Value:
-        self._steps += 1
-        if self._steps > self._limit:
+        self.steps += 1
+        if self.steps > self._limit:
             raise ExhaustedError
         return _EVALUATORS[type(node)](self, node, frame)
 
@@ -132,7 +142,7 @@ class Machine:
     def later(self, node: Node, frame: Frame) -> Deferred:
         def work_out() -> Value:
             with self.apart():
-                return self.evaluate(node, frame)
+                return self.evaluate(node, Frame(frame, frame.module))
 
         return Deferred(work_out)
 
@@ -142,6 +152,7 @@ class Machine:
             _store(target, named, frame)
         elif isinstance(target, form.Member):
             members.store(self, self.evaluate(target.owner, frame), self.evaluate(target.key, frame), value)
+            members.note_kept(self, value)
         elif isinstance(target, form.Unpack):
             for key, part, default in target.parts:
                 found = members.index(self, value, self.evaluate(key, frame))
@@ -194,6 +205,7 @@ def _member(machine: Machine, node: form.Member, frame: Frame) -> Value:
         return owner.called(Arguments(key.items if isinstance(key, Seq) else [key], Location(frame.module.path)))
     if node.indexed and isinstance(owner, Kind) and not owner.extends("Enum"):  # a generic class
         return owner
+    machine.dispatched += type(node.key) is not Const and isinstance(key, Const)
     return members.index(machine, owner, key)
 
 
@@ -310,4 +322,5 @@ _EVALUATORS: dict[type, Callable[[Machine, Any, Frame], Value]] = {
     form.Loop: control.loop,
     form.Try: control.attempt,
     form.Leave: control.leave,
+    form.Unlowered: lambda machine, node, frame: machine.evaluate(node.lower(), frame),
 }

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agentguard.model import Location
-from agentguard.readers.mcp import guards
+from agentguard.readers.mcp import PATH, guards
 from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.picture import PATH
 from agentguard.readers.mcp.values import (
     ANYTHING,
     HAZARDS,
@@ -248,9 +247,17 @@ def store(machine: Machine, owner: Value, key: Value, value: Value) -> None:
             option.frame.variables[name] = overwritten(option.frame.variables.get(name), value)
         elif isinstance(option, Seq):
             extend(option, Seq([value], is_open=True))
-        elif isinstance(option, Data) and option.taints and name and taints_of(value):  # `args.name = quoted(args.name)`
+        elif (
+            isinstance(option, Data) and option.taints and name and taints_of(value)
+        ):  # `args.name = quoted(args.name)`
             safe = frozenset.intersection(*(taint.safe for taint in taints_of(value)))
             machine.marks |= guards.passed(member(machine, option, name), safe)
+
+
+def note_kept(machine: Machine, *values: Value) -> None:
+    """At start-up, something that is put into a list or a table may be a tool on its way to the server."""
+    if not machine.trace:
+        machine.effects += any(isinstance(it, Obj | Closure | Kind) for it in values)
 
 
 def overwritten(old: Value, new: Value) -> Value:

@@ -92,6 +92,7 @@ def equal(machine: Machine, left: Value, right: Value) -> Value:
     pairs = [(one, other) for one in options(left)[:20] for other in options(right)[:20]]
     outcomes = {_equal(one, other) for one, other in pairs}
     if outcomes in ({True}, {False}) and len(pairs) < 20:
+        machine.dispatched += string(left) is not None and string(right) is not None
         return Const(outcomes.pop())
     return guards.compared(machine, left, right)
 
@@ -105,6 +106,7 @@ def _equal(one: Value, other: Value) -> bool | None:
 
 def contains(machine: Machine, whole: Value, part: Value) -> Value:
     wanted = string(part)
+    machine.dispatched += wanted is not None and not isinstance(whole, Data)
     if wanted is not None and isinstance(whole, Seq):
         outcomes = {_equal(part, item) for item in whole.items}
         if outcomes == {False} and not whole.is_open:

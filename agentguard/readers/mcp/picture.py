@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from agentguard.model import Location
 
-SHELL, CODE, PATH = "shell", "code", "path"
-TOOLS, RESOURCES, PROMPTS = "tools", "resources", "prompts"
-
 
 class Sdk(NamedTuple):
     """What a framework does for its servers unasked."""
@@ -97,6 +94,18 @@ class Gap(NamedTuple):
     cause: str
 
 
+class Listing(NamedTuple):
+    """What a running server said of itself. Items are as they came over the wire."""
+
+    failure: str = ""  # why it said nothing
+    is_running: bool = True
+    name: str = ""
+    version: str = ""
+    handshake: str = "initialize"
+    items: Mapping[str, Sequence[Mapping[str, object]]] = {}  # by primitive, for those that it advertises
+    noise: int = 0  # lines on stdout that were not protocol messages
+
+
 class Server(NamedTuple):
     at: Location
     sdk: Sdk
@@ -110,19 +119,8 @@ class Server(NamedTuple):
     transports: frozenset[str] = frozenset()
     files: Sequence[str] = ()
     gaps: Sequence[Gap] = ()
+    handshakes: frozenset[str] = frozenset({"initialize"})
+    listing: Listing | None = None  # set by a probe
     # Only a hand-written server can lack these.
     speaks_json_rpc: bool = True
-    handshakes: frozenset[str] = frozenset({"initialize"})
     survives_errors: bool = True
-
-
-class Listing(NamedTuple):
-    """What a running server said of itself. Items are as they came over the wire."""
-
-    failure: str = ""  # why it said nothing
-    is_running: bool = True
-    name: str = ""
-    version: str = ""
-    protocol: str = ""
-    items: Mapping[str, Sequence[Mapping[str, object]]] = {}  # by primitive, for those that it advertises
-    noise: int = 0  # lines on stdout that were not protocol messages

@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from agentguard.model import Location
-from agentguard.readers.mcp import members, sdks
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, members, sdks
 from agentguard.readers.mcp.form import NOTHING, Const
 from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.picture import PROMPTS, RESOURCES, TOOLS, Sdk
+from agentguard.readers.mcp.picture import Sdk
 from agentguard.readers.mcp.values import (
     UNKNOWN,
     Arguments,
@@ -132,7 +132,9 @@ class Registry:
 
     def _server(self, sdk: Sdk, arguments: Arguments) -> Host:
         draft = self.drafts.setdefault(arguments.at, Draft(sdk, arguments.at))
-        methods = {name: Builtin(partial(method, self, draft)) for name, method in _methods(sdk.is_python).items()}
+        methods = {
+            name: Builtin(partial(self._declare, method, draft)) for name, method in _methods(sdk.is_python).items()
+        }
         host = Host(draft, dict(methods), arguments.at)
         for inner in ("server", "experimental", "tasks", "_mcp_server", "local_provider"):
             host.fields[inner] = host
@@ -147,6 +149,10 @@ class Registry:
                 draft.capabilities = [*(draft.capabilities or []), *given]
         draft.name, draft.version = either([draft.name, name]), either([draft.version, version])
         return host
+
+    def _declare(self, method: Method, draft: Draft, arguments: Arguments) -> Value:
+        self.machine.effects += 1
+        return method(self, draft, arguments)
 
     def _python_options(self, draft: Draft, arguments: Arguments) -> None:
         for keyword, value in arguments.keywords.items():
@@ -223,7 +229,8 @@ def _capabilities(_registry: Registry, draft: Draft, arguments: Arguments) -> Va
 
 def _script_registered(primitive: str, registry: Registry, draft: Draft, arguments: Arguments) -> Value:
     """`registerTool(name, config, handler)`, and `resource(name, uri, config?, handler)`."""
-    name, *middle, handler = [*arguments.positional, *[UNKNOWN] * (2 - len(arguments.positional))]
+    padded: list[Value] = [*arguments.positional, *[UNKNOWN] * (2 - len(arguments.positional))]
+    name, *middle, handler = padded
     uri = middle.pop(0) if middle and primitive == RESOURCES else NOTHING
     description, schema, mime_type = (
         registry.machine.member(middle[0], key) if middle else NOTHING

@@ -31,18 +31,19 @@ from agentguard.readers.mcp.values import (
     present,
     settled,
     string,
+    words,
 )
 
 if TYPE_CHECKING:
     from agentguard.readers.mcp.machine import Machine
 
 _DEEPEST = 5
-_CLOSED_TYPES = frozenset(
-    "number integer int bigint boolean bool float enum nativeEnum literal Literal date datetime null undefined uuid UUID "
-    "ip ipv4 ipv6 cuid ulid base64url Decimal PositiveInt NonNegativeInt StrictInt StrictBool conint confloat".split()
+_CLOSED_TYPES = words(
+    "number integer int bigint boolean bool float enum nativeEnum literal Literal date datetime null undefined uuid "
+    "UUID ip ipv4 ipv6 cuid ulid base64url Decimal PositiveInt NonNegativeInt StrictInt StrictBool conint confloat"
 )
-_OPEN_TYPES = frozenset("string str any Any unknown url email dict Dict object Path constr StrictStr AnyUrl".split())
-_LIST_TYPES = frozenset("array list List Sequence set Set tuple Tuple record".split())
+_OPEN_TYPES = words("string str any Any unknown url email dict Dict object Path constr StrictStr AnyUrl")
+_LIST_TYPES = words("array list List Sequence set Set tuple Tuple record")
 _CONVERTERS = ("zodToJsonSchema", "toJSONSchema", "zod-to-json-schema", "model_json_schema", "schema")
 _PASSING_ON = ("optional", "nullable", "preprocess", "Required", "NotRequired")
 
@@ -94,12 +95,16 @@ def shape_of(machine: Machine, schema: Value, depth: int = 0) -> Shape:
     if isinstance(schema, Kind):
         return _of_class(machine, schema, depth + 1)
     if isinstance(schema, Obj) and not schema.kind:
-        return _of_json(machine, schema, depth + 1) if is_json_schema(schema) else _of_fields(machine, schema, depth + 1)
+        return (
+            _of_json(machine, schema, depth + 1) if is_json_schema(schema) else _of_fields(machine, schema, depth + 1)
+        )
     return UNRESOLVED
 
 
 def is_json_schema(schema: Obj) -> bool:
-    return isinstance(settled(schema.fields.get("type")), Const | Seq) or isinstance(schema.fields.get("properties"), Obj)
+    return isinstance(settled(schema.fields.get("type")), Const | Seq) or isinstance(
+        schema.fields.get("properties"), Obj
+    )
 
 
 def _union(shapes: Sequence[Shape]) -> Shape:
@@ -173,7 +178,9 @@ def _linked(machine: Machine, shape: Shape, link: Foreign, given: Sequence[Value
         return _list_of(shape_of(machine, given[-1], depth) if given else shape if link.arguments else ANYTHING)
     if name in ("object", "strictObject", "looseObject", "extend", "merge") and given:
         more = _of_fields(machine, first, depth) if isinstance(first, Obj) else shape_of(machine, first, depth)
-        return with_fields({**shape.fields, **more.fields}, (more.inner or UNRESOLVED) if name != "looseObject" else ANYTHING)
+        return with_fields(
+            {**shape.fields, **more.fields}, (more.inner or UNRESOLVED) if name != "looseObject" else ANYTHING
+        )
     if name in _OPEN_TYPES:
         return constrained(ANYTHING, link)
     if given and name in (*_CONVERTERS, *_PASSING_ON):
@@ -200,7 +207,11 @@ def _refined(shape: Shape, name: str, argument: Value) -> Shape:
         return shape._replace(checks=[*shape.checks, argument], resolved=shape.resolved and name != "transform")
     if name in ("passthrough", "loose", "catchall"):
         return shape._replace(inner=ANYTHING, safe=frozenset())
-    return shape._replace(description=None, resolved=name == "meta" and shape.resolved) if name in ("meta", "pipe") else shape
+    return (
+        shape._replace(description=None, resolved=name == "meta" and shape.resolved)
+        if name in ("meta", "pipe")
+        else shape
+    )
 
 
 def constrained(shape: Shape, *extras: Value) -> Shape:
@@ -218,7 +229,9 @@ def constrained(shape: Shape, *extras: Value) -> Shape:
     return shape
 
 
-def declared(machine: Machine, annotation: form.Node | None, default: form.Node | None, frame: Frame, depth: int = 0) -> Shape:
+def declared(
+    machine: Machine, annotation: form.Node | None, default: form.Node | None, frame: Frame, depth: int = 0
+) -> Shape:
     """The shape of a Python parameter or field."""
     shape = shape_of(machine, machine.evaluate(annotation, frame), depth) if annotation else ANYTHING
     shape = shape if shape.resolved else shape._replace(description=shape.description or "")

@@ -17,7 +17,10 @@ _SCRIPT_PACKAGES = ("@modelcontextprotocol/sdk", "@modelcontextprotocol/server")
 _PYTHON_CLASSES = {"FastMCP": PYTHON_1, "MCPServer": PYTHON_2, "Server": PYTHON_1_LOW}
 _SCRIPT_CLASSES = {"McpServer": SCRIPT, "Server": SCRIPT_LOW}
 # A bundler copies the SDK into the file, and may rename its classes but not their methods.
-_BUNDLED = {SCRIPT: {"tool", "resource", "prompt", "setToolRequestHandlers"}, SCRIPT_LOW: {"getClientCapabilities", "listRoots"}}
+_BUNDLED = {
+    SCRIPT: {"tool", "resource", "prompt", "setToolRequestHandlers"},
+    SCRIPT_LOW: {"getClientCapabilities", "listRoots"},
+}
 _BUNDLED_2 = {"registerTool", "registerPrompt", "setToolRequestHandlers"}
 
 

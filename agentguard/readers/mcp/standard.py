@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import containers, guards, members, strings
+from agentguard.readers.mcp import CODE, PATH, SHELL, containers, guards, members, strings
 from agentguard.readers.mcp.form import NOTHING, Const, Regex
-from agentguard.readers.mcp.picture import CODE, PATH, SHELL
 from agentguard.readers.mcp.values import (
     HAZARDS,
     HOLE,
@@ -16,6 +15,7 @@ from agentguard.readers.mcp.values import (
     Builtin,
     Closure,
     Data,
+    Deferred,
     Foreign,
     Obj,
     Seq,
@@ -37,7 +37,9 @@ Function = Callable[["Machine", Arguments], Value]
 def partial(machine: Machine, function: Value, given: Arguments) -> Builtin:
     def run(more: Arguments) -> Value:
         positional = [*given.positional, *more.positional]
-        return machine.call(function, more._replace(positional=positional, keywords={**given.keywords, **more.keywords}))
+        return machine.call(
+            function, more._replace(positional=positional, keywords={**given.keywords, **more.keywords})
+        )
 
     return Builtin(run)
 
@@ -51,7 +53,9 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
 
     def decorate(inner: Arguments) -> Value:
         wrapper = inner.get(0)
-        return wrapper._replace(wraps=original.wraps or original) if original and isinstance(wrapper, Closure) else wrapper
+        return (
+            wrapper._replace(wraps=original.wraps or original) if original and isinstance(wrapper, Closure) else wrapper
+        )
 
     return Builtin(decorate)
 
@@ -74,7 +78,9 @@ def _text(machine: Machine, arguments: Arguments) -> Value:
 
 def _is_instance(machine: Machine, arguments: Arguments) -> Value:
     types = arguments.get(1)
-    names = {it.name if isinstance(it, Foreign) else "" for it in (types.items if isinstance(types, Seq) else options(types))}
+    names = {
+        it.name if isinstance(it, Foreign) else "" for it in (types.items if isinstance(types, Seq) else options(types))
+    }
     guards.note_validation(machine, arguments.get(0))
     return Data(if_true=guards.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
 
@@ -114,7 +120,11 @@ def _define_property(machine: Machine, arguments: Arguments) -> Value:
     owner, key, descriptor = arguments.get(0), arguments.get(1), arguments.get(2)
     if isinstance(descriptor, Obj) and string(key) != "__esModule":
         getter = descriptor.fields.get("get")
-        value = machine.call(getter, arguments.of()) if getter else descriptor.fields.get("value", UNKNOWN)
+        value = (
+            Deferred(lambda: machine.call(getter, arguments.of()))
+            if getter
+            else descriptor.fields.get("value", UNKNOWN)
+        )
         members.store(machine, owner, key, value)
     return owner
 
@@ -152,13 +162,12 @@ def _as_method(name: str, receiver: int) -> Function:
 
 _BY_NAMES: dict[str, Function] = {
     "util.promisify Object.freeze Promise.resolve Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
-    "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict dedent": lambda machine, it: it.get(0),
+    "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict "
+    "dedent": lambda machine, it: it.get(0),
     "typing.cast": lambda machine, it: it.get(1),
     "functools.partial": lambda machine, it: partial(machine, it.get(0), after(it, 1)),
     "functools.wraps": _wraps,
-    "asyncio.to_thread anyio.run anyio.to_thread.run_sync starlette.concurrency.run_in_threadpool": lambda machine, it: (
-        machine.call(it.get(0), after(it, 1))
-    ),
+    "asyncio.to_thread anyio.run anyio.to_thread.run_sync": lambda machine, it: machine.call(it.get(0), after(it, 1)),
     "String str": _text,
     "Number parseInt parseFloat Number.parseInt Boolean bool Array.isArray": _converted,
     "int float isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
@@ -170,7 +179,9 @@ _BY_NAMES: dict[str, Function] = {
     "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
-    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname": lambda machine, it: derived(it.get(0)),
+    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname": lambda machine, it: derived(
+        it.get(0)
+    ),
     "shlex.split os.path.splitext": lambda machine, it: Seq([derived(it.get(0), is_part=True)], True),
     "os.path.join pathlib.Path pathlib.PurePath anyio.Path": _joined_path(False),
     "path.join path.resolve path.normalize path.relative fs.realpath fs.realpathSync os.path.realpath os.path.abspath "
@@ -181,7 +192,9 @@ _BY_NAMES: dict[str, Function] = {
     "re.fullmatch": lambda machine, it: guards.matched(machine, it.get(1), it.get(0), whole=True),
     "re.sub": _substituted,
     "ast.parse": lambda machine, it: _integer(machine, it.of(Data(derived(it.get(0), safe=[SHELL, PATH]).taints))),
-    "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, it: members.elements(machine, it.get(0)),
+    "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, it: members.elements(
+        machine, it.get(0)
+    ),
     "itertools.chain": lambda machine, it: containers.flattened(machine, Seq(it.positional)),
     "next": lambda machine, it: either([*members.elements(machine, it.get(0)).items, UNKNOWN]),
     "enumerate": lambda machine, it: containers.view(machine, members.elements(machine, it.get(0)), "entries"),
@@ -193,7 +206,7 @@ _BY_NAMES: dict[str, Function] = {
     "dict Object.fromEntries collections.OrderedDict": containers.mapping,
     "Map": _new_map,
     "Object.assign": lambda machine, it: containers.update(machine, it.get(0), after(it, 1)),
-    "Object.keys": lambda machine, it: containers.view(machine, it.get(0), "keys"),
+    "Object.keys Object.getOwnPropertyNames": lambda machine, it: containers.view(machine, it.get(0), "keys"),
     "Object.values": lambda machine, it: containers.view(machine, it.get(0), "values"),
     "Object.entries": lambda machine, it: containers.view(machine, it.get(0), "entries"),
     "Object.defineProperty": _define_property,

@@ -31,8 +31,8 @@ def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) 
         if closure.function.name in _ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
     looked_at: dict[form.Function, int] = {}
-    while closure := _next_unreached(machine, looked_at, {*makers, *declarers}):
-        _run(machine, closure)
+    while unreached := _next_unreached(machine, looked_at, {*makers, *declarers}):
+        _run(machine, unreached)
 
 
 def start_modules(machine: Machine, files: Iterable[str]) -> None:

@@ -28,7 +28,9 @@ _EXACT: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("trim", "strip", "trimEnd", "trimStart"), str.strip),
     **dict.fromkeys(("toLowerCase", "lower"), str.lower),
     **dict.fromkeys(("toUpperCase", "upper"), str.upper),
-    **dict.fromkeys(("toString", "valueOf", "encode", "decode", "as_posix", "expanduser", "absolute", "normalize"), str),
+    **dict.fromkeys(
+        ("toString", "valueOf", "encode", "decode", "as_posix", "expanduser", "absolute", "normalize"), str
+    ),
 }
 
 
@@ -83,7 +85,9 @@ _BY_NAMES: dict[str, containers.Method] = {
     "joinpath with_name": lambda machine, it, arguments: derived(it, *arguments.positional),
     "format substitute safe_substitute": lambda machine, it, arguments: operators.formatted(it, Seq(arguments.values)),
     "concat": lambda machine, it, arguments: concatenated([it, *arguments.positional]),
-    "split rsplit splitlines partition rpartition": lambda machine, it, arguments: Seq([derived(it, is_part=True)], True),
+    "split rsplit splitlines partition rpartition": lambda machine, it, arguments: Seq(
+        [derived(it, is_part=True)], True
+    ),
     "slice substring substr": lambda machine, it, arguments: derived(it, is_part=True),
     "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd": lambda machine, it, arguments: derived(it),
     "join": _join,

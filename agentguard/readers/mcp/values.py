@@ -5,9 +5,9 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from agentguard.model import Location
-from agentguard.readers.mcp import form
+from agentguard.readers.mcp import CODE, PATH, SHELL, form
 from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.picture import CODE, PATH, SHELL, Step
+from agentguard.readers.mcp.picture import Step
 
 Value: TypeAlias = object  # a form.Const, a form.Regex, or one of the classes below
 Source: TypeAlias = tuple[str, ...]  # an argument's name, then the keys inside it
@@ -208,6 +208,13 @@ class Deferred:
         return self._value
 
 
+_CONTAINERS = (Either, Seq, Obj)
+
+
+def words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
 def settled(value: Value) -> Value:
     return value.force() if isinstance(value, Deferred) else value
 
@@ -217,16 +224,27 @@ def options(value: Value) -> Sequence[Value]:
 
 
 def either(values: Iterable[Value]) -> Value:
-    found: list[Value] = []
-    for value in values:
-        found.extend(option for option in options(value) if not any(_same(option, seen) for seen in found))
-        if len(found) > MOST_OPTIONS:
-            return Data(taints_of(*found))
-    return Either(found) if len(found) > 1 else found[0] if found else NOTHING
+    given = list(values)
+    if len(given) == 1:
+        return given[0]
+    found: dict[object, Value] = {}
+    for value in given:
+        for option in value.options if type(value) is Either else (value,):
+            found.setdefault(_identity(option), option)
+    if len(found) > MOST_OPTIONS:
+        return Data(taints_of(*found.values()))
+    kept = list(found.values())
+    return Either(kept) if len(kept) > 1 else kept[0] if kept else NOTHING
 
 
-def _same(one: Value, other: Value) -> bool:
-    return one is other or (type(one) is type(other) and isinstance(one, Const | Data) and one == other)
+def _identity(value: Value) -> object:
+    """Options with the same identity behave alike, so one of them stands for all."""
+    if type(value) is Data:
+        ways = tuple((it.trace, it.source, it.safe, it.resolved) for it in value.taints)
+        return ways, value.text[-8:], id(value.shape), value.if_true, value.if_false
+    if type(value) is Foreign and not (value.arguments and (value.arguments.positional or value.arguments.keywords)):
+        return value.dotted, id(value.owner) * (value.package == "zod")
+    return value if type(value) is Const else id(value)
 
 
 def present(value: Value) -> list[Value]:
@@ -255,6 +273,8 @@ def concatenated(values: Sequence[Value]) -> Value:
 
 def taints_of(*values: Value) -> tuple[Taint, ...]:
     """The taints in these values and in what they contain, one for each argument and state."""
+    if len(values) == 1 and type(values[0]) in (Data, Const):
+        return getattr(values[0], "taints", ())
     found: dict[object, Taint] = {}
     level, seen = list(values), set()
     for _ in range(4):
@@ -263,10 +283,11 @@ def taints_of(*values: Value) -> tuple[Taint, ...]:
             if isinstance(value, Data):
                 for taint in value.taints:
                     found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
-            elif isinstance(value, Either | Seq | Obj) and id(value) not in seen:
+            elif isinstance(value, _CONTAINERS) and id(value) not in seen:
                 seen.add(id(value))
                 inner.extend(_contents(value))
-        level = inner
+        if not (level := inner):
+            break
     return tuple(found.values())[:MOST_OPTIONS]
 
 
@@ -289,7 +310,9 @@ def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is
 def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     if isinstance(value, Either):
         return Either([retainted(option, change) for option in value.options])
-    return value._replace(taints=tuple(map(change, value.taints))) if isinstance(value, Data) and value.taints else value
+    return (
+        value._replace(taints=tuple(map(change, value.taints))) if isinstance(value, Data) and value.taints else value
+    )
 
 
 def passed_to(value: Value, name: str, at: Location) -> Value:

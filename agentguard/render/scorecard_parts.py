@@ -1,0 +1,51 @@
+"""What the three views of `agentguard mcp` share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from agentguard.model import Report, Status
+from agentguard.render.scorecards import SCORECARD_CODE
+
+Facts = Mapping[str, Any]
+SEVERITIES = {"C": "critical", "H": "high", "M": "medium", "L": "low", "I": "info"}
+_WORST_FIRST = ("NON_COMPLIANT", "NOT_ANALYSED", "CONDITIONAL", "COMPLIANT")
+
+
+def cards(report: Report) -> list[Facts]:
+    """The facts of each server, the worst first."""
+    found: list[Facts] = [
+        it.facts for it in report.results if it.rule.code == SCORECARD_CODE and "decision" in it.facts
+    ]
+    return sorted(found, key=lambda card: (_WORST_FIRST.index(card["decision"]), card["score"]))
+
+
+def crashes(report: Report) -> list[str]:
+    failed = (result for result in report.results if result.status is Status.ERROR)
+    return [f"{result.rule.code} could not run: {result.message}" for result in failed]
+
+
+def issues(card: Facts) -> list[Facts]:
+    """Every criterion's issues, the gravest first. Each auto-fail is also some criterion's issue."""
+    criteria = [criterion for category in card["categories"] for criterion in category["criteria"]]
+    found = [{**issue, "code": it["code"]} for it in criteria for issue in it["issues"]]
+    places = {(issue["path"], issue["line"], issue["message"]) for issue in found}
+    found.extend(it for it in _auto_fail_issues(card) if (it["path"], it["line"], it["message"]) not in places)
+    return sorted(found, key=lambda issue: list(SEVERITIES).index(issue["failure_code"][-1]))
+
+
+def _auto_fail_issues(card: Facts) -> Iterator[dict[str, Any]]:
+    return ({**issue, "code": it["code"]} for it in card.get("auto_fails", ()) for issue in it["issues"])
+
+
+def severity_of(issue: Facts) -> str:
+    return SEVERITIES[issue["failure_code"][-1]]
+
+
+def place_of(issue: Facts) -> str:
+    return f"{issue['path']}:{issue['line']}" if issue["line"] else str(issue["path"])
+
+
+def why_unscored(card: Facts) -> list[str]:
+    return [f"Not analysed: {gap}" for gap in card.get("not_analysed", ())] or [
+        "No MCP server was found. Name the folder or file with its Python, TypeScript or JavaScript source."
+    ]

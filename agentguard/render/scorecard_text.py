@@ -1,0 +1,59 @@
+"""The scorecard for a terminal."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from agentguard.model import Report
+from agentguard.render.faults import printable
+from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.render.text import paint
+from agentguard.wording import listed
+
+_COLOURS = {"COMPLIANT": "1;32", "CONDITIONAL": "1;33"}
+_MOST_NAMES = 12
+
+
+def render(report: Report, colour: bool) -> str:
+    blocks = [[*map(printable, crashes(report))], *(block for card in cards(report) for block in _blocks(card, colour))]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _blocks(card: Facts, colour: bool) -> Iterator[list[str]]:
+    decision = paint(card["decision"], _COLOURS.get(card["decision"], "1;31"), colour)
+    if not card["categories"]:
+        yield [*map(printable, why_unscored(card)), f"{decision}: 0/100"]
+        return
+    title = printable(f"{card['name']} {card['version']}".strip())
+    about = ", ".join([card["path"], card["sdk"], *card["transports"], *["probed"] * card["probed"]])
+    yield [f"{paint(title, '1', colour)} ({printable(about)})", *_inventory(card)]
+    yield [f"  {it['name']:<28}{it['points']:>3}/{it['possible']}" for it in card["categories"]]
+    for severity, group in groupby(issues(card), key=severity_of):
+        yield [paint(f"{severity.title()}:", "1", colour), *_issue_lines(list(group))]
+    yield [
+        paint("Auto-fail checks:", "1", colour),
+        *(f"  {'FAIL' if it['issues'] else 'pass'}  {it['code']} {it['title']}" for it in card["auto_fails"]),
+    ]
+    hint = "" if card["probed"] else " (--probe may settle these)"
+    for heading, key in (
+        ("Not analysed", "not_analysed"),
+        (f"Unknown, at no cost{hint}", "unknown"),
+        ("Notes", "notes"),
+    ):
+        if lines := card[key]:
+            more = [f"and {len(lines) - _MOST_NAMES} more"] * (len(lines) > _MOST_NAMES)
+            yield [paint(f"{heading}:", "1", colour), *(f"  {printable(it)}" for it in [*lines[:_MOST_NAMES], *more])]
+    yield [f"{decision}: {printable(card['name'])} scores {card['score']}/100"]
+
+
+def _inventory(card: Facts) -> Iterator[str]:
+    for kind in ("tools", "resources", "prompts"):
+        if names := card[kind]:
+            yield f"  {kind} ({len(names)}): {printable(listed(names, _MOST_NAMES))}"
+
+
+def _issue_lines(found: list[Facts]) -> Iterator[str]:
+    for remedy, group in groupby(found, key=lambda issue: issue["remedy"]):
+        for issue in group:
+            handle = f" [{issue['fingerprint']}]" if issue["failure_code"].startswith("SEM-INC") else ""
+            yield printable(f"{place_of(issue)}: {issue['code']} {issue['failure_code']} {issue['message']}{handle}")
+        yield f"  {printable(remedy)}"

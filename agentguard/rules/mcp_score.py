@@ -1,0 +1,187 @@
+"""An MCP server's score and decision, from all the other MCP rules."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from agentguard import paths
+from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Location, Severity
+from agentguard.project import Project, Scope
+from agentguard.readers.mcp.survey import inquiry, survey
+from agentguard.rules import mcp_primitives, mcp_protocol, mcp_security  # noqa: F401  (they fill the rubric)
+from agentguard.rules._mcp_rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
+from agentguard.rules.declare import DECLARED, rule
+from agentguard.suppression import Suppressions, fingerprint
+
+if TYPE_CHECKING:
+    from agentguard.readers.mcp.picture import Gap, Server
+
+COMPLIANT, CONDITIONAL, NON_COMPLIANT, NOT_ANALYSED = "COMPLIANT", "CONDITIONAL", "NON_COMPLIANT", "NOT_ANALYSED"
+_COMPLIANT_FROM, _CONDITIONAL_FROM = 80, 65
+_CAPPING = ("MCP-017", "MCP-018")
+_MEND = "Mend the file, or add `--probe -- COMMAND` to `agentguard mcp` to judge what the running server lists."
+
+
+def mcp_servers(scope: Scope) -> list[tuple[Scope, Server | None, Sequence[Gap]]]:
+    """Each server; each one that could not be read; and, if one was expected and there is none, that."""
+    project, (servers, gaps) = scope.project, survey(scope)
+    if inquiry(project).expects_a_server and not any(any(survey(it)) for it in project.scopes):
+        return [(scope, None, ())] if scope is project.scopes[0] else []
+    return [*((scope, server, server.gaps) for server in servers), *([(scope, None, gaps)] if gaps else [])]
+
+
+@rule("MCP-000", "mcp.server.score", SOFT, each=mcp_servers, apart=True)
+def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> Iterator[Finding | Evidence]:
+    """The MCP server scores 80 or more out of 100.
+
+    The 19 criteria give the points, rescaled for the kinds of item that the server has. It is COMPLIANT from 80 and
+    CONDITIONAL from 65. An auto-fail or a shell injection makes it NON_COMPLIANT at any score; an unconfined path or a
+    file that could not be analysed caps it at CONDITIONAL. What the source does not show costs nothing.
+
+    Remedy: Run `agentguard mcp PATH` for the scorecard.
+    """
+    scope, server, gaps = subject
+    project = scope.project
+    severity = None if not server and not any(survey(it)[0] for it in project.scopes) else SOFT
+    yield from (Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity) for gap in gaps)
+    if not server:
+        yield from _unscored(project, gaps)
+    elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it
+        card = _Card(Subject(scope, server))
+        summary = f"{card.name} scores {card.score} and is {card.decision}"
+        yield Evidence(summary, card.facts())
+        if card.decision != COMPLIANT:
+            severity = None if card.decision == NON_COMPLIANT else INFO
+            yield Finding(server.at, f"server {summary}", identity=card.decision, severity=severity)
+
+
+def _unscored(project: Project, gaps: Sequence[Gap]) -> Iterator[Finding | Evidence]:
+    at = gaps[0].at if gaps else Location(project.focus or ".")
+    facts = {"name": "", "tools": [], "score": 0, "categories": [], "path": _shown(project, at.path), "unknown": []}
+    if gaps:
+        yield Evidence(
+            f"{at.path} was not analysed", {**facts, "decision": NOT_ANALYSED, "not_analysed": _gaps(project, gaps)}
+        )
+    else:
+        yield Evidence("no MCP server was found", {**facts, "decision": NON_COMPLIANT})
+        remedy = "Name the folder or file with the server's Python, TypeScript or JavaScript source."
+        yield Finding(at, "no MCP server was found", remedy)
+
+
+class _Line:
+    """One criterion's outcome for one server, less what was allowed or switched off."""
+
+    def __init__(self, criterion: Criterion, subject: Subject, suppressions: Suppressions) -> None:
+        project = subject.scope.project
+        self.criterion = criterion
+        self.rule = DECLARED[criterion.code].rule
+        self.severity = _severity(project, criterion.code)
+
+        def counts(remark: Remark) -> bool:
+            if not isinstance(remark, Finding):
+                return True
+            is_excused = suppressions.excuses(remark._replace(fingerprint=fingerprint(criterion.code, remark)))
+            return self.severity is not None and not is_excused and remark.at.path not in project.config.exclude
+
+        self.by_item = [list(filter(counts, said)) for said in criterion.remarks(subject)]
+        self.remarks = [remark for said in self.by_item for remark in said]
+        self.findings = failures(self.remarks)
+
+    @property
+    def points(self) -> int:
+        possible = self.criterion.points
+        priced = [cost for finding in self.findings if isinstance(cost := finding.facts.get("points"), int)]
+        failed = sum(bool(failures(said)) for said in self.by_item)
+        judged = sum(not is_unknown(said) for said in self.by_item)
+        return possible - (sum(priced) or -(-possible * failed // max(judged, 1)))
+
+    @property
+    def is_critical(self) -> bool:
+        return self.severity is HARD and self.rule.severity is HARD and any(not it.severity for it in self.findings)
+
+
+def _severity(project: Project, code: str) -> Severity | None:
+    """A rule's severity as configured, or None if it does not run."""
+    levels = {**project.config.severity, **dict.fromkeys(inquiry(project).left_out)}
+    named = max((name for name in levels if code.startswith(name if "-" in name else f"{name}-")), key=len, default="")
+    return levels.get(named, DECLARED[code].rule.severity)
+
+
+class _Card:
+    def __init__(self, subject: Subject) -> None:
+        self.project, self.server = subject.scope.project, subject.server
+        suppressions = Suppressions(self.project)
+        self.lines = [_Line(RUBRIC[code], subject, suppressions) for code in sorted(RUBRIC)]
+        self.name = self.server.name or paths.name_of(self.server.at.path)
+        self.categories: dict[str, list[_Line]] = {}
+        for line in self.lines:
+            if line.criterion.category:
+                self.categories.setdefault(line.criterion.category, []).append(line)
+        self.categories = {name: lines for name, lines in self.categories.items() if any(it.by_item for it in lines)}
+        scored = [line for lines in self.categories.values() for line in lines]
+        earned, possible = sum(it.points for it in scored), sum(it.criterion.points for it in scored)
+        self.score = (200 * earned + possible) // (2 * possible)  # rounded half up
+
+    @property
+    def decision(self) -> str:
+        server = self.server
+        if self.score < _CONDITIONAL_FROM or any(line.is_critical for line in self.lines):
+            return NON_COMPLIANT
+        is_risky = any(line.findings for line in self.lines if line.criterion.code in _CAPPING)
+        is_unseen = server.gaps or not (server.tools or server.resources or server.prompts)
+        return CONDITIONAL if self.score < _COMPLIANT_FROM or is_risky or is_unseen else COMPLIANT
+
+    def facts(self) -> dict[str, object]:
+        server, remarks = self.server, [remark for line in self.lines for remark in line.remarks]
+        unknown = [f"the full list of {primitive}" for primitive in sorted(server.unlisted)]
+        if not (server.tools or server.resources or server.prompts or unknown):
+            unknown.append("what it offers: no tool, resource or prompt was found")
+        return {
+            "name": self.name,
+            "version": server.version or "",
+            "sdk": server.sdk.name,
+            "path": _shown(self.project, server.at.path),
+            "tools": [tool.name for tool in server.tools if tool.is_named],
+            "resources": [resource.name for resource in server.resources if resource.name],
+            "prompts": [prompt.name for prompt in server.prompts],
+            "transports": sorted(server.transports),
+            "probed": bool(server.listing and not server.listing.failure),
+            "score": self.score,
+            "decision": self.decision,
+            "categories": [self._category(name, lines) for name, lines in self.categories.items()],
+            "auto_fails": [self._line(line) for line in self.lines if not line.criterion.category],
+            "unknown": list(dict.fromkeys([*unknown, *(str(it) for it in remarks if isinstance(it, Unknown))])),
+            "notes": list(dict.fromkeys(str(it) for it in remarks if isinstance(it, Note))),
+            "not_analysed": _gaps(self.project, server.gaps),
+        }
+
+    def _category(self, name: str, lines: Sequence[_Line]) -> dict[str, object]:
+        points, possible = sum(it.points for it in lines), sum(it.criterion.points for it in lines)
+        criteria = [{**self._line(it), "points": it.points, "possible": it.criterion.points} for it in lines]
+        return {"name": name, "points": points, "possible": possible, "criteria": criteria}
+
+    def _line(self, line: _Line) -> dict[str, object]:
+        issues = [
+            {
+                "path": _shown(self.project, finding.at.path),
+                "line": finding.at.line or None,
+                "message": finding.message,
+                "remedy": finding.remedy or line.rule.remedy,
+                "failure_code": finding.facts["failure_code"],
+                "fingerprint": fingerprint(line.rule.code, finding),
+            }
+            for finding in line.findings
+        ]
+        return {"code": line.rule.code, "title": line.rule.title, "issues": issues}
+
+
+def _gaps(project: Project, gaps: Sequence[Gap]) -> list[str]:
+    return [f"{gap.at._replace(path=_shown(project, gap.at.path))}: {gap.cause}" for gap in gaps]
+
+
+def _shown(project: Project, path: str) -> str:
+    """A path from the target, as in findings."""
+    base = paths.folder_of(project.focus) if project.files.mode(project.focus) else project.focus
+    return posixpath.relpath(f"/{path}", f"/{base}")
