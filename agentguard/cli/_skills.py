@@ -10,7 +10,7 @@ from agentguard.errors import UsageError
 from agentguard.fixes import files
 from agentguard.project import Project
 from agentguard.readers.contracts import SPEC_FILE, Contract, contracts_in
-from agentguard.readers.skills import SKILL_FILE
+from agentguard.readers.layout import SKILL_FILE
 from agentguard.render.faults import printable
 from agentguard.secrets.redaction import redact
 from agentguard.sources.folder import work_tree

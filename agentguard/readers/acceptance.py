@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard.readers.outline import BULLET, HEADING, TEXT, Line
+from agentguard.readers.markdown import TEXT
+from agentguard.readers.outline import BULLET, HEADING, Line
 from agentguard.readers.spec import without_marks
 
 CHECKBOX, LISTED, PROSE = "checkbox", "listed", "prose"

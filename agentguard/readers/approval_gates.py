@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from agentguard.readers import markdown
 
@@ -13,13 +14,14 @@ _GATE = "|".join(
     (
         r"\[approval gate\]",
         rf"\b(?:wait for|await) (?:explicit )?{_PERSON}(?:['\u2019]s)? (?:explicit )?{_ANSWER}",
-        rf"\bget (?:explicit )?{_PERSON}(?:['\u2019]s)? (?:input|approval|confirmation)\b",
+        rf"\b(?:get|ask for) (?:explicit )?{_PERSON}(?:['\u2019]s)? (?:input|approval|confirmation)\b",
         rf"\b(?:ask|confirm with|present (?:the )?options to) {_PERSON}{_NOT_A_THING}",
         rf"\bwait for {_PERSON}{_NO_NOUN_FOLLOWS}",
         rf"\bwait for (?:(?:their|my|explicit) )?(?:approval|confirmation)(?: from {_PERSON}|{_NO_NOUN_FOLLOWS})",
         r"\bpresent options to(?= (?:them|me|choose|pick)\b)",
         r"\bhuman decision(?: points?\b| (?:is )?(?:required|needed)\b)",
-        r"\b(?:requires?|wait for) (?:a )?human decision\b",
+        r"^[\W\d]{0,8}human decision(?=:)",
+        r"\b(?:requires?|needs?|wait for) (?:a )?human decision\b",
     )
 )
 _NEGATION = (
@@ -44,20 +46,30 @@ _QUOTATION = r"\"[^\"]{1,300}\"|\u201c[^\u201c\u201d]{1,300}\u201d|(?<!\w)'[^']{
 _SENTENCE_END = r"[.!?;](?:\s|$)|\s[-\u2013]\s|\u2014"
 _ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
 _REACH = 300  # how far from a phrase its sentence is read
+MOST_PHRASES = 1000  # each costs a dozen searches of its sentence
+
+
+class TooManyPhrasesError(Exception):
+    pass
 
 
 def approval_gates(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
     """The number of each line that has one, with the phrase."""
+    phrases = count(1)
     for number, block in _instructions(markdown.prose(lines)):
         block = re.sub(_QUOTATION, lambda quote: "`" + "\n" * quote[0].count("\n"), re.sub(r"[*_]", "", block))
         flat = block.replace("\n", " ").lower()
         counted_to = last_reported = 0
         for gate in re.finditer(_GATE, flat):
+            if next(phrases) > MOST_PHRASES:
+                raise TooManyPhrasesError
             number += block.count("\n", counted_to, gate.start())
             counted_to = gate.start()
             before = re.split(_SENTENCE_END, flat[max(gate.start() - _REACH, 0) : gate.start()])[-1]
             after = re.split(_SENTENCE_END, flat[gate.end() : gate.end() + _REACH])[0]
-            if number != last_reported and _is_meant(before, after):
+            # "If it needs a human decision, log it and go on" says what to do in place of waiting.
+            supposed = "human decision" in gate[0] and re.fullmatch(r"[\W\d]*(?:if|when|unless)\b[^,:]*", before)
+            if number != last_reported and not supposed and _is_meant(before, after):
                 last_reported = number
                 yield number, gate[0]
 

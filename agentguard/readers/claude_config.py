@@ -5,15 +5,15 @@ from functools import cached_property
 
 from agentguard import paths
 from agentguard.errors import Skip, UnreadableError
+from agentguard.profiles import MANIFEST
 from agentguard.project import Scope, once
 from agentguard.readers import layout
-from agentguard.readers.json_file import read_json
-from agentguard.readers.layout import PLUGIN_MANIFEST, SETTINGS
+from agentguard.readers.json_file import read_json_object
+from agentguard.readers.layout import MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, SETTINGS
 from agentguard.readers.manifest import runtime
 from agentguard.readers.nodes import Node
 from agentguard.readers.text import Text, read_text
 
-MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 PLUGIN_HOOKS, MARKETPLACE = "hooks/hooks.json", ".claude-plugin/marketplace.json"
 _KINDS = (SETTINGS, MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, PLUGIN_HOOKS, MARKETPLACE)
 # What git stores in place of the content under git-crypt, transcrypt and Git LFS.
@@ -37,10 +37,9 @@ class ConfigFile:
     def parsed(self) -> Node | UnreadableError:
         text = self.text
         try:
-            root = read_json(text)
+            return read_json_object(text)
         except UnreadableError as error:
             return error
-        return root if root.is_mapping else UnreadableError(root.at, f"it is {root.kind}, not an object")
 
     @property
     def root(self) -> Node:
@@ -52,8 +51,11 @@ class ConfigFile:
 
 @once
 def config_files(scope: Scope) -> list[ConfigFile]:
-    """Those under judgement."""
-    return list(_recognised(scope, [path for path in scope.judged if path.endswith(_KINDS)]))
+    """Those under judgement. A changed manifest brings in the agent's own, since it decides how they are read."""
+    candidates = [path for path in scope.judged if path.endswith(_KINDS)]
+    if scope.is_agent and scope.path(MANIFEST) in scope.judged:
+        candidates += scope.project.included(map(scope.path, (MCP_TEMPLATE, SETTINGS)))
+    return list(_recognised(scope, list(dict.fromkeys(candidates))))
 
 
 @once

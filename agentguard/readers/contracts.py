@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from agentguard import paths
 from agentguard.errors import Skip, UnreadableError
 from agentguard.project import Project, Scope, once
-from agentguard.readers.skills import SKILL, SKILL_FILE, Skill
+from agentguard.readers.layout import SKILL_FILE
+from agentguard.readers.skills import SKILL, Skill
 from agentguard.readers.text import read_text
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -66,6 +67,7 @@ def compare(expression: str) -> CronProblem | None:
     return _date_problem(texts)
 
 
+@cache
 def _as_trinity_runs(field: Field, text: str) -> Values | None:
     """None if Trinity rejects the field."""
     try:
@@ -87,6 +89,7 @@ def _with_day_names(text: str) -> str:
     return separator.join(WEEKDAYS[int(part) - 1] if re.fullmatch(r"0{0,9}[0-7]", part) else part for part in parts)
 
 
+@cache
 def _as_standard_cron_means(field: Field, text: str) -> Values | None:
     """None if it means no fixed set of values there."""
     item = r"(?:\*|[0-9]+|[a-z]{3})(?:-(?:[0-9]+|[a-z]{3}))?(?:/[0-9]+)?"
@@ -99,6 +102,7 @@ def _as_standard_cron_means(field: Field, text: str) -> Values | None:
         return None
 
 
+@cache
 def _expanded(field: Field, item: str) -> Sequence[int]:
     span, slash, _step = item.partition("/")
     first, _, last = span.partition("-")

@@ -2,12 +2,11 @@
 
 from agentguard.errors import Skip, UnreadableError
 from agentguard.project import Scope, once
+from agentguard.readers.layout import DASHBOARD
 from agentguard.readers.manifest import agents
 from agentguard.readers.nodes import Node
 from agentguard.readers.text import read_text
 from agentguard.readers.yaml_file import Document, read_yaml
-
-DASHBOARD = "dashboard.yaml"
 
 
 @once

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from agentguard.model import Location
 from agentguard.project import Scope, once
+from agentguard.readers.layout import ENV_EXAMPLE
 from agentguard.readers.text import read_text
 
-ENV_EXAMPLE = ".env.example"
 _ASSIGNMENT = r"(?:export\s++)?([A-Za-z_][A-Za-z0-9_]*+)\s*+="
 
 

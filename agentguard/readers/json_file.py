@@ -39,6 +39,13 @@ def read_json(text: Text) -> Node:
     return _node(*next(tokens), tokens, 0)
 
 
+def read_json_object(text: Text) -> Node:
+    """The same, for a file that means nothing unless it is an object."""
+    if not (root := read_json(text)).is_mapping:
+        raise UnreadableError(root.at, f"it is {root.kind}, not an object")
+    return root
+
+
 def _explained(source: str, offset: int, problem: str) -> tuple[int, str]:
     before, rest = source[:offset].rstrip(), source[offset:].lstrip()
     if not rest:

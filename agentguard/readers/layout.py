@@ -1,4 +1,4 @@
-"""What a path alone says about a file's use to Claude Code."""
+"""The names of agent files, and what a path alone says about a file's use."""
 
 from agentguard import paths
 from agentguard.project import Scope
@@ -7,6 +7,9 @@ from agentguard.sources.snapshot import SUBMODULE, SYMLINK, Snapshot
 SKILL_FILE = "SKILL.md"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 SETTINGS = ".claude/settings.json"
+MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
+ENV_EXAMPLE = ".env.example"
+DASHBOARD = "dashboard.yaml"
 LONGEST_PATH = 500  # a longer word in a file is not taken for a path, which takes quadratic time to look up
 _FIXTURE_FOLDERS = frozenset({"test", "tests", "fixture", "fixtures", "testdata", "test-fixtures", "node_modules"})
 _SAMPLE_FOLDERS = frozenset({"example", "examples", "sample", "samples", "template", "templates", "docs", "assets"})

@@ -7,7 +7,6 @@ from agentguard.profiles import MANIFEST
 from agentguard.project import Scope, once
 from agentguard.readers.nodes import Node, shown
 from agentguard.readers.text import Text, read_text
-from agentguard.readers.yaml_file import read_yaml
 
 RUNTIMES = {"claude": "claude", "claude-code": "claude", "codex": "codex", "gemini": "gemini", "gemini-cli": "gemini"}
 _MOST_KILOBYTES = 256
@@ -33,6 +32,8 @@ def manifest_text(scope: Scope) -> Text:
 @once
 def parsed_manifest(scope: Scope) -> Node:
     """The top-level mapping, or UnreadableError for anything that Trinity would refuse to load."""
+    from agentguard.readers.yaml_file import read_yaml  # every commit loads this module, and few get here
+
     text = manifest_text(scope)
     if text.codec != "utf-8":
         raise UnreadableError(text.at(1), f"it is saved as {text.codec[:6].upper()}, and Trinity reads only UTF-8")

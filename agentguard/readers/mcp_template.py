@@ -7,12 +7,12 @@ from typing import NamedTuple
 from agentguard.errors import Skip, UnreadableError
 from agentguard.model import Location
 from agentguard.project import Scope, once
-from agentguard.readers.json_file import read_json
+from agentguard.readers.json_file import read_json_object
+from agentguard.readers.layout import MCP_TEMPLATE as MCP_TEMPLATE
 from agentguard.readers.manifest import agents
 from agentguard.readers.nodes import Node
 from agentguard.readers.text import read_text
 
-MCP_TEMPLATE = ".mcp.json.template"
 PLATFORM_SERVER = "trinity"  # Trinity adds it to every agent
 REFERENCE = r"\$\{([A-Za-z_][A-Za-z0-9_]*+)(:-(?:(?!\$\{)[^}])*+)?\}"
 
@@ -30,7 +30,7 @@ def template_servers(scope: Scope) -> Mapping[str, Node]:
     try:
         if (text := read_text(scope.files, scope.path(MCP_TEMPLATE))) is None:
             raise Skip(f"no {MCP_TEMPLATE}")
-        return read_json(text)["mcpServers"].fields
+        return read_json_object(text)["mcpServers"].fields
     except UnreadableError:
         raise Skip(f"{MCP_TEMPLATE} is not valid JSON (LD-001)") from None
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
-TEXT, HEADING, FENCE, CODE, COMMENT, FRONTMATTER = "text", "heading", "fence", "code", "comment", "frontmatter"
+from agentguard.readers.markdown import TEXT, kinds
+
+HEADING, FRONTMATTER = "heading", "frontmatter"
 BULLET = r"([ \t]*+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$)"
 # People leave out the space before a number or a Chinese character, and mean a heading.
 _HEADING = r" {0,3}(#{1,6})(?:[ \t]|$|(?=\d\.|[^\0-\x7f]))"
-_FENCE = rf"(?:{BULLET}|[ \t]*+)(?P<fence>`{{3,}}+(?=[^`]*+$)|~{{3,}}+)"
 
 
 class Line(NamedTuple):
@@ -42,22 +44,7 @@ def _ends_with_title(found: Sequence[Line]) -> bool:
 
 def _classified(lines: Sequence[str]) -> Iterator[Line]:
     frontmatter = _frontmatter_length(lines)
-    last_comment_end = max((number for number, text in enumerate(lines, 1) if "-->" in text), default=0)
-    fence, in_comment = "", False
-    for number, text in enumerate(lines, 1):
-        bare = text.strip()
-        if number <= frontmatter:
-            kind = FRONTMATTER
-        elif fence:
-            closes = bare.startswith(fence) and not bare.strip(fence[0])
-            kind, fence = (FENCE, "") if closes else (CODE, fence)
-        elif in_comment or (bare.startswith("<!--") and number <= last_comment_end):
-            kind, in_comment = COMMENT, "-->" not in text
-        elif ("```" in text or "~~~" in text) and (opening := re.match(_FENCE, text)):
-            kind, fence = FENCE, opening["fence"]
-        else:
-            kind = TEXT
-        yield Line(number, text, kind)
+    return map(Line, count(1), lines, [FRONTMATTER] * frontmatter + kinds(lines[frontmatter:]))
 
 
 def _frontmatter_length(lines: Sequence[str]) -> int:

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from agentguard.errors import UnreadableError
 from agentguard.model import Finding
 from agentguard.readers.acceptance import PROSE, TICK_BOX, claims
-from agentguard.readers.outline import CODE, FENCE, HEADING, TEXT, Line, outline
+from agentguard.readers.markdown import CODE, FENCE, TEXT
+from agentguard.readers.outline import HEADING, Line, outline
 from agentguard.readers.spec import ACCEPTANCE, Spec, without_marks
 from agentguard.readers.text import Text
 

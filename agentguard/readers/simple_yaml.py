@@ -18,7 +18,7 @@ class _NotSimpleError(Exception):
 
 
 def parse_simple(source: str, start: Location) -> Node | None:
-    """Keys that hold a one-line value, a block of text, or one level of list or mapping. None for anything else."""
+    """Keys that hold a one-line value or list, a block of text, or one level of list or mapping. Else None."""
     if not source.endswith("\n") or not source.replace("\n", "").isprintable():
         return None
     groups: list[list[tuple[Location, str]]] = []
@@ -60,11 +60,21 @@ def _entry(line: str) -> tuple[str, str, str]:
 def _scalar(at: Location, written: str) -> Node:
     if written in ("true", "false"):
         return Node(at, written == "true", written)
+    if written.startswith("[") and written.endswith("]"):
+        return Node(at, _flow_items(at, written[1:-1]))
     if re.fullmatch(_QUOTED, written):
         return Node(at, written[1:-1], written[1:-1])
     if not re.fullmatch(_PLAIN, written) or written.lower() in _KEYWORDS or ": " in f"{written} " or " #" in written:
         raise _NotSimpleError
     return Node(at, written, written)
+
+
+def _flow_items(at: Location, inside: str) -> list[Node]:
+    """An item with a comma in its quotes falls apart here, and neither half is simple."""
+    items = [item.strip(" ") for item in inside.split(",")] if inside.strip(" ") else []
+    if any(mark in item for item in items if not re.fullmatch(_QUOTED, item) for mark in "[]{}?"):
+        raise _NotSimpleError
+    return [_scalar(at, item) for item in items]
 
 
 def _block(style: str, lines: list[str]) -> str:

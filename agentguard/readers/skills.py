@@ -1,14 +1,13 @@
 """Skills, commands and subagents: in .claude/, in plugins, and in repositories that only collect skills."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from agentguard import paths
 from agentguard.project import Scope, once
 from agentguard.readers.frontmatter import Frontmatter, read_frontmatter
-from agentguard.readers.layout import PLUGIN_MANIFEST, is_at, is_home
-from agentguard.readers.layout import SKILL_FILE as SKILL_FILE
+from agentguard.readers.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home, is_sample
 from agentguard.readers.text import Text, read_text
 from agentguard.sources.snapshot import Snapshot
 
@@ -65,11 +64,30 @@ def subagents(scope: Scope) -> list[Skill]:
 
 
 def invoked_by(scope: Scope, name: str) -> Skill | None:
-    """What `/name` runs. The scope's own .claude/ comes first, and there a skill wins over a command."""
-    own = scope.path(".claude")
-    candidates = sorted([*skills(scope), *commands(scope)], key=lambda skill: skill.home != own)
+    """What `/name` runs."""
+    candidates = invocable(scope)
     by_path = (skill for skill in candidates if skill.path_name == name)
     return next(by_path, None) or next((skill for skill in candidates if name in skill.names), None)
+
+
+@once
+def invocable(scope: Scope) -> list[Skill]:
+    """What a slash can reach. The scope's own .claude/ comes first, and there a skill wins over a command."""
+    own = scope.path(".claude")
+    found = [*_linked_skills(scope), *skills(scope), *commands(scope)]
+    housed = (it for it in found if it.home == own or (it.home is not None and not is_sample(scope, it.path)))
+    return sorted(housed, key=lambda skill: skill.home != own)
+
+
+def _linked_skills(scope: Scope) -> Iterator[Skill]:
+    """Those that .claude/skills reaches through a symlink, which may lead out of the agent."""
+    files, folder = scope.files, scope.path(".claude/skills")
+    if (real := files.resolve(folder)) is None:
+        return
+    for name in sorted({paths.below(path, real).partition("/")[0] for path in files.under(real)}):
+        place = f"{folder}/{name}/{SKILL_FILE}"
+        if (path := files.resolve(place)) and path != place and files.is_file(path):
+            yield Skill(files, path, SKILL, scope.path(".claude"), name, scope.is_agent)
 
 
 @once

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentguard.readers.outline import BULLET, CODE, COMMENT, HEADING, TEXT, Line, outline
+from agentguard.readers.markdown import CODE, COMMENT, TEXT
+from agentguard.readers.outline import BULLET, HEADING, Line, outline
 from agentguard.readers.text import Text
 
 ACCEPTANCE, LIMITS = "Acceptance", "Honest limits"

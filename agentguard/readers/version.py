@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from agentguard.errors import UnreadableError
+from agentguard.profiles import MANIFEST
 from agentguard.project import Project
 from agentguard.readers.state_metadata import scalar
 from agentguard.readers.text import Text, read_text
 
-VERSION_FILES = ("package.json", "pyproject.toml", "Cargo.toml", "template.yaml")
+VERSION_FILES = ("package.json", "pyproject.toml", "Cargo.toml", MANIFEST)
 _TOML_TABLES = (("project",), ("tool", "poetry"), ("package",), ("workspace", "package"), ())
 _ASSIGNMENT = r"""(?i)(?:(?:export|const|var|let) ){0,2}_{0,2}version_{0,2}(?:: \w+)?[ \t]*+[:=]=?[ \t]*+"""
 

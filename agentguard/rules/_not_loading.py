@@ -6,7 +6,7 @@ from agentguard.project import Scope
 from agentguard.readers.text import read_text
 
 
-def not_loading(agent: Scope, error: UnreadableError) -> Finding:
+def not_loading(agent: Scope, error: UnreadableError, remedy: str = "Mend the YAML at that line.") -> Finding:
     """Every rule that reports the file shares one fault, so that it is shown once."""
     from agentguard.readers.conflicts import CONFLICT, conflict_lines
 
@@ -17,4 +17,4 @@ def not_loading(agent: Scope, error: UnreadableError) -> Finding:
     if text and (line := next(conflict_lines(text), 0)):
         remedy = "Keep the side that you want, and delete the marker lines."
         return Finding(text.at(line), "does not load: it has an unresolved merge conflict", remedy, fault=CONFLICT)
-    return Finding(error.at, f"does not load: {error.cause}", "Mend the YAML at that line.", fault="does not load")
+    return Finding(error.at, f"does not load: {error.cause}", remedy, fault="does not load")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from agentguard.errors import UnreadableError
 from agentguard.model import HARD, Finding
 from agentguard.project import Scope
-from agentguard.readers.approval_gates import approval_gates
+from agentguard.readers.approval_gates import MOST_PHRASES, TooManyPhrasesError, approval_gates
 from agentguard.readers.schedules import Schedule, schedules
 from agentguard.readers.skills import Skill, invoked_by
 from agentguard.rules.declare import rule
@@ -37,7 +38,12 @@ def scheduled_skill_needs_nobody(skill: Skill) -> Iterator[Finding]:
     # Read from the text, so that a fault elsewhere in the frontmatter does not turn into a false block.
     if re.search(r"""^\s{0,8}automation:[ \t]*["']?(?:gated|manual)\b""", frontmatter.source, re.M | re.I):
         return
-    for number, phrase in approval_gates(frontmatter.body.split("\n")):
+    try:
+        gates = list(approval_gates(frontmatter.body.split("\n")))
+    except TooManyPhrasesError:
+        cause = f"it speaks of asking or waiting for a person more often than the limit of {MOST_PHRASES:,} times"
+        raise UnreadableError(skill.text.at(), cause) from None
+    for number, phrase in gates:
         line = frontmatter.body_line + number - 1
         message = f"/{skill.path_name} runs on a schedule, but stops for a person: `{phrase}`"
         yield Finding(skill.text.at(line), message, identity=skill.text.lines[line - 1].strip())

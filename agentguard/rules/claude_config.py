@@ -8,10 +8,10 @@ from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
 from agentguard.readers import layout
-from agentguard.readers.claude_config import MCP, MCP_TEMPLATE, ConfigFile, config_files
+from agentguard.readers.claude_config import ConfigFile, config_files
 from agentguard.readers.conflicts import CONFLICT, has_markers
 from agentguard.readers.json_file import read_json
-from agentguard.readers.layout import SETTINGS
+from agentguard.readers.layout import MCP, MCP_TEMPLATE, SETTINGS
 from agentguard.readers.nodes import Node, shown
 from agentguard.readers.text import Text
 from agentguard.rules.declare import rule, scopes

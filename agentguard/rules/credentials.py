@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from agentguard.errors import Skip
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
-from agentguard.readers.env_example import ENV_EXAMPLE, example_variables
+from agentguard.readers.env_example import example_variables
+from agentguard.readers.layout import ENV_EXAMPLE
 from agentguard.readers.manifest import agents, field, names_in
 from agentguard.readers.mcp_template import references
 from agentguard.readers.nodes import Node
@@ -32,18 +33,15 @@ def example_files(scope: Scope) -> list[Scope]:
 
 @rule("F-004", "structure.env-example.present", SOFT, each=agents)
 def example_exists(agent: Scope) -> Iterator[Finding]:
-    """An agent that needs credentials has a .env.example.
+    """The agent has a .env.example.
 
-    It is how the next person learns what to supply. An agent that declares no credentials, and whose MCP servers ask
-    for none, can do without.
+    It is how the next person learns what to supply, or that there is nothing to supply. Trinity has since narrowed
+    this check to agents that declare credentials or MCP servers.
 
-    Remedy: Add .env.example, with a comment and a `NAME=` line for each variable.
+    Remedy: Add .env.example, with a comment and a `NAME=` line for each variable, if any.
     """
-    if agent.has(ENV_EXAMPLE):
-        return
-    if field(agent, "credentials").is_blank and not references(agent):
-        raise Skip("the agent declares no credentials")
-    yield _missing_example(agent, "the agent uses credentials")
+    if not agent.has(ENV_EXAMPLE):
+        yield _missing_example(agent, "to say which credentials the agent needs")
 
 
 @rule("K-001", "credentials.example.complete", HARD, each=agents)
@@ -57,7 +55,7 @@ def variables_are_in_the_example(agent: Scope) -> Iterator[Finding]:
     """
     required = _required(agent)
     if required and not agent.has(ENV_EXAMPLE):
-        yield _missing_example(agent, f"MCP servers need {listed(required)}")
+        yield _missing_example(agent, f"to list {listed(required)}, which MCP servers need")
         return
     documented = {variable.name for variable in example_variables(agent)}
     for name, at in required.items():
@@ -136,15 +134,15 @@ def names_are_specific(agent: Scope) -> Iterator[Finding]:
             yield Finding(at, f"{name} does not say which service it is for", fault=f"generic name {name}")
 
 
-def _missing_example(agent: Scope, need: str) -> Finding:
+def _missing_example(agent: Scope, purpose: str) -> Finding:
     """Its identity leaves the names out, so that a commit which drops one of them does not seem to cause it."""
     finding = Finding(
-        agent.at(ENV_EXAMPLE), f"there is no {ENV_EXAMPLE}, but {need}", identity=_NO_EXAMPLE, fault=_NO_EXAMPLE
+        agent.at(ENV_EXAMPLE), f"there is no {ENV_EXAMPLE} {purpose}", identity=_NO_EXAMPLE, fault=_NO_EXAMPLE
     )
     if line := agent.files.ignores.hidden_by(agent.path(ENV_EXAMPLE)):
         remedy = f"Add `!{ENV_EXAMPLE}` below {line.at}, which hides it from git, then create and stage the file."
         return finding._replace(remedy=remedy)
-    return finding._replace(remedy=f"Add {ENV_EXAMPLE}, with a comment and a `NAME=` line for each variable.")
+    return finding._replace(remedy=f"Add {ENV_EXAMPLE}, with a comment and a `NAME=` line for each variable, if any.")
 
 
 def _required(agent: Scope) -> dict[str, Location]:

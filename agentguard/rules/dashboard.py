@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from agentguard.errors import Skip, UnreadableError
 from agentguard.model import HARD, INFO, SOFT, Finding
 from agentguard.project import Scope
-from agentguard.readers.dashboard import DASHBOARD, dashboards, parsed_dashboard, widgets
+from agentguard.readers.dashboard import dashboards, parsed_dashboard, widgets
+from agentguard.readers.layout import DASHBOARD
 from agentguard.readers.manifest import agents
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._fields import wrong_type, wrong_value
@@ -68,8 +69,8 @@ def dashboard_loads(agent: Scope) -> Iterator[Finding]:
         yield not_loading(agent, error)
         return
     if not document.root.is_mapping:
-        remedy = "Start the file with `title:` and `sections:`."
-        yield Finding(document.root.at, f"does not load: it is {document.root.kind}, not a mapping of keys", remedy)
+        refusal = UnreadableError(document.root.at, f"it is {document.root.kind}, not a mapping of keys")
+        yield not_loading(agent, refusal, "Start the file with `title:` and `sections:`.")
     for key, at in document.duplicates:
         yield Finding(at, f"does not load: the key {shown(key)} appears twice")
     for at in document.aliases[:1]:

@@ -12,7 +12,7 @@ from agentguard.rules.declare import rule, scopes
 from agentguard.wording import listed
 
 # In an agent G-002 covers the first two, and Trinity itself hides the third.
-_SHARED_OUTSIDE_TRINITY = (".env.example", ".mcp.json.template", layout.SETTINGS)
+_SHARED_OUTSIDE_TRINITY = (layout.ENV_EXAMPLE, layout.MCP_TEMPLATE, layout.SETTINGS)
 
 
 @rule("LD-013", "loading.files.ignored", SOFT, each=scopes)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agentguard import paths
 from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding
+from agentguard.profiles import MANIFEST
 from agentguard.project import Scope
 from agentguard.readers import instructions, layout
 from agentguard.readers.conflicts import CONFLICT, conflict_lines, has_markers
@@ -14,8 +15,8 @@ from agentguard.readers.text import Text, read_text
 from agentguard.rules.declare import rule, scopes
 from agentguard.wording import counted, listed
 
-_CONFIG = (layout.SETTINGS, ".mcp.json", ".mcp.json.template", layout.PLUGIN_MANIFEST)
-_TRINITY_FILES = ("template.yaml", "dashboard.yaml", ".env.example", ".trinity/setup.sh", ".trinity/pre-check")
+_CONFIG = (layout.SETTINGS, layout.MCP, layout.MCP_TEMPLATE, layout.PLUGIN_MANIFEST)
+_TRINITY_FILES = (MANIFEST, layout.DASHBOARD, layout.ENV_EXAMPLE, ".trinity/setup.sh", ".trinity/pre-check")
 _PASTED_SPACES = ("\u200b", "\u200b\u200b")  # pages copied from the web have them, and so few can hide nothing
 _DOCUMENT_ENDINGS = (".md", ".mdx", ".mdc", ".txt", ".rst", ".json", ".yaml", ".yml", ".toml")
 

@@ -147,7 +147,8 @@ def _missing(agent: Scope, *names: str) -> Iterator[Finding]:
 
 
 def _has_skills(agent: Scope) -> bool:
-    return bool(skills.skills(agent) or skills.commands(agent))
+    """A misplaced file in .claude/skills counts, since LD-003 reports it."""
+    return bool(skills.invocable(agent)) or any(path.endswith(".md") for path in agent.under(".claude/skills"))
 
 
 def _first_mention(agent: Scope, pattern: str) -> Location | None:

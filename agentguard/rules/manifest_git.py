@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from agentguard.errors import Skip
 from agentguard.model import HARD, INFO, SOFT, Finding
 from agentguard.project import Scope
+from agentguard.readers.layout import MCP
 from agentguard.readers.manifest import field
 from agentguard.readers.nodes import Node
 from agentguard.rules._fields import wrong_value
 from agentguard.rules.declare import rule
 from agentguard.wording import listed
 
-_INJECTED = (".env", ".mcp.json")
+_INJECTED = (".env", MCP)
 _CONTENT = "content/"
 
 

@@ -60,7 +60,7 @@ def _list_of_text(name: str, node: Node, named: bool = False) -> Iterator[Findin
 
 @rule("X-003", "consistency.skills.declared", SOFT, each=agents, claude_only=True)
 def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
-    """Each skill that template.yaml lists is in the repository.
+    """Each skill that template.yaml lists is in .claude/skills/.
 
     Trinity advertises the list, whether or not the agent can run what is on it. A command of the same name counts.
     Where the manifest declares `plugins`, a skill may come from one of them, and the finding is only a suggestion.
@@ -72,13 +72,13 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     from agentguard.readers import skills
 
     # Paths alone settle nearly every name, and spare a commit from reading each skill.
-    present = {skill.path_name for skill in (*skills.skills(agent), *skills.commands(agent))}
+    present = {skill.path_name for skill in skills.invocable(agent)}
     absent = {name: node for name, node in declared.items() if name.removeprefix("/") not in present}
     if absent:
-        present.update(name for skill in skills.skills(agent) for name in skill.names)
+        present.update(name for skill in skills.invocable(agent) for name in skill.names)
     severity = None if manifest(agent)["plugins"].is_blank else INFO
     unlisted = present - declared.keys()
     for name, node in absent.items():
         if name.removeprefix("/") not in present:
-            message = f"skill {shown(name)} is listed but is not in the repository"
+            message = f"skill {shown(name)} is listed but is not in .claude/skills/"
             yield Finding(node.at, message + suggestion(name, unlisted), identity=name, severity=severity)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from agentguard.errors import Skip
 from agentguard.model import SOFT, Finding
 from agentguard.project import Scope
+from agentguard.readers.layout import MCP_TEMPLATE
 from agentguard.readers.manifest import agents, field, names_in, runtime
-from agentguard.readers.mcp_template import MCP_TEMPLATE, PLATFORM_SERVER, template_servers
+from agentguard.readers.mcp_template import PLATFORM_SERVER, template_servers
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._withheld import is_untyped_remote, objections
 from agentguard.rules.declare import rule

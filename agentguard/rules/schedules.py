@@ -136,7 +136,7 @@ def _unknown_command(schedule: Schedule) -> Iterator[Finding]:
         raise Skip("no schedule names a slash command")
     if command in _BUILT_IN or skills.invoked_by(agent, command):
         return
-    known = [skill.path_name for skill in (*skills.skills(agent), *skills.commands(agent))]
+    known = [skill.path_name for skill in skills.invocable(agent)]
     message = f"{schedule.label} runs {shown(f'/{command}')}, which is not a skill or command of this agent"
     yield Finding(
         schedule.node["message"].at,

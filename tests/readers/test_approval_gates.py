@@ -17,6 +17,9 @@ from agentguard.readers.approval_gates import approval_gates
         "Get user input on the plan.",
         "Await human approval.",
         "This is a human decision point.",
+        "This step needs a human decision.",
+        "4. **Human decision:** pick one.",
+        "Ask for user approval before posting.",
         "If there is no topic, ask the user.",
         "Do not publish yet; wait for approval.",
         "Do not post, ask the user first.",
@@ -37,6 +40,10 @@ def test_a_gate_is_found_on_its_line(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "If an item requires a human decision, log it and go on.",
+        "End the report with the items left for human decision:",
+        "Human decision: none.",
+        "Do not ask for user input.",
         "- [x] **No human decision points**: runs unattended.",
         "Do NOT ask the user anything.",
         "Don\u2019t wait for approval.",

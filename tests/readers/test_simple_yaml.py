@@ -11,6 +11,7 @@ START = Location("SKILL.md", 2)
 LEADS = ["name: ", "a-b: ", "on: ", "k:", "k:  ", "  k: ", "   k: ", "- ", "  - ", "  ", "   ", "", "# "]
 WORDS = ["word", "é", "技能", "true", "No", "null", "1.2.3", "1.5", "²", "'a b'", '"a: b"', "|", ">", ">-", "|-"]
 MARKS = [*" :#'\"\\[]{},&*!%@`-?~=\t\x85\xa0\u2028", ": ", " #", "---", "..."]
+JOINTS = [", ", ",", " , ", ""]
 
 
 def described(node):
@@ -24,7 +25,8 @@ def test_whatever_the_shortcut_accepts_pyyaml_reads_the_same_way():
     for _ in range(60_000):
         leads = ["name: ", *chance.choices(LEADS, k=chance.randrange(4))]
         values = (chance.choices(WORDS * 4 + MARKS, k=chance.choice([0, 1, 1, 1, 2, 3])) for _ in leads)
-        source = "".join(lead + "".join(value) + "\n" for lead, value in zip(leads, values, strict=True))
+        forms = (chance.choice(["".join(value)] * 4 + [f"[{chance.choice(JOINTS).join(value)}]"]) for value in values)
+        source = "".join(lead + form + "\n" for lead, form in zip(leads, forms, strict=True))
         if root := parse_simple(source, START):
             accepted += 1
             assert described(root) == described(parse_yaml(source, START).root), source
@@ -37,6 +39,7 @@ def test_whatever_the_shortcut_accepts_pyyaml_reads_the_same_way():
         "name: pdf\ndescription: Reads PDFs (and forms), at https://example.com/a#b.\nuser-invocable: false\n",
         "description: >\n  Two lines: one\n  paragraph.\n\nallowed-tools:\n  - Read\n  - Bash(git add *)\n",
         "argument-hint: \"[a] [b]\"\nmetadata:\n  version: '1.0'\n  author: Ana\n",
+        "argument-hint: [folder]\nallowed-tools: [Read, 'Grep', Bash(git add:*)]\npaths: []\n",
     ],
 )
 def test_ordinary_frontmatter_takes_the_shortcut(source):

@@ -1,6 +1,8 @@
+import os
+
 import pytest
 
-from tests.support import MANIFEST
+from tests.support import AGENT_FILES, MANIFEST
 
 GATED = "---\nname: post\ndescription: d\n---\nDraft it.\nWait for user approval.\n"
 SKILL = ".claude/skills/post/SKILL.md"
@@ -31,3 +33,26 @@ def test_the_commit_that_schedules_an_old_gate_is_blocked(agent):
     agent.commit({SKILL: GATED})
     run = agent.stage(scheduling("/post")).agentguard("hook")
     assert (run.code, f"{SKILL}:6: P-006" in run.text) == (1, True)
+
+
+@pytest.mark.parametrize("folder", ["archive", "skills", "examples/.claude/skills"])
+def test_a_skill_that_no_slash_reaches_is_not_the_scheduled_one(agent, folder):
+    manifest = scheduling("/post")["template.yaml"] + "skills: [post]\n"
+    agent.write({"template.yaml": manifest, f"{folder}/post/SKILL.md": GATED})
+    assert agent.places("P-006,X-003,X-007") == ["template.yaml:10", "template.yaml:9"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="symlinks need extra rights")
+@pytest.mark.parametrize(
+    ("link", "target"), [(".claude/skills", "../../shared"), (".claude/skills/post", "../../../shared/post")]
+)
+def test_a_skill_that_agents_share_by_symlink_is_found(repo, link, target):
+    repo.write({"shared/post/SKILL.md": GATED}).write(AGENT_FILES | scheduling("/post"), under="scout")
+    (repo.path / "scout" / link).parent.mkdir(parents=True)
+    (repo.path / "scout" / link).symlink_to(target)
+    assert repo.places("P-006,X-007,F-009") == ["shared/post/SKILL.md:6"]
+
+
+def test_a_flood_of_phrases_is_refused_and_not_passed(agent):
+    check = agent.write(scheduling("/post") | {SKILL: "Never ask the user. " * 5000}).result("P-006")
+    assert (check["status"], "limit of 1,000" in check["message"]) == ("error", True)

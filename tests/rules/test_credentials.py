@@ -65,9 +65,14 @@ def test_each_fault_is_shown_once(agent):
     assert [text.count(f" {code} ") for code in ("K-001", "F-004", "K-002", "T-015")] == [1, 0, 2, 0]
 
 
-def test_only_an_agent_with_credentials_needs_an_example(agent):
-    assert agent.places("F-004") == []
-    assert agent.write({"template.yaml": MANIFEST + "credentials: [KEY]\n"}).places("F-004") == [".env.example"]
+def test_every_agent_has_an_example_if_only_to_say_that_it_needs_nothing(agent):
+    assert agent.places("F-004,K") == [".env.example"]
+    assert agent.write({".env.example": "# This agent needs no credentials.\n"}).places("F-004,K") == []
+
+
+def test_a_template_that_is_no_object_fails_once(agent):
+    agent.write({".mcp.json.template": "[]", "template.yaml": MANIFEST + "mcp_servers: [crm]\n"})
+    assert agent.places("LD,K,X-004") == [".mcp.json.template:1"]
 
 
 def test_an_example_that_git_ignores_is_explained(agent):

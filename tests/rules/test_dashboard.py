@@ -78,3 +78,27 @@ def test_the_outline(agent, content, line):
 )
 def test_refresh(agent, line, fires):
     assert agent.write({"dashboard.yaml": f"{OUTLINE}{line}\n"}).places("D-008") == ["dashboard.yaml:5"] * fires
+
+
+@pytest.mark.parametrize("name", ["dashboard.yaml", "template.yaml"])
+@pytest.mark.parametrize("key", ["title: ", ""], ids=["a syntax error", "one long text to YAML"])
+def test_a_conflict_is_shown_once(agent, name, key):
+    run = agent.stage({name: f"<<<<<<< HEAD\n{key}A\n=======\n{key}B\n>>>>>>> other\n"}).agentguard("hook")
+    assert (run.code, run.text.count(f"{name}:"), "merge conflict" in run.text) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"dashboard.yaml": OUTLINE + "      - {type: text}\n"}, "D-003"),
+        ({".mcp.json.template": '{"mcpServers": {"crm": {"timeout": ${SECONDS}}}}'}, "LD-001"),
+    ],
+)
+def test_the_commit_that_makes_an_agent_answers_for_its_files_and_later_ones_do_not(repo, files, code):
+    repo.commit(AGENT_FILES | files)
+    repo.commit({"template.yaml": None})
+    run = repo.stage(AGENT_FILES).agentguard("hook")
+    assert (run.code, code in run.text) == (1, True)
+    repo.commit()
+    run = repo.stage({"template.yaml": AGENT_FILES["template.yaml"] + "author: Sales\n"}).agentguard("hook")
+    assert (run.code, code in run.text) == (0, False)
