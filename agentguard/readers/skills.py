@@ -50,19 +50,6 @@ class Skill:
         return tuple(dict.fromkeys(filter(None, (self.path_name, alias))))
 
 
-def skills(scope: Scope) -> list[Skill]:
-    """Every SKILL.md, staged or not."""
-    return [skill for skill in everything(scope) if skill.kind == SKILL]
-
-
-def commands(scope: Scope) -> list[Skill]:
-    return [skill for skill in everything(scope) if skill.kind == COMMAND]
-
-
-def subagents(scope: Scope) -> list[Skill]:
-    return [skill for skill in everything(scope) if skill.kind == SUBAGENT]
-
-
 def invoked_by(scope: Scope, name: str) -> Skill | None:
     """What `/name` runs."""
     candidates = invocable(scope)
@@ -74,9 +61,9 @@ def invoked_by(scope: Scope, name: str) -> Skill | None:
 def invocable(scope: Scope) -> list[Skill]:
     """What a slash can reach. The scope's own .claude/ comes first, and there a skill wins over a command."""
     own = scope.path(".claude")
-    found = [*_linked_skills(scope), *skills(scope), *commands(scope)]
+    found = [*_linked_skills(scope), *(it for it in everything(scope) if it.kind != SUBAGENT)]
     housed = (it for it in found if it.home == own or (it.home is not None and not is_sample(scope, it.path)))
-    return sorted(housed, key=lambda skill: skill.home != own)
+    return sorted(housed, key=lambda skill: (skill.home != own, skill.kind != SKILL))
 
 
 def _linked_skills(scope: Scope) -> Iterator[Skill]:

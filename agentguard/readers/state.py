@@ -48,19 +48,27 @@ def _kept_in(files: Snapshot) -> str:
 
 
 def _just_lost(project: Project) -> str:
-    """A file that was guarded one commit ago, so that deleting or overwriting it does not end the guard unnoticed."""
-    touched = [path for path in (GENIE_STATE, ROOT_STATE) if not project.change or path in project.change.paths]
-    in_use = [path for path in touched if _is_in_use(project.files, path)]
-    if not in_use:
+    """A file that was guarded one commit ago, so that deleting or overwriting it does not end the guard unnoticed.
+
+    Removing it together with all that goes with it is a decision, and ends the guard.
+    """
+    files, touched = project.files, [GENIE_STATE, ROOT_STATE]
+    if project.change:
+        touched = [path for path in touched if path in project.change.paths]
+    elif files.revision:  # a partial clone may lack the parents, so they are not opened on the off chance
+        touched = [path for path in touched if _traces(files, path)]
+    if not touched:
         return ""
     from agentguard.sources.staleness import parents_of
 
-    with parents_of(project.files, project.change) as parents:
+    with parents_of(files, project.change) as parents:
         kept = {_kept_in(parent) for parent in parents}
-    return next((path for path in in_use if kept == {path}), "")
+        path = next((path for path in touched if kept == {path}), "")
+        return path if path and (_traces(files, path) or _traces(parents[0], path) == [path]) else ""
 
 
-def _is_in_use(files: Snapshot, state: str) -> bool:
+def _traces(files: Snapshot, state: str) -> list[str]:
+    """The state file and what goes with it: the rest of its folder or, at the top, the templates."""
     if folder := paths.folder_of(state):
-        return bool(files.under(folder))
-    return any(map(files.mode, (state, *PER_USER_TEMPLATES.values())))
+        return files.under(folder)
+    return [path for path in (state, *PER_USER_TEMPLATES.values()) if files.mode(path)]

@@ -8,9 +8,11 @@ from agentguard.profiles import MANIFEST
 from agentguard.project import Project
 from agentguard.readers.state_metadata import scalar
 from agentguard.readers.text import Text, read_text
+from agentguard.readers.yaml_file import read_yaml
 
 VERSION_FILES = ("package.json", "pyproject.toml", "Cargo.toml", MANIFEST)
 _TOML_TABLES = (("project",), ("tool", "poetry"), ("package",), ("workspace", "package"), ())
+_YAML_KEY = r"""["']?version["']?[ \t]*+:[ \t]*+"""
 _ASSIGNMENT = r"""(?i)(?:(?:export|const|var|let) ){0,2}_{0,2}version_{0,2}(?:: \w+)?[ \t]*+[:=]=?[ \t]*+"""
 
 
@@ -39,14 +41,24 @@ def _stated_in(text: Text) -> str:
     if extension == "toml":
         return _in_toml(text)
     if extension in ("yaml", "yml"):
-        return _assigned(text, r"""["']?version["']?[ \t]*+:[ \t]*+""")
+        return _in_yaml(text)
     words = text.content.split(maxsplit=1)
     return _assigned(text, _ASSIGNMENT) or (words[0] if len(words) == 1 else "")
 
 
 def _assigned(text: Text, key: str) -> str:
-    """One line is enough, which spares every commit the YAML parser."""
     return next((scalar(line, found.end())[1] for line in text.lines if (found := re.match(key, line))), "")
+
+
+def _in_yaml(text: Text) -> str:
+    """One line is nearly always enough, which spares every commit the parser."""
+    written = _assigned(text, _YAML_KEY)
+    if written[:1].isalnum() or not re.search(f"(?m)^{_YAML_KEY}", text.content):
+        return written
+    try:
+        return read_yaml(text).root["version"].text
+    except UnreadableError:
+        return written  # T-001 reports a manifest, and other formats have tags of their own
 
 
 def _in_toml(text: Text) -> str:

@@ -107,8 +107,16 @@ def test_deleting_the_file_fails_while_its_folder_is_in_use(guarded):
     assert guarded.stage({"next.txt": ""}).result("ST-001", command="hook")["status"] == "skip"
 
 
+@pytest.mark.parametrize("path", [STATE, "STATE.md"])
+def test_deleting_a_file_that_stood_alone_fails(repo, path):
+    repo.commit({path: state()})
+    assert repo.write({path: None}).places("ST-001") == [path]
+    assert repo.stage().places("ST-001", command="hook") == [path]
+
+
 def test_removing_the_whole_folder_or_moving_the_file_is_fine(guarded):
-    assert guarded.stage({STATE: None}).result("ST-001", command="hook")["status"] == "skip"
+    guarded.commit(TEMPLATES)
+    assert guarded.stage(dict.fromkeys([STATE, *TEMPLATES])).result("ST-001", command="hook")["status"] == "skip"
     assert guarded.stage({"STATE.md": state(), **TEMPLATES}).result("ST-001", command="hook")["status"] == "pass"
 
 
@@ -134,6 +142,8 @@ def test_the_rules_speak_once_however_many_agents_there_are(guarded):
         {"pyproject.toml": '[project]\ndynamic = ["version"]\n', "Cargo.toml": '[package]\nversion = "1.10"\n'},
         {"Cargo.toml": '[package]\nversion.workspace = true\n[workspace.package]\nversion = "1.10"\n'},
         {"template.yaml": "name: a\nruntime:\n  version: 9\nversion: 1.10 # next\r\n"},
+        {"template.yaml": "name: a\nversion:\n  1.10\n"},
+        {"template.yaml": "name: a\nversion: &release 1.10\n"},
         {"VERSION": "1.10\n", **package(), ".agentguard.toml": 'state.version_file = "VERSION"'},
         {"a/v.py": '"""A."""\n__version__ = "1.10"\n', ".agentguard.toml": 'state.version_file = "a/v.py"'},
     ],
