@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.support import Repo, github_token
+from tests.support import Repo, github_token, require
 
 LEAK = {"a.py": f'value = "{github_token()}"\n'}
 
@@ -76,3 +76,59 @@ def test_a_client_whose_path_lacks_agentguard(repo):
     repo.agentguard("install")
     bare_path = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
     assert "S-003" in repo.stage(LEAK).try_commit(env={"PATH": bare_path}).err
+
+
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+def test_a_runner_that_is_installed_before_and_again_after(repo, runner):
+    hook = "{id: own, name: own, entry: git version, language: system, always_run: true, pass_filenames: false}"
+    repo.commit({".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n"})
+    repo.run(require(runner), "install")
+    before = hooks(repo)
+    for runs_again in (False, True):
+        repo.agentguard("install")
+        if runs_again:
+            repo.run(runner, "install")
+        run = repo.stage({"a.py": str(runs_again)}).try_commit()
+        assert (run.code, run.text.count("Passed")) == (0, 1)
+        assert repo.stage(LEAK).try_commit().text.count("S-003") == 1
+        repo.agentguard("uninstall")
+        assert hooks(repo) == before
+
+
+def test_an_existing_hook_that_asks_whether_it_is_sourced(repo):
+    own_hook(repo, '#!/bin/bash\nif [[ "${BASH_SOURCE[0]}" == "$0" ]]; then exit 1; fi\n')
+    repo.agentguard("install")
+    assert repo.stage({"a": ""}).try_commit().code == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symlinks")
+def test_an_existing_hook_that_follows_its_symlink(repo):
+    repo.write(
+        {"tools/lib": "echo found\n", "tools/hook": '#!/bin/sh\n. ".git/hooks/$(dirname "$(readlink "$0")")/lib"\n'}
+    )
+    (repo.path / "tools/hook").chmod(0o755)
+    (repo.path / ".git/hooks/pre-commit").symlink_to("../../tools/hook")
+    repo.agentguard("install")
+    assert repo.stage().try_commit() == (0, "", "found\n")
+
+
+def test_a_hook_that_starts_itself_again_as_husky_8_does(repo):
+    repo.write({".git/hooks/_/husky.sh": 'if [ -z "$again" ]; then again=1 sh -e "$0"; exit; fi\n'})
+    own_hook(repo, '#!/bin/sh\n. "$(dirname "$0")/_/husky.sh"\n')
+    repo.agentguard("install")
+    repo.commit(LEAK)
+    assert repo.stage({"a.py": "\n" + LEAK["a.py"]}).try_commit().err.count("S-003") == 1
+
+
+def test_a_folder_that_is_shared_or_rewritten_gets_a_caution(repo):
+    assert "core.hooksPath" not in repo.agentguard("install").out
+    repo.git("config", "core.hooksPath", ".husky/_")
+    assert "do not commit them" in repo.agentguard("install").out
+    assert "npm install" in repo.write({".husky/_/h": '[ "$HUSKY" = 0 ] && exit\n'}).agentguard("install").out
+
+
+def test_a_hooks_path_that_is_no_folder(repo):
+    repo.git("config", "core.hooksPath", ".gitignore")
+    run = repo.agentguard("install")
+    assert run.code == 2
+    assert "core.hooksPath" in run.err

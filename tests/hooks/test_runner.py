@@ -72,3 +72,9 @@ def test_a_config_that_cannot_be_edited_is_left_alone(repo, original):
     run = repo.write({CONFIG: original}).agentguard("install", "--pre-commit")
     assert (run.code, repo.read(CONFIG)) == (2, original)
     assert CONFIG in run.err
+
+
+def test_the_deep_hook_counts_as_installed(repo):
+    original = "repos:\n- repo: somewhere\n  rev: v1\n  hooks:\n  - id: agentguard-deep\n"
+    assert "already" in repo.write({CONFIG: original}).agentguard("install", "--pre-commit").out
+    assert repo.read(CONFIG) == original
