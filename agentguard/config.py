@@ -62,9 +62,10 @@ def parse(content: bytes | None) -> Config:
 
 
 def _flattened(document: dict[str, Any]) -> dict[str, Any]:
+    tables = {key.partition(".")[0] for key in _KEYS}
     flat = {}
     for name, value in document.items():
-        if isinstance(value, dict) and name not in _KEYS:
+        if isinstance(value, dict) and name not in _KEYS and (value or name in tables):
             flat.update({f"{name}.{key}": inner for key, inner in value.items()})
         else:
             flat[name] = value

@@ -163,7 +163,22 @@ def _relevant(check: Check, scope: Scope, findings: Sequence[Finding]) -> list[F
     elsewhere = [finding for finding in findings if finding.at.path not in changed and not finding.commit]
     old = _earlier_fingerprints(check, scope) if any(finding.severity is HARD for finding in elsewhere) else set()
     unrelated = {id(finding) for finding in elsewhere if finding.severity is not HARD or finding.fingerprint in old}
-    return [finding for finding in findings if id(finding) not in unrelated]
+    related = [finding for finding in findings if id(finding) not in unrelated]
+    moved = _moved_fingerprints(check, scope, related)
+    return [finding._replace(severity=SOFT) if finding.fingerprint in moved else finding for finding in related]
+
+
+def _moved_fingerprints(check: Check, scope: Scope, findings: Sequence[Finding]) -> set[str]:
+    """The blocking faults that came along with an agent's folder, in files that the commit does not edit."""
+    blocking = [finding for finding in findings if finding.severity is HARD and finding.fault != UNREADABLE]
+    moved = set()
+    for origin in scope.origins if blocking else ():
+        unedited = {finding.fingerprint for finding in blocking if scope.is_as_in(origin, finding.at.path)}
+        for outcome in _outcomes(check, origin) if unedited else ():
+            for old in outcome.findings:
+                here = old._replace(at=scope.at(paths.below(old.at.path, origin.root)))
+                moved |= unedited & {fingerprint(check.rule.code, here)}
+    return moved
 
 
 def _earlier_fingerprints(check: Check, scope: Scope) -> set[str]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from agentguard import engine
 from agentguard.errors import UnreadableError
-from agentguard.model import HARD, Finding, Report, Result, Status
-from agentguard.paths import join, name_of
+from agentguard.model import HARD, SOFT, Finding, Report, Result, Status
+from agentguard.paths import join, name_of, within
 from agentguard.project import Project
 from agentguard.readers.text import ALLOW_MARKER, read_text
 from agentguard.rules.declare import Check
@@ -31,6 +31,7 @@ class Scan:
         self._commits: set[str] = set()
         self._blobs: set[tuple[str, str]] = set()
         self._fingerprints: set[str] = set()
+        self._shared: set[str] = set()
         self._reports: list[Report] = []
         self._clean: dict[tuple[str, str], Result] = {}
         self._profiles: dict[str, str] = {}
@@ -46,12 +47,23 @@ class Scan:
             unread = {
                 path: key
                 for path in tip.included(commit.new)
-                if (entry := commit.new[path]) and (key := (entry.object_id, name_of(path))) not in self._blobs
+                if within(path, tip.focus)
+                and (entry := commit.new[path])
+                and (key := (entry.object_id, name_of(path))) not in self._blobs
             }
             self._blobs.update(unread.values())
             change.paths = frozenset(unread)
             if unread:
                 self._keep(engine.judge(tip.derived(change), checks), tip, commit.id, change.snapshot)
+
+    def note_shared(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], ids: Sequence[str]) -> None:
+        """What these commits added has leaked already, so it only warns where a rebased commit adds it again."""
+        earlier = Scan(self._strict, self._progress)
+        earlier.add(tip, files, checks, ids)
+        self._shared |= earlier._fingerprints
+
+    def covers(self, commit: str) -> bool:
+        return commit in self._commits
 
     def report(self, target: str = ".") -> Report:
         quiet = Report(target, self._profiles, tuple(self._clean.values()), strict=self._strict)
@@ -66,7 +78,7 @@ class Scan:
         kept = []
         for result in report.results:
             new = [
-                _in_history(finding, commit)
+                _in_history(finding, commit, finding.fingerprint in self._shared)
                 for finding in result.findings
                 if finding.fingerprint not in self._fingerprints
                 and not finding.facts.get("committed_earlier")
@@ -88,8 +100,10 @@ def _change(files: StoredSnapshot, commit: history.Commit) -> Change:
     return Change(snapshot, [PatchedSnapshot(snapshot, old) for old in commit.old])
 
 
-def _in_history(finding: Finding, commit: str) -> Finding:
+def _in_history(finding: Finding, commit: str, is_shared: bool) -> Finding:
     is_leak = finding.severity is HARD and finding.fault != engine.UNREADABLE
+    if is_leak and is_shared:
+        return finding._replace(commit=commit, severity=SOFT, remedy="Rotate it: the remote has it already.")
     return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)
 
 

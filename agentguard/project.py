@@ -9,6 +9,7 @@ from agentguard.errors import Skip, UnreadableError, UsageError
 from agentguard.model import Location
 from agentguard.sources.change import Change
 from agentguard.sources.snapshot import Snapshot
+from agentguard.sources.stored import Entry, StoredSnapshot
 
 
 class _Remembers(Protocol):
@@ -177,6 +178,25 @@ class Scope:
         judged = self.project.judged_by_root.get(self.root, [])
         return [path for path in judged if self.files.mode(path)] if self.project.change else judged
 
+    @cached_property
+    def origins(self) -> list["Scope"]:
+        """This agent as it was before the commit, if the commit moves its folder."""
+        change = self.project.change
+        if not change or not self.is_agent or not change.adds(self.path(profiles.MANIFEST)):
+            return []
+        gone = (
+            parent.scope(paths.folder_of(path))
+            for parent, files in zip(self.project.parents, change.parents, strict=True)
+            for path in files.patched
+            if paths.name_of(path) == profiles.MANIFEST and not self.files.mode(path)
+        )
+        return [old for old in gone if old.is_agent and any(self.is_as_in(old, path) for path in self.judged)]
+
+    def is_as_in(self, origin: "Scope", path: str) -> bool:
+        """Whether a file of this agent has the content that it had before the move, or is still missing."""
+        old_path = origin.path(paths.below(path, self.root))
+        return paths.within(path, self.root) and _entry(self.files, path) == _entry(origin.files, old_path)
+
     def under(self, name: str) -> list[str]:
         """This scope's paths in a folder, staged or not."""
         return self._owned(self.files.under(self.path(name)))
@@ -187,3 +207,8 @@ class Scope:
 
     def _owned(self, candidates: Iterable[str]) -> list[str]:
         return [path for path in self.project.included(candidates) if self.project.root_of(path) == self.root]
+
+
+def _entry(files: Snapshot, path: str) -> Entry | None:
+    assert isinstance(files, StoredSnapshot)  # both sides of a change are
+    return files.entry(path)

@@ -6,7 +6,7 @@ from agentguard.errors import UsageError
 from agentguard.project import Project
 from agentguard.sources.change import committed_change, staged_change
 from agentguard.sources.folder import FolderSnapshot, plain_folder, work_tree
-from agentguard.sources.git import Repository, nearest_work_tree
+from agentguard.sources.git import Repository, is_git_folder, nearest_work_tree
 from agentguard.sources.stored import CommitSnapshot
 
 
@@ -19,6 +19,8 @@ def on_disk(target: str, profile: str = "") -> Project:
 def disk_snapshot(target: str) -> tuple[FolderSnapshot, str]:
     """The snapshot around a target, and the target's path in it."""
     folder, file_name = _split(target)
+    if is_git_folder(folder) and not file_name:
+        raise UsageError(f"{folder} is not in a git work tree")
     if nearest_work_tree(folder) and (repository := _repository_around(folder)):
         focus = _focus(repository, target)
         files = work_tree(repository, focus)
@@ -32,23 +34,31 @@ def in_index(target: str, profile: str = "") -> Project:
     return Project(staged_change(repository).snapshot, focus=_focus(repository, target), profile=profile)
 
 
+def as_staged_change(target: str) -> Project:
+    """What the hook would judge."""
+    change = staged_change(repository_of(target))
+    return Project(change.snapshot, change)
+
+
 def at_revision(target: str, revision: str, profile: str = "") -> Project:
-    repository = repository_of(target)
-    files = CommitSnapshot(repository, repository.commit(revision))
+    """An empty `revision` means HEAD, or no files where HEAD has no commit yet."""
+    repository = repository_of(target, or_bare=True)
+    files = CommitSnapshot(repository, repository.commit(revision) if revision else repository.head)
     return Project(files, focus=_focus(repository, target), profile=profile)
 
 
 def in_range(target: str, start: str, end: str, profile: str = "") -> Project:
     """The net change of a range, to be judged like one commit."""
-    repository = repository_of(target)
+    repository = repository_of(target, or_bare=True)
     change = committed_change(repository, start and repository.commit(start), repository.commit(end))
     return Project(change.snapshot, change, _focus(repository, target), profile)
 
 
-def repository_of(target: str) -> Repository:
+def repository_of(target: str, or_bare: bool = False) -> Repository:
     """Inside a hook, git's variables describe the current repository and no other."""
     folder = _split(target)[0]
-    return Repository(folder, inherit=nearest_work_tree(folder) == nearest_work_tree(os.path.realpath(".")))
+    is_current = nearest_work_tree(folder) == nearest_work_tree(os.path.realpath(".")) and not is_git_folder(folder)
+    return Repository(folder, is_current, or_bare)
 
 
 def _repository_around(folder: str) -> Repository | None:

@@ -11,6 +11,7 @@ LEAK = f'value = "{github_token()}"\n'
         ("exclud = []", "unknown key exclud; did you mean exclude?"),
         ("[state]\nstale_afer = 3", "did you mean state.stale_after?"),
         ('[deep]\nbase_url = "http://localhost"', "unknown key deep.base_url"),
+        ("[secret]", "unknown key secret"),
         ('exclude = "a"', "exclude must be a list"),
         ('profile = "x"', "profile must be one of"),
         ('[severity]\nS-003 = "loud"', "severity of S-003 must be one of"),
@@ -21,7 +22,7 @@ LEAK = f'value = "{github_token()}"\n'
         ("a = " + "[" * 5000, "nested too deeply"),
         (b"\n# caf\xe9", ":2: not UTF-8"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_config_is_one_line_and_exit_2(repo, content, complaint):
     repo.stage({".agentguard.toml": content})

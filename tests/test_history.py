@@ -126,3 +126,76 @@ def test_a_marker_added_later_lets_the_push_through(pushing):
     pushing.commit({"a.py": leak()})
     pushing.commit({"a.py": leak().rstrip() + "  # agentguard:allow\n"})
     assert pushing.run("git", "push", "-q", "origin", "main").code == 0
+
+
+def test_a_push_to_the_url_of_a_remote_knows_what_it_has(pushing, tmp_path):
+    pushing.commit({"a.py": leak()})
+    pushing.git("push", "-q", "--no-verify", "origin", "main")
+    assert pushing.run("git", "push", "-q", tmp_path / "remote", "main:new") == (0, "", "")
+    assert "S-003" in pushing.run("git", "push", Repo(tmp_path / "public").init("--bare").path, "main").text
+
+
+def test_a_forced_push_blocks_only_what_the_remote_never_had(pushing):
+    pushing.commit({"a.py": leak()})
+    pushing.git("push", "-q", "--no-verify", "origin", "main")
+    pushing.git("commit", "--amend", "-nm", "reworded")
+    run = pushing.run("git", "push", "-f", "origin", "main")
+    assert run.code == 0
+    assert "Rotate" in run.text
+    pushing.stage({"a.py": leak() + leak(1)}).git("commit", "--amend", "-nm", "more")
+    assert "a.py:2: S-003" in pushing.run("git", "push", "-f", "origin", "main").text
+
+
+def test_the_tags_on_a_branch_cost_no_further_git_calls(pushing, tmp_path):
+    calls = []
+    for count in (1, 6):
+        for number in range(count):
+            pushing.git("tag", f"v{count}.{number}", pushing.commit({"a": f"{count}.{number}"}))
+        trace = tmp_path / f"trace{count}"
+        assert pushing.run("git", "push", "origin", "--tags", "main", env={"GIT_TRACE": str(trace)}).code == 0
+        calls.append(trace.read_text().count("git rev-list --reverse"))
+    assert calls[0] == calls[1] > 0
+
+
+@pytest.fixture
+def bare(repo):
+    """A bare clone of a removed secret. It lies in another work tree, which must not be taken for its own."""
+    repo.commit({"a.py": leak()})
+    repo.commit({"a.py": None})
+    repo.git("clone", "-q", "--bare", ".", "bare.git")
+    return Repo(repo.path / "bare.git")
+
+
+def test_a_bare_clone_is_read_from_its_commits(repo, bare):
+    assert bare.agentguard("check").code == 0
+    for arguments in (["--history"], ["--rev", "HEAD~"], ["--range", "HEAD~2.."]):
+        assert bare.places("S-003", *arguments) == repo.places("S-003", "bare.git", *arguments) == ["a.py:1"]
+    assert bare.agentguard("check", "--staged").code == bare.agentguard("fix").code == 2
+
+
+def test_history_needs_no_default_branch(repo, bare):
+    bare.git("symbolic-ref", "HEAD", "refs/heads/unborn")
+    for target in ("bare.git", bare.path.as_uri()):
+        assert repo.places("S-003", target, "--history") == ["a.py:1"]
+        assert "no commits" in repo.agentguard("check", target).err
+
+
+def test_a_push_from_a_bare_clone(bare, tmp_path):
+    bare.git("worktree", "add", tmp_path / "linked", "main")
+    Repo(tmp_path / "linked").agentguard("install")
+    remote = Repo(tmp_path / "remote").init("--bare").path
+    assert bare.run("git", "push", "-q", remote, "main~2:refs/heads/old") == (0, "", "")
+    assert "a.py:1: S-003" in bare.run("git", "push", remote, "main").text
+
+
+def test_the_history_of_a_folder_has_a_file_that_was_copied_into_it(repo):
+    repo.commit({"a/key.py": leak()})
+    repo.commit({"b/key.py": leak()})
+    assert repo.places("S-003", "b", "--history") == ["key.py:1"]
+
+
+def test_a_blocked_push_names_steps_that_work_for_a_push(pushing):
+    pushing.commit({"a.py": "".join(map(leak, range(22)))})
+    said = pushing.run("git", "push", "origin", "main").text
+    assert "check --history" in said
+    assert "commit the baseline" in said

@@ -75,7 +75,9 @@ class _Search:
         self._args = argparse.Namespace(**vars(parser.parse_args([])) | vars(args), strict=False)
         self._disk = targets.on_disk(top)
         self._in_git = self._disk.files.repository is not None
-        projects = [self._disk, *([targets.in_index(top)] if self._in_git else [])]
+        # Some findings, such as a deleted manifest, exist only as a change.
+        staged = [targets.in_index(top), targets.as_staged_change(top)] if self._in_git else []
+        projects = [self._disk, *staged]
         self._reports = [judging.judge(_unfiltered(project), self._args) for project in projects]
         self._current = {entry.fingerprint: entry for report in self._reports for entry in _entries(report)}
 

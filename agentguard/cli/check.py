@@ -11,6 +11,7 @@ from agentguard.errors import UsageError
 from agentguard.merging import merged
 from agentguard.model import Report
 from agentguard.sources import remote
+from agentguard.sources.git import is_git_folder
 
 EXAMPLE = """agentguard check
 agentguard check agents/scout --strict
@@ -38,10 +39,8 @@ def _of_url(url: str, args: argparse.Namespace) -> Report:
     if args.staged:
         raise UsageError("--staged needs a local repository, not a URL")
     with remote.cloned(url, whole_history=bool(args.history or args.range or args.rev)) as folder:
-        if not args.rev and not targets.repository_of(folder).head:
-            raise UsageError(f"{remote.public_form(url)} has no commits on its default branch")
-        report = _report(folder, remote.public_form(url), args, args.rev or "HEAD")
-        with closing(targets.at_revision(folder, args.rev or "HEAD").files) as files:
+        report = _report(folder, remote.public_form(url), args, on_disk=False)
+        with closing(targets.at_revision(folder, args.rev or "").files) as files:
             own = [name for name in (CONFIG_FILE, BASELINE_FILE) if files.mode(name)]
     notes = (f"This repository's own {name} applies, and can hide findings." for name in own)
     return report._replace(notes=(*report.notes, *notes))
@@ -49,17 +48,21 @@ def _of_url(url: str, args: argparse.Namespace) -> Report:
 
 def _of_path(path: str, args: argparse.Namespace) -> Report:
     folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
-    return _report(path, folder.replace(os.sep, "/"), args, args.rev)
+    return _report(path, folder.replace(os.sep, "/"), args, on_disk=not is_git_folder(path))
 
 
-def _report(path: str, name: str, args: argparse.Namespace, revision: str | None) -> Report:
+def _report(path: str, name: str, args: argparse.Namespace, on_disk: bool) -> Report:
     if args.range is not None:
         start, end = commits.range_ends(args.range)
         return commits.range_report(targets.in_range(path, start, end, args.profile), start, args, name)
+    if args.rev == "":
+        raise UsageError("--rev is empty; give it a commit, branch or tag")
     if args.staged:
         project = targets.in_index(path, args.profile)
-    elif revision is not None:
-        project = targets.at_revision(path, revision, args.profile)
-    else:
+    elif on_disk and not args.rev:
         project = targets.on_disk(path, args.profile)
+    else:
+        project = targets.at_revision(path, args.rev or "", args.profile)
+        if not project.files.revision and not args.history:
+            raise UsageError(f"{name} has no commits on its default branch; name another with --rev")
     return commits.history_report(project, args, name) if args.history else judging.judge(project, args, name)

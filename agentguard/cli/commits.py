@@ -12,7 +12,6 @@ from agentguard.errors import UsageError
 from agentguard.model import Report
 from agentguard.project import Project
 from agentguard.rules.declare import Check
-from agentguard.sources.git import Repository
 from agentguard.sources.history import commit_ids, is_shallow
 from agentguard.sources.push import Push
 from agentguard.sources.stored import CommitSnapshot
@@ -33,7 +32,7 @@ def range_report(project: Project, start: str, args: argparse.Namespace, target:
     assert project.change
     files = project.change.snapshot
     repository = files.repository
-    ids = commit_ids(repository, [files.revision, *([f"^{repository.commit(start)}"] if start else [])])
+    ids = commit_ids(repository, [files.revision], [repository.commit(start)] if start else [])
     with _scanning(args.strict) as scan, closing(files):
         scan.add(project, files, _secret_checks(project, args), ids)
     others = argparse.Namespace(**vars(args) | {"ignore": [*args.ignore, *history.SECRET_CODES]})
@@ -52,20 +51,25 @@ def history_report(project: Project, args: argparse.Namespace, target: str = "."
         raise UsageError("history is scanned for secrets only, and none of those rules is selected")
     files = CommitSnapshot(repository, repository.head)
     with _scanning(args.strict) as scan, closing(files), closing(project.files):
-        scan.add(project, files, checks, commit_ids(repository, ["--all"]))
+        scan.add(project, files, checks, commit_ids(repository, [], options=["--all"]))
     return scan.report(target)._replace(notes=(scan.extent, *[_SHALLOW] * is_shallow(repository)))
 
 
-def push_report(repository: Repository, push: Push, args: argparse.Namespace) -> Report:
+def push_report(push: Push, args: argparse.Namespace) -> Report:
     """The commits that the remote lacks. What HEAD's baseline accepts also holds for older branches and tags."""
+    repository, tips = push.repository, set(push.tips)
     head = Project(CommitSnapshot(repository, repository.head))
     with _scanning(args.strict) as scan, closing(head.files):
-        for tip in push.tips if commit_ids(repository, [*push.tips, *push.known]) else ():
-            files = CommitSnapshot(repository, tip)
-            with closing(files):
+        # Newest first, so that one pass over a branch covers all the tags on it.
+        newest_first = [commit for commit in reversed(push.sent(push.tips)) if commit in tips]
+        for tip in (tip for tip in newest_first if not scan.covers(tip)):
+            with closing(CommitSnapshot(repository, tip)) as files:
                 project = Project(files, profile=args.profile)
                 project.accepted |= head.accepted
-                scan.add(project, files, _secret_checks(project, args), commit_ids(repository, [tip, *push.known]))
+                checks = _secret_checks(project, args)
+                if tip == newest_first[0] and (overwritten := push.overwritten()):
+                    scan.note_shared(project, files, checks, overwritten)
+                scan.add(project, files, checks, push.sent([tip]))
     notes = tuple(f"{ref} names no commit, and was not scanned." for ref in push.not_commits)
     return scan.report()._replace(notes=notes)
 

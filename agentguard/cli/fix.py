@@ -13,7 +13,7 @@ from agentguard.project import Project
 from agentguard.readers.text import Text
 from agentguard.render.faults import faults, printable
 from agentguard.secrets.redaction import redact
-from agentguard.wording import counted
+from agentguard.wording import counted, listed
 
 EXAMPLE = "agentguard fix --diff\nagentguard fix agents/scout"
 
@@ -31,7 +31,9 @@ def run(args: argparse.Namespace) -> int:
     checks = [check for check in selection.select(project, args.select, args.ignore) if check.rule.kind == "static"]
     report = engine.judge(project, checks)
     files.close()
-    plan = fixes.plan(files.top, [found.fix for result in report.results for found in result.findings if found.fix])
+    edits = [found.fix for result in report.results for found in result.findings if found.fix]
+    out_of_reach = {edit.path for edit in edits if not files.is_checked_out(edit.path)}
+    plan = fixes.plan(files.top, [edit for edit in edits if edit.path not in out_of_reach])
     if args.diff:
         for rewrite in plan.rewrites:
             print(*_diff(rewrite, project), sep="\n")
@@ -42,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
             print("Created" if rewrite.old is None else "Fixed", printable(place))
     if plan.refusals:
         raise UsageError("; ".join(plan.refusals))
-    if not plan.rewrites:
+    if out_of_reach:
+        print(printable(f"Left alone, outside the sparse checkout: {listed(sorted(out_of_reach), most=3)}."))
+    elif not plan.rewrites:
         print("Nothing to fix.")
     left = sum(fault.severity is HARD and not fault.finding.fix for fault in faults(report))
     if left and not args.diff:

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from agentguard.cli import judging, output
-from agentguard.model import HARD, INFO, IgnoreEdit, Report, Result
+from agentguard.model import INFO, Report, Result
 from agentguard.project import Project
 from agentguard.sources.change import staged_change
 from agentguard.sources.git import Repository
@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    repository = Repository(".", inherit=True)
     action = _action(args)
+    repository = Repository(".", inherit=True, or_bare=action == "push")
     if action == "commit":
         change = staged_change(repository)
         report = judging.judge(Project(change.snapshot, change, profile=args.profile), args)
@@ -33,7 +33,11 @@ def run(args: argparse.Namespace) -> int:
 
         report = report_for(action, repository, args)
     report = report._replace(target=os.path.relpath(repository.top).replace(os.sep, "/"))
-    steps = _repair(repository.top, report) if action in ("commit", "run") and not args.no_fix else []
+    steps = []
+    if report.failed and action in ("commit", "run") and not args.no_fix:
+        from agentguard.cli.hook_repair import repair
+
+        steps = repair(repository, report)
 
     def view(colour: bool) -> str:
         if not (report.notes or report.failed or any(map(_warns, report.results))):
@@ -66,26 +70,3 @@ def _with_hints(report: Report, repository: Repository) -> Report:
 
     results = tuple(result for result in report.results if result.rule.severity > INFO)
     return report._replace(results=results, notes=(*report.notes, *first_time_hints(report, repository)))
-
-
-def _repair(top: str, report: Report) -> list[str]:
-    """Write the HARD .gitignore entries, never staging them, and say what is left to do."""
-    findings = [finding for result in report.results for finding in result.findings]
-    edits = [finding.fix for finding in findings if finding.severity is HARD and isinstance(finding.fix, IgnoreEdit)]
-    if not edits:
-        return []
-    from shlex import join
-
-    from agentguard import fixes
-    from agentguard.sources.folder import ignores_on_disk
-
-    done = fixes.apply(top, fixes.plan(top, edits))
-    if done.refusals:
-        return [*done.refusals, "Once that is mended, run: agentguard fix"]
-    files = sorted({edit.path for edit in edits})
-    force = ["-f"] if any(map(ignores_on_disk(top).hides, files)) else []
-    state = "Repaired on disk" if done.rewrites else "Already repaired on disk, but not staged"
-    steps = [f"{state}. Run: git add {join([*force, *files])}"]
-    if done.rewrites and "PRE_COMMIT" in os.environ and any(rewrite.old for rewrite in done.rewrites):
-        steps.append("If the runner rolls the repair back, stage your own edits to that file and try again.")
-    return steps

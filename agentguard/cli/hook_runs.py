@@ -15,7 +15,7 @@ from agentguard.sources.git import Repository
 
 def report_for(action: str, repository: Repository, args: argparse.Namespace) -> Report:
     if action == "push":
-        return commits.push_report(repository, _push(repository, args), args)
+        return commits.push_report(_push(repository, args), args)
     if action == "range":
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ["PRE_COMMIT_TO_REF"]
         return commits.range_report(targets.in_range(repository.top, start, end, args.profile), start, args)

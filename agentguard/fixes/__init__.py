@@ -1,7 +1,7 @@
 """Turn edits, which are values, into new file content. Only `files.replace` writes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from agentguard.errors import UsageError
@@ -22,8 +22,11 @@ class Plan(NamedTuple):
     refusals: list[str]
 
 
-def plan(top: str, edits: Iterable[Edit]) -> Plan:
-    """What the edits change in the files as they are on disk now, which may differ from what was judged."""
+def plan(top: str, edits: Iterable[Edit], if_absent: Callable[[str], bytes | None] = lambda _path: None) -> Plan:
+    """What the edits change in the files as they are on disk now, which may differ from what was judged.
+
+    `if_absent` gives the content to start from for a file that git has and the disk lacks, so that none is lost.
+    """
     by_path: dict[str, list[Edit]] = {}
     for edit in edits:
         by_path.setdefault(edit.path, []).append(edit)
@@ -32,7 +35,7 @@ def plan(top: str, edits: Iterable[Edit]) -> Plan:
     for path in sorted(by_path, key=lambda path: (path.count("/"), path)):  # an outer .gitignore may settle an inner
         try:
             old = files.current(top, path)
-            new = old or b""
+            new = (if_absent(path) if old is None else old) or b""
             if wanted := [edit for edit in by_path[path] if isinstance(edit, IgnoreEdit)]:
                 new = repaired(top, wanted, planned | {path: new})
             new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit)])

@@ -8,6 +8,7 @@ from agentguard.render.text import error_lines, fault_lines, paint, shows_finger
 from agentguard.wording import counted
 
 _MOST_BLOCKING, _MOST_WARNINGS = 20, 5
+_FULL_LIST = {"commit": "check --staged", "run": "check", "range": "check --range A..B", "push": "check --history"}
 
 
 def render(report: Report, action: str = "commit", colour: bool = False, repair_steps: Sequence[str] = ()) -> str:
@@ -18,19 +19,21 @@ def render(report: Report, action: str = "commit", colour: bool = False, repair_
     lines: list[str] = []
     if report.failed:
         lines.append(paint(f"agentguard: {action} blocked", "1;31", colour))
-        lines.extend(_blocking_lines(report, blocking, colour, repair_steps))
+        lines.extend(_blocking_lines(report, blocking, action, colour, repair_steps))
     elif warnings:
         lines.append(paint(f"agentguard: {counted(len(warnings), 'warning')}, not blocking", "33", colour))
-        lines.extend(_first(warnings, _MOST_WARNINGS, colour))
+        lines.extend(_first(warnings, _MOST_WARNINGS, action, colour))
     lines.extend(f"agentguard: {printable(note)}" for note in report.notes)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _blocking_lines(report: Report, found: Sequence[Fault], colour: bool, steps: Sequence[str]) -> Iterator[str]:
-    repaired = [fault for fault in found if steps and fault.finding.fix]
+def _blocking_lines(
+    report: Report, found: Sequence[Fault], action: str, colour: bool, steps: Sequence[str]
+) -> Iterator[str]:
+    repaired = [Fault(result, it._replace(remedy="")) for result, it in found if steps and it.fix]
     manual = [fault for fault in found if not (steps and fault.finding.fix)]
-    yield from _first(manual, _MOST_BLOCKING, colour)
-    yield from _first([Fault(result, it._replace(remedy="")) for result, it in repaired], _MOST_BLOCKING, colour)
+    yield from _first(manual, _MOST_BLOCKING, action, colour)
+    yield from _first(repaired, _MOST_BLOCKING, action, colour)
     yield from (f"  {printable(step)}" for step in steps)
     if unexplained(report):
         yield from error_lines(report, colour)
@@ -40,9 +43,11 @@ def _blocking_lines(report: Report, found: Sequence[Fault], colour: bool, steps:
         on_line = any(finding.at.line and not finding.commit for finding in acceptable)
         comment = "Put agentguard:allow in a comment on that line, or run" if on_line else "Run"
         yield f'False alarm? {comment}: agentguard allow {handle} --reason "why"'
+        if action in ("push", "range"):
+            yield "  Then commit the baseline that it writes."
 
 
-def _first(found: Sequence[Fault], most: int, colour: bool) -> Iterator[str]:
+def _first(found: Sequence[Fault], most: int, action: str, colour: bool) -> Iterator[str]:
     yield from fault_lines(found[:most], colour)
     if len(found) > most:
-        yield f"... and {len(found) - most:,} more; `agentguard check --staged` lists them all."
+        yield f"... and {len(found) - most:,} more; `agentguard {_FULL_LIST[action]}` lists them all."

@@ -36,6 +36,10 @@ class FolderSnapshot(Snapshot):
     def mode(self, path: str) -> str | None:
         return self._modes.get(path)
 
+    def is_checked_out(self, path: str) -> bool:
+        """False for a file, or a place for one, that a sparse checkout leaves out."""
+        return path not in self._only_in_index and os.path.isdir(os.path.join(self.top, paths.folder_of(path)))
+
     def raw(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         if self._modes.get(path, SUBMODULE) == SUBMODULE:
             return b""

@@ -59,12 +59,15 @@ class Process:
 
 
 class Repository:
-    """A work tree and its history. `inherit` keeps the index and git folder that git hands to a hook."""
+    """A work tree and its history. `inherit` keeps the index and git folder that git hands to a hook.
 
-    def __init__(self, folder: str, inherit: bool = False) -> None:
+    `or_bare` is for callers that read only commits. The top of a bare repository is its git folder.
+    """
+
+    def __init__(self, folder: str, inherit: bool = False, or_bare: bool = False) -> None:
         self._env = environment(inherit)
         folder = os.path.realpath(folder)
-        if "GIT_DIR" in self._env and "GIT_WORK_TREE" not in self._env:
+        if "GIT_DIR" in self._env and "GIT_WORK_TREE" not in self._env and not is_git_folder(folder):
             folder = nearest_work_tree(folder) or folder  # git would take any current folder for the top
         query = ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir", "-q", "--verify", "HEAD")
         process = Process(query, folder, self._env)
@@ -73,11 +76,13 @@ class Repository:
         except GitError as error:
             outside = "not a git repository" in str(error)
             raise UsageError(f"{folder} is not in a git repository" if outside else str(error)) from None
-        if inside != "true":
+        if inside != "true" and not (or_bare and is_git_folder(folder)):
             raise UsageError(f"{folder} is not in a git work tree")
-        way_up, _, rest = rest.partition("\n")
+        way_up, _, rest = rest.partition("\n") if inside == "true" else ("", "", rest)
         self.top = os.path.normpath(os.path.join(folder, way_up))
         self.git_dir, _, self.head = (rest, "", "") if process.popen.returncode else rest.rpartition("\n")
+        if "GIT_WORK_TREE" in self._env:  # these may be relative to a folder that later calls do not start in
+            self._env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.top}
 
     def start(self, *arguments: str) -> Process:
         return Process(arguments, self.top, self._env)
@@ -106,6 +111,11 @@ class Repository:
 
     def hooks_folder(self) -> str:
         return os.path.normpath(os.path.join(self.top, self.text("rev-parse", "--git-path", "hooks")))
+
+
+def is_git_folder(folder: str) -> bool:
+    """Whether this is a bare repository, or the .git of another."""
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs", "config"))
 
 
 def nearest_work_tree(folder: str) -> str | None:

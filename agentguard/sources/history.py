@@ -1,6 +1,6 @@
 """Walk commits, oldest first, with what each one changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentguard import paths
@@ -17,9 +17,14 @@ class Commit(NamedTuple):
     old: list[dict[str, Entry | None]]  # the same paths in each parent
 
 
-def commit_ids(repository: Repository, revisions: Sequence[str]) -> list[str]:
-    """`revisions` are arguments for rev-list. An id that this clone lacks excludes nothing."""
-    return repository.text("rev-list", "--reverse", "--topo-order", "--ignore-missing", *revisions, "--").split()
+def commit_ids(
+    repository: Repository, tips: Iterable[str], without: Iterable[str] = (), options: Sequence[str] = ()
+) -> list[str]:
+    """What `tips` reach and `without` does not, oldest first. An id that this clone lacks counts for nothing."""
+    # On stdin, since a push can have more refs than fit on a command line.
+    revisions = "".join(f"{revision}\n" for revision in (*tips, *(f"^{commit}" for commit in without)))
+    query = ("rev-list", "--reverse", "--topo-order", "--ignore-missing", "--stdin", *options, "--")
+    return repository.run(*query, stdin=paths.encode(revisions)).decode().split()
 
 
 def walk(repository: Repository, ids: Sequence[str]) -> Iterator[Commit]:

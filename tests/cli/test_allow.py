@@ -74,3 +74,9 @@ def test_a_broken_baseline_is_named_and_kept(repo, content):
 def test_a_baseline_saved_on_windows(repo, encoding):
     allow_first(repo.write({"a.py": TOKEN}))
     assert repo.write({BASELINE: repo.read(BASELINE).replace("\n", "\r\n").encode(encoding)}).places("S-003") == []
+
+
+def test_a_finding_that_only_the_hook_sees(agent):
+    (finding,) = agent.stage({"template.yaml": None}).findings("F-001", command="hook")
+    assert agent.agentguard("allow", finding["fingerprint"], "--reason", "no longer deployed").code == 0
+    assert agent.stage().agentguard("hook").code == 0

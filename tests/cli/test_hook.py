@@ -152,3 +152,50 @@ def test_a_repositorys_own_modules_are_not_imported(guarded):
     trap = "open('ran', 'w')\n"
     assert guarded.stage({"agentguard/__init__.py": trap, "argparse.py": trap}).try_commit() == SILENT
     assert not (guarded.path / "ran").exists()
+
+
+@pytest.fixture
+def moved(repo):
+    """An agent with two old faults, whose folder is being renamed."""
+    repo.commit({"template.yaml": MANIFEST + "x: [\n", ".gitignore": AGENT_FILES[".gitignore"]}, "old")
+    repo.git("mv", "old", "new")
+    return repo
+
+
+def test_old_faults_only_warn_when_their_agent_moves(moved):
+    assert {check["status"] for check in moved.checks("hook", "--select", "F-002,T-001")} == {"warn", "skip"}
+    assert moved.agentguard("hook").code == 0
+
+
+@pytest.mark.parametrize("edit", [{"template.yaml": MANIFEST + "y: [\n"}, {"a.py": LEAK}])
+def test_a_move_excuses_nothing_that_is_edited(moved, edit):
+    assert moved.stage(edit, "new").agentguard("hook").code == 1
+
+
+def test_a_file_that_is_left_behind_in_a_move_blocks(repo):
+    repo.commit(AGENT_FILES, "old")
+    repo.git("mv", "old", "new")
+    assert repo.stage({"new/CLAUDE.md": None}).agentguard("hook").code == 1
+
+
+def test_a_repair_keeps_the_lines_of_a_file_that_is_only_in_the_index(repo):
+    repo.stage({".gitignore": "mine\n"}).write({".gitignore": None}).agentguard("hook")
+    assert {"mine", ".env"} <= set(repo.read(".gitignore").split())
+
+
+def test_the_step_names_the_enclosing_file_that_is_not_staged(repo):
+    repo.stage({"template.yaml": MANIFEST, "CLAUDE.md": "# Scout\n"}, "a")
+    repo.write({".gitignore": ".env\n.mcp.json\n**/.claude/projects/\n.trinity/\n"})
+    assert "git add .gitignore\n" in repo.agentguard("hook").out
+
+
+def test_the_step_works_from_a_subfolder(guarded):
+    guarded.stage({".gitignore": "", "sub/a": ""})
+    assert "git add ../.gitignore\n" in Repo(guarded.path / "sub").try_commit().err
+
+
+def test_a_git_folder_that_is_named_by_a_relative_path(repo, monkeypatch):
+    repo.stage({"sub/a.py": LEAK})
+    monkeypatch.setenv("GIT_DIR", "../.git")
+    monkeypatch.setenv("GIT_WORK_TREE", "..")
+    assert "sub/a.py:1: S-003" in Repo(repo.path / "sub").agentguard("hook").out

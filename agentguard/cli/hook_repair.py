@@ -1,0 +1,50 @@
+"""The hook's repair of .gitignore. It is written to disk and never staged."""
+
+import os
+import shlex
+from contextlib import closing, suppress
+
+from agentguard import fixes, ignore, paths
+from agentguard.errors import UnreadableError, UsageError
+from agentguard.fixes import files
+from agentguard.model import HARD, IgnoreEdit, Report
+from agentguard.sources.change import staged_change
+from agentguard.sources.folder import ignores_on_disk
+from agentguard.sources.git import Repository
+from agentguard.sources.snapshot import Snapshot
+
+
+def repair(repository: Repository, report: Report) -> list[str]:
+    """Write the HARD entries, and say what is left to do."""
+    findings = [finding for result in report.results for finding in result.findings]
+    edits = [finding.fix for finding in findings if finding.severity is HARD and isinstance(finding.fix, IgnoreEdit)]
+    if not edits:
+        return []
+    top = repository.top
+    with closing(staged_change(repository).snapshot) as staged:
+        done = fixes.apply(top, fixes.plan(top, edits, if_absent=staged.read))
+        if done.refusals:
+            return [*done.refusals, "Once that is mended, run: agentguard fix"]
+        unstaged = sorted({_nearest_unstaged(top, staged, edit.path) for edit in edits})
+    force = ["-f"] if any(map(ignores_on_disk(top).hides, unstaged)) else []
+    state = "Repaired on disk" if done.rewrites else "Already repaired on disk, but not staged"
+    steps = [f"{state}. Run: git add {shlex.join([*force, *(_as_typed(top, path) for path in unstaged)])}"]
+    if "PRE_COMMIT" in os.environ and any(rewrite.old for rewrite in done.rewrites):
+        steps.append("If the runner rolls the repair back, stage your own edits to that file and try again.")
+    return steps
+
+
+def _nearest_unstaged(top: str, staged: Snapshot, path: str) -> str:
+    """An unstaged edit to an enclosing .gitignore may be what settles this one."""
+    for candidate in (paths.join(folder, ignore.FILE_NAME) for folder in paths.enclosing(path)):
+        with suppress(UsageError, UnreadableError):
+            on_disk, in_index = files.current(top, candidate), staged.read(candidate) or b""
+            if on_disk and on_disk.splitlines() != in_index.splitlines():  # git may convert line ends
+                return candidate
+    return path
+
+
+def _as_typed(top: str, path: str) -> str:
+    """The path from where the person stands. Git runs a hook at the top, and names that folder in GIT_PREFIX."""
+    start = os.path.join(top, os.environ["GIT_PREFIX"]) if "GIT_PREFIX" in os.environ else os.path.realpath(".")
+    return os.path.relpath(os.path.join(top, path), start).replace(os.sep, "/")
