@@ -70,6 +70,7 @@ def test_lint_leaves_out_what_is_ignored_or_excluded(collection):
     assert coverage(collection) == {"audited": 1, "draft": 0, "missing": 1, "failing": 0}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need extra rights")
 def test_a_linked_skill_counts_once_and_only_inside_the_repository(repo, folder):
     repo.write({"skills/a/SKILL.md": SKILL, ".claude/skills/.keep": ""})
     (repo.path / ".claude/skills/a").symlink_to("../../skills/a")

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.contracts import SKILL, skill, spec
@@ -125,6 +127,7 @@ def test_gen_needs_one_skill_with_a_real_list(folder, files, cause):
     assert run.code == 2 and cause in run.err and not (folder.path / "evidence").exists()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need extra rights")
 def test_gen_writes_through_no_symlink(report, tmp_path):
     (report.path / "report/evidence").symlink_to(tmp_path)
     assert report.agentguard("spec", "evidence", "gen", "report").code == 2

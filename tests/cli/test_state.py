@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 import yaml
@@ -52,6 +53,7 @@ def test_init_says_when_git_would_never_see_the_file(repo):
     assert ".gitignore:1 hides" in repo.write({".gitignore": ".genie/\n"}).agentguard("state", "init").out
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need extra rights")
 def test_init_writes_through_no_symlink(repo, folder):
     (repo.path / ".genie").symlink_to(folder.path)
     run = repo.agentguard("state", "init")

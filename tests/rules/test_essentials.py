@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.support import MANIFEST
@@ -22,6 +24,7 @@ def test_other_runtimes_need_no_claude_md(agent, runtime):
     assert agent.result("F-002")["status"] == "skip"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need extra rights")
 @pytest.mark.parametrize(("target", "places"), [("AGENTS.md", []), ("../outside.md", ["CLAUDE.md"])])
 def test_a_symlink_counts_only_inside_the_repository(agent, target, places):
     agent.write({"CLAUDE.md": None, "AGENTS.md": "Hi\n", "../outside.md": "Hi\n"})

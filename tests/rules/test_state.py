@@ -242,6 +242,7 @@ def test_an_amended_commit_is_not_counted_twice(guarded):
     assert amended.code == 0 and "4 commits behind" in amended.text
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need extra rights")
 def test_a_symlink_is_as_fresh_as_its_target(repo):
     repo.write({"docs/now.md": state()})
     (repo.path / "STATE.md").symlink_to("docs/now.md")
