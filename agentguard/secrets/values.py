@@ -49,6 +49,8 @@ def _judge_decoded(text: str, role: str) -> int:
 def _by_look(value: str, role: str, may_be_code: bool) -> int:
     if may_be_code and (not value[0].isalnum() or not set(".([{}]);").isdisjoint(value)):
         return HARMLESS
+    if may_be_code and value.isidentifier() and looks.word_share(value) > 0.45:  # a type such as Ed448PrivateKey
+        return HARMLESS
     if looks.is_random(value) and (value.isascii() or role == PASSWORD):
         return HARMLESS if stand_ins.dummy_share(value) >= 0.6 else _random_tier(value, role)
     if role == VAGUE or value.startswith("/") or (may_be_code and set("!@#%*").isdisjoint(value)):

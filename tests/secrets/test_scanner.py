@@ -36,6 +36,15 @@ def test_a_file_of_look_alikes_raises_nothing(path, template):
     assert seen(draw(Random(2), template), path) == []
 
 
+def test_a_type_name_with_digits_is_no_key():
+    assert seen("def sign(private_key: " + "MLDSA44Ed25519" + "PrivateKey, data): ...", "sign.py") == []
+
+
+def test_strings_that_run_together_in_a_binary_do_not_block():
+    assert seen(b"\0\0\0\0z without the pwd " + b"modulez" + b"#User must", "a.bin") == ["password?:1"]
+    assert seen(f"\0\0\0\0 api_key={KEY}", "a.bin") == ["generic-key:1"]
+
+
 def test_there_are_many_formats_and_each_says_where_to_rotate_it():
     assert len({form.kind for form in FORMATS}) >= 120
     assert all(rotate_at(form.kind) for form in FORMATS)
