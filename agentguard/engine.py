@@ -13,10 +13,13 @@ from agentguard.project import Project, Scope
 from agentguard.readers.manifest import runtime
 from agentguard.rules.declare import Check
 from agentguard.secrets.redaction import redacted
+from agentguard.sources.blobs import NOT_FETCHED
 from agentguard.suppression import Suppressions, fingerprint
 from agentguard.wording import counted
 
 UNREADABLE = "unreadable"
+_MEND_IT = "Mend the file, or list it under `exclude` in .agentguard.toml."
+_FETCH_IT = "Add its folder with `git sparse-checkout add`, or get every file with `git fetch --refetch --no-filter`."
 
 
 class Outcome(NamedTuple):
@@ -120,7 +123,7 @@ def _stopped(rule: Rule, error: Exception) -> Outcome:
     if isinstance(error, UnreadableError):
         if rule.severity < HARD:
             return Outcome(skip=NotRun(f"{error.at.path} cannot be read: {error.cause}"))
-        remedy = "Mend the file, or list it under `exclude` in .agentguard.toml."
+        remedy = _FETCH_IT if error.cause == NOT_FETCHED else _MEND_IT
         return Outcome([Finding(error.at, f"cannot be checked: {error.cause}", remedy, fault=UNREADABLE)])
     # Only the type is named, since an exception's text may quote a secret.
     return Outcome(crash=str(error) if isinstance(error, GitError) else f"the rule crashed with {type(error).__name__}")

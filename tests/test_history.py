@@ -199,3 +199,23 @@ def test_a_blocked_push_names_steps_that_work_for_a_push(pushing):
     said = pushing.run("git", "push", "origin", "main").text
     assert "check --history" in said
     assert "commit the baseline" in said
+
+
+def test_a_range_says_when_a_shallow_clone_cuts_it_short(repo, tmp_path):
+    repo.git("branch", "base")
+    for content in "123":
+        repo.commit({"a": content})
+    repo.git("clone", "-q", "--depth=2", "--no-single-branch", repo.path.as_uri(), tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    assert "shallow" in clone.agentguard("check", "--range", "origin/base..").out
+    assert "shallow" not in clone.agentguard("check", "--range", "HEAD~..").out
+
+
+def test_a_partial_clone_is_told_how_to_fetch_what_it_lacks(repo, tmp_path):
+    repo.commit({"away/a.py": leak()})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", "--sparse", repo.path.as_uri(), tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    assert "`git fetch --refetch --no-filter`" in clone.agentguard("check", "--history").out
+    clone.git("fetch", "--refetch", "--no-filter")
+    assert clone.places("S-003", "--history") == ["away/a.py:1"]

@@ -32,11 +32,13 @@ def range_report(project: Project, start: str, args: argparse.Namespace, target:
     assert project.change
     files = project.change.snapshot
     repository = files.repository
-    ids = commit_ids(repository, [files.revision], [repository.commit(start)] if start else [])
+    ends = [files.revision], [repository.commit(start)] if start else []
+    ids = commit_ids(repository, *ends)
     with _scanning(args.strict) as scan, closing(files):
         scan.add(project, files, _secret_checks(project, args), ids)
     others = argparse.Namespace(**vars(args) | {"ignore": [*args.ignore, *history.SECRET_CODES]})
-    notes = (scan.extent,) if ids else ("The range holds no commits.",)
+    is_cut_off = is_shallow(repository) and bool(commit_ids(repository, *ends, ["--max-parents=0"]))
+    notes = (scan.extent, *[_SHALLOW] * is_cut_off) if ids else ("The range holds no commits.",)
     return engine.combined([judging.judge(project, others, target), scan.report()._replace(notes=notes)])
 
 

@@ -6,6 +6,8 @@ from agentguard.model import Location
 from agentguard.sources.git import Process, Repository
 from agentguard.sources.snapshot import too_large
 
+NOT_FETCHED = "its content is not in this clone"
+
 
 class Blobs:
     def __init__(self, repository: Repository) -> None:
@@ -20,7 +22,7 @@ class Blobs:
         header = replies.readline().split()
         if len(header) != 3:
             self.close()  # some git versions exit here instead of answering "missing"
-            raise UnreadableError(Location(path), "its content is not in this clone")
+            raise UnreadableError(Location(path), NOT_FETCHED)
         size = int(header[2])
         if size > limit:
             self.close()  # quicker than reading past it
