@@ -1,5 +1,6 @@
 """Read one package: its servers, and what stood in the way."""
 
+import gc
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -23,48 +24,62 @@ _TRANSPORTS = {
 }
 _OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever("
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
-_ONLY_SOURCE = frozenset({"dist", "build", "out"})
+_SOURCE, _BUILT, _BUNDLE = range(3)
+_SDK_INTERNALS = ("assertCapabilityForMethod", "_requestHandlers")  # a bundler has copied the SDK in
+_BUILT_FOLDERS = frozenset({"dist", "build", "out"})
 _DEEPEST_STACK = 6000
 
 
 def analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], list[Gap]]:
     """The servers, or else the reasons why none could be read. Built output is read only if the source has none."""
 
-    def is_built(path: str) -> bool:
-        return not _ONLY_SOURCE.isdisjoint(paths.below(path, package.root).split("/")[:-1])
-
-    gaps: list[Gap] = []
-    with _deep_stack():
-        for built in (False, True):
-            if marked := [path for path in package.marked if is_built(path) == built]:
-                sources = [path for path in package.sources if is_built(path) == built]
-                servers, gaps = _analyse(files, discovery.Package(package.root, sources, marked))
+    texts = {path: discovery.content(files, path).decode("utf-8", "replace") for path in package.sources}
+    # A build often holds the same code twice, as an ES module and as CommonJS.
+    twins = {path for path in texts if path.endswith(".cjs") and texts.keys() & {path[:-3] + "js", path[:-3] + "mjs"}}
+    grades = {path: _grade(paths.below(path, package.root), text) for path, text in texts.items() if path not in twins}
+    with _room():
+        for grade in (_SOURCE, _BUILT, _BUNDLE):
+            if marked := [path for path in package.marked if grades.get(path) == grade]:
+                read = {path: texts[path] for path in grades if grades[path] == grade}
+                servers, gaps = _analyse(Modules(files, package.root), read, marked, may_be_by_hand=grade != _BUNDLE)
                 if servers or gaps:
                     return servers, gaps
-    return [], gaps
+    return [], []
+
+
+def _grade(path: str, text: str) -> int:
+    if not path.endswith(".py") and all(word in text for word in _SDK_INTERNALS):
+        return _BUNDLE
+    return _SOURCE if _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1]) else _BUILT
 
 
 @contextmanager
-def _deep_stack() -> Iterator[None]:
-    """Each call that is followed takes some twenty Python frames."""
-    limit = sys.getrecursionlimit()
+def _room() -> Iterator[None]:
+    """Each call that is followed takes some twenty frames, and the collector would only keep walking live values."""
+    limit, collects = sys.getrecursionlimit(), gc.isenabled()
     sys.setrecursionlimit(max(limit, _DEEPEST_STACK))
+    gc.disable()
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
+        if collects:
+            gc.enable()
 
 
-def _analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], list[Gap]]:
-    texts = {path: discovery.content(files, path).decode("utf-8", "replace") for path in package.sources}
-    machine = Machine(Modules(files, package.root))
+def _analyse(
+    modules: Modules, texts: Mapping[str, str], marked: list[str], may_be_by_hand: bool
+) -> tuple[list[Server], list[Gap]]:
+    machine = Machine(modules)
     registry = Registry(machine)
     library = machine.library = Library(machine, registry)
-    startup.start_up(machine, texts, package.marked)
+    startup.start_up(machine, texts, marked)
     servers = inventory.servers(machine, registry, texts)
+    if not registry.drafts and (unsupported := list(_unsupported(texts, marked))):
+        return [], unsupported
     taken = {server.at.path for server in servers}
-    for path in package.marked:
-        is_candidate = path not in taken and re.search("tools/list|serverInfo", texts[path])
+    for path in marked:
+        is_candidate = may_be_by_hand and path not in taken and re.search("tools/list|serverInfo", texts[path])
         if (
             is_candidate
             and not discovery.names_an_sdk(texts[path])
@@ -73,10 +88,7 @@ def _analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server],
             servers.append(found)
     gaps = [Gap(error.at, error.cause) for error in machine.modules.unreadable]
     if not servers:
-        return [], [
-            *(gap for gap in gaps if _is_server_text(texts.get(gap.at.path, ""))),
-            *_unsupported(texts, package),
-        ]
+        return [], [gap for gap in gaps if gap.at.path in marked and _is_server_text(texts[gap.at.path])]
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, "part of it is too intricate to follow"))
     read = sorted(machine.modules.texts)
@@ -109,9 +121,9 @@ def _is_server_text(text: str) -> bool:
     return bool(re.search(r"(?:Server|FastMCP)\(|tools/list", text))
 
 
-def _unsupported(texts: Mapping[str, str], package: discovery.Package) -> Iterator[Gap]:
+def _unsupported(texts: Mapping[str, str], marked: list[str]) -> Iterator[Gap]:
     for name in discovery.UNSUPPORTED:
-        for path in package.marked:
+        for path in marked:
             if found := re.search(rf"(?:from |require\()[\"']{re.escape(name)}[\"'/]", texts[path]):
                 line = texts[path].count("\n", 0, found.start()) + 1
                 yield Gap(Location(path, line), f"it uses {name}, a framework that is not supported")

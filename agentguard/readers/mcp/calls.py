@@ -27,12 +27,14 @@ from agentguard.readers.mcp.values import (
     passed_to,
     present,
     string,
+    taints_of,
 )
 
 if TYPE_CHECKING:
     from agentguard.readers.mcp.machine import Machine
 
 _DEEPEST_CALL = 32
+_SLOW_CONSTRUCTOR = 300  # steps
 _CONSTRUCTORS = ("constructor", "__init__")
 
 
@@ -96,7 +98,7 @@ def call(machine: Machine, callee: Value, arguments: Arguments, label: str = "")
     if isinstance(callee, Builtin):
         return callee.run(arguments)
     if isinstance(callee, Kind):
-        return machine.library.construct(callee, arguments) or instantiate(machine, callee, arguments)
+        return machine.library.construct(callee, arguments) or _new(machine, callee, arguments)
     if isinstance(callee, Parent):  # JavaScript's `super(...)`, or Python's `super()`
         is_python = callee.kind.frame.module.is_python
         return callee if is_python else _initialise(machine, callee.kind.lineage[1:], callee, arguments)
@@ -191,6 +193,15 @@ def instance_of(machine: Machine, kind: Kind) -> Value:
 
 def unknown_arguments(at: Location) -> Arguments:
     return Arguments([UNKNOWN] * 8, at, rest=UNKNOWN)
+
+
+def _new(machine: Machine, kind: Kind, arguments: Arguments) -> Value:
+    """A client that is slow to set up, and is given nothing of a handler's, is as good as the last one."""
+    constructors = [it.function for name in _CONSTRUCTORS if isinstance(it := kind.fields.get(name), Closure)]
+    is_slow = any(machine.costs.get(it, 0) > _SLOW_CONSTRUCTOR and form.can_wait(it.source()) for it in constructors)
+    if kind.instance and is_slow and not taints_of(kind.instance, *arguments.values):
+        return kind.instance
+    return instantiate(machine, kind, arguments)
 
 
 def instantiate(machine: Machine, kind: Kind, arguments: Arguments) -> Value:

@@ -64,6 +64,11 @@ def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
 
 
 def _find(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    for item in members.elements(machine, receiver).items:
+        if (holds := operators.truth(machine.call(arguments.get(0), arguments.of(item, UNKNOWN)))) is not False:
+            if holds:
+                return item
+            break
     kept = _filter(machine, receiver, arguments)
     return either([*kept.items, *[UNKNOWN] * (kept.is_open or len(kept.items) != 1)])
 

@@ -92,6 +92,7 @@ def _ask(
     def send(arguments: Arguments) -> Value:
         given, start = arguments.get(0), len(machine.records)
         assert isinstance(given, Data)
+        machine.summaries.clear()  # the answer is made on the way, so no call may be skipped
         named = {"method": Const(sent or method), "params": Obj(params(given), at), "id": UNKNOWN}
         library.request = message = Obj({"jsonrpc": Const("2.0"), **named}, at)
         callee = startup.bound(machine, function)

@@ -1,22 +1,16 @@
 """From what the registry noted to the picture of each server."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from os.path import commonpath
-from typing import TypeVar
 
 from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, listed, sdks, startup, tracing
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, gathered, listed, sdks, tracing
 from agentguard.readers.mcp.form import Const
 from agentguard.readers.mcp.machine import Machine
 from agentguard.readers.mcp.picture import Prompt, Resource, Sdk, Server, Tool
 from agentguard.readers.mcp.registry import Declaration, Draft, Registry
 from agentguard.readers.mcp.values import UNKNOWN, Arguments, Data, Foreign, Obj, Shape, Value, either, present, string
-
-Item = TypeVar("Item", Tool, Resource, Prompt)
-_SCHEMA_KEYS = frozenset({"inputSchema", "input_schema", "schema", "parameters", "paramsSchema"})
-_HANDLER_KEYS = ("handler", "execute", "run", "cb", "callback", "handle")
 
 
 class Contents:
@@ -69,9 +63,15 @@ class Contents:
 
 def servers(machine: Machine, registry: Registry, texts: Mapping[str, str]) -> list[Server]:
     drafts = _drafts(registry)
-    found = [_server(machine, registry, draft, texts) for draft in drafts]
+    distinct = {_outline(draft): draft for draft in reversed(drafts)}  # one for each transport is still one server
+    found = [_server(machine, registry, draft, texts) for draft in reversed(distinct.values())]
     # A server with nothing on it, beside one with something, is a base class or a placeholder.
     return [it for it in found if it.tools or it.resources or it.prompts] or found[:1]
+
+
+def _outline(draft: Draft) -> object:
+    handlers = {getattr(it, "function", None) for given in draft.handlers.values() for it in given}
+    return declared.known_text(draft.name), frozenset(it.at for it in draft.declarations), frozenset(handlers)
 
 
 def _drafts(registry: Registry) -> list[Draft]:
@@ -118,8 +118,10 @@ def _server(machine: Machine, registry: Registry, draft: Draft, texts: Mapping[s
         machine.attempt(partial(contents.add_listed, reader, method))
     if draft.is_computed or ("tools/call" in draft.handlers and not contents.tools):
         contents.unlisted.add(TOOLS)
-    if TOOLS in contents.unlisted or not (contents.tools or contents.resources or contents.prompts):
-        _gather(machine, registry, reader, contents, texts)
+    is_partial = TOOLS in contents.unlisted or not (contents.tools or contents.resources or contents.prompts)
+    if is_partial and (lookalikes := gathered.tools(machine, registry, reader, contents.tools.keys(), texts)):
+        contents.tools.update(lookalikes)
+        contents.unlisted.add(TOOLS)
     name, version, capabilities = draft.name, draft.version, draft.capabilities
     for options in registry.options if _is_low(draft) and sdk.is_python else ():
         name, version = options.get(-1, "server_name"), options.get(-1, "server_version")
@@ -166,42 +168,3 @@ def _ask(
         for it in tracing.functions_in(handler)
     }
     return tracing.trace(machine, either(latest.values()), shape, request)
-
-
-def _gather(
-    machine: Machine, registry: Registry, reader: listed.Reader, contents: Contents, texts: Mapping[str, str]
-) -> None:
-    """When the way from a tool to the server cannot be followed, take whatever in the package is shaped like one."""
-    startup.start_modules(
-        machine,
-        [
-            path
-            for path, text in texts.items()
-            if re.search(r"[sS]chema\b|parameters\b", text) and "description" in text
-        ],
-    )
-    records = [
-        it for it in machine.records if it.fields.keys() >= {"name", "description"} and it.fields.keys() & _SCHEMA_KEYS
-    ]
-
-    def add(item: Value) -> None:
-        name = string(declared.field(machine, item, "name"))
-        if not name or name in contents.tools or " " in name:
-            return
-        schema = declared.field(machine, item, *sorted(_SCHEMA_KEYS))
-        handler = declared.field(machine, item, *_HANDLER_KEYS)
-        tool = reader.tool(name, item)._replace(schema=None)
-        if not tool.behaviour and isinstance(item, Obj):
-            said = Declaration(
-                TOOLS, item.at, Const(name), handler, declared.field(machine, item, "description"), schema
-            )
-            traced = declared.Reader(machine, sdks.SCRIPT_FASTMCP, said).tool(name).behaviour
-            doubt = "its way to the server could not be followed"
-            tool = tool._replace(
-                behaviour=traced and traced._replace(flows=[it._replace(doubt=doubt) for it in traced.flows])
-            )
-        contents.tools[name] = tool
-        contents.unlisted.add(TOOLS)
-
-    for item in [*records, *registry.listed]:
-        machine.attempt(partial(add, item))

@@ -23,9 +23,13 @@ from agentguard.readers.mcp.values import (
     options,
     present,
     taints_of,
+    words,
 )
 
 _GUARD_NAME = r"(?i)valid|sanit|assert|ensure|check|verify|escape|quote|safe|allow|within"
+_SETS_UP = r"[sS]erver\b|[mM][cC][pP]\b|[rR]egister|\.tool\("
+_SHORT_CALLBACK = 200
+_INSPECTING = words("inspect typing pydantic functools callable hasattr setattr id type vars atexit signal")
 _PARSERS = ("parse", "parseAsync", "safeParse", "safeParseAsync")
 _MODEL_PARSERS = ("model_validate", "parse_obj")
 
@@ -69,7 +73,11 @@ class Library:
             return request
         if function := standard.FUNCTIONS.get(callee.dotted):
             return function(machine, arguments)
-        if callee.owner and callee.name in _PARSERS and schemas.is_validator(callee):
+        if (
+            callee.owner
+            and callee.name in _PARSERS
+            and (schemas.is_validator(callee) or callee.owner.name.endswith("Schema"))
+        ):
             return self._parse(callee.owner, callee.name, first)
         if schemas.is_validator(callee):
             return callee.called(arguments)
@@ -141,8 +149,20 @@ class Library:
             machine.call(it, calls.unknown_arguments(arguments.at))
             for value in arguments.values
             for it in options(value)
-            if isinstance(it, Closure)
+            if isinstance(it, Closure) and _may_be_called(it, callee, bool(trace))
         ]
         if isinstance(callee, Foreign):
             return callee.called(arguments)
         return either([UNKNOWN, *(it for answer in answers for it in present(answer) if isinstance(it, Obj))])
+
+
+def _may_be_called(callback: Closure, by: Value, is_traced: bool) -> bool:
+    """Whether to follow a function that is handed to a library. At start-up only those that may set a server up."""
+    if isinstance(by, Foreign) and by.package in _INSPECTING:
+        return False
+    if (
+        not is_traced and (callback.wraps or callback).function.doc
+    ):  # a documented function is being declared, not called
+        return False
+    source = "" if is_traced else callback.function.source()
+    return len(source) < _SHORT_CALLBACK or bool(re.search(_SETS_UP, source))

@@ -79,12 +79,13 @@ class Machine:
         self.entered: set[form.Function] = set()
         self.closures: dict[form.Function, Closure] = {}  # the latest of each function
         self.records: list[Obj] = []
-        self.summaries: dict[object, Summary] = {}
+        self.summaries: dict[object, Summary | None] = {}
         self.costs: dict[form.Function, int] = {}  # the most steps that a call has taken
         self.effects = 0  # how often something was declared, or an argument reached a dangerous call
         self.dispatched = 0  # how often a way was chosen by a known string
         self.cut_short = False
         self.steps = 0
+        self.run_start = 0
         self._limit = STEPS_IN_A_RUN
 
     def attempt(self, work: Callable[[], Value], trace: Trace | None = None) -> Value:
@@ -97,7 +98,7 @@ class Machine:
             [],
             control.Activation(),
         )
-        self._limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
+        self.run_start, self._limit = self.steps, min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
         try:
             return work()
         except (ExhaustedError, RecursionError):
@@ -134,10 +135,12 @@ class Machine:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
         saved = self.trace, self.activation, self.stack, self.marks
         self.trace, self.activation, self.stack = None, control.Activation(), []
+        start = self.steps
         try:
             yield
         finally:
             self.trace, self.activation, self.stack, self.marks = saved
+            self.run_start += self.steps - start if self.trace else 0
 
     def later(self, node: Node, frame: Frame) -> Deferred:
         def work_out() -> Value:

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _UNNAMED = "\0"  # starts the key of a field whose name is not known
 _SAME_MODULE = ("default", "promises", "posix")  # `fs.promises.readFile` is `fs.readFile` to us
+_LONGEST_ALPHABET = 32
 NOWHERE = Location("")
 
 
@@ -82,9 +83,22 @@ def _of_object(machine: Machine, owner: Obj, name: str) -> Value:
 def _of_library(owner: Foreign, name: str) -> Value:
     if owner.arguments and name in owner.arguments.keywords:
         return owner.arguments.keywords[name]
+    if owner.package == "zod" and (part := _of_zod(owner, name)):
+        return part
     if name == "sep" and owner.package in ("os", "path"):
         return Const("/")
     return owner if name in _SAME_MODULE and not owner.owner else owner.member(name)
+
+
+def _of_zod(schema: Foreign, name: str) -> Value:
+    """What was put into a schema, where a server reads it back: an object's shape, a literal's value."""
+    makers = {"shape": ("object", "strictObject"), "value": ("literal",), "description": ("describe",)}.get(name, ())
+    link: Foreign | None = schema
+    while link and link.name not in ("extend", "merge", "omit", "pick"):
+        if link.arguments and link.name in makers:
+            return link.arguments.get(0)
+        link = link.owner
+    return None
 
 
 def _of_data(machine: Machine, owner: Data, name: str) -> Value:
@@ -212,6 +226,8 @@ def elements(machine: Machine, value: Value) -> Seq:
         pairs = entries(machine, value).items()
         is_python = value.at.path.endswith(".py")  # a dict gives its keys, and a Map its entries
         return Seq((key_value(it) if is_python else Seq([key_value(it), item]) for it, item in pairs), bool(value.rest))
+    if (text := string(value)) and len(text) <= _LONGEST_ALPHABET:
+        return Seq(map(Const, text))
     if isinstance(value, Kind):
         return Seq(it for it in entries(machine, value).values() if isinstance(it, Const))
     if isinstance(value, Data) and value.taints:

@@ -83,7 +83,7 @@ class Registry:
         self.machine = machine
         self.drafts: dict[Location, Draft] = {}
         self.strays = {True: Draft(sdks.PYTHON_FASTMCP, None), False: Draft(sdks.SCRIPT, None)}  # by "is Python"
-        self.typed_strays: list[tuple[Sdk, Location]] = []
+        self.typed_strays: list[tuple[Sdk, Location]] = []  # where a server is used that a library may have made
         self.listed: list[Foreign] = []  # every `Tool(...)`
         self.options: list[Arguments] = []  # every `InitializationOptions(...)`
 
@@ -109,6 +109,8 @@ class Registry:
         if owner and owner.name == "instance" and owner.owner and (sdk := sdks.of_class(owner.owner, is_python)):
             self.typed_strays.append((sdk, arguments.at))
             return self._stray(callee.name, arguments, is_python)
+        if callee.name in ("StdioServerTransport", "serveStdio") and callee.package.startswith("@modelcontext"):
+            self.typed_strays.append((sdks.SCRIPT, arguments.at))
         if callee.package in ("mcp", "fastmcp", "mcp_types") and is_python:
             return self._python_helper(callee, arguments)
         if callee.name.startswith(("wrap", "instrument")) and isinstance(arguments.get(0), Host):
@@ -143,12 +145,17 @@ class Registry:
             name, version = (UNKNOWN if it == NOTHING and arguments.rest else it for it in (name, version))
             self._python_options(draft, arguments)
         else:
-            name, version = (self.machine.member(arguments.get(0), key) for key in ("name", "version"))
+            name, version = (self.setting(arguments.get(0), key) for key in ("name", "version"))
             if sdk is sdks.SCRIPT_LOW:  # releases before 0.5 took the capabilities in the first argument, or none
-                given = (self.machine.member(arguments.get(place), "capabilities") for place in (0, 1))
+                given = (self.setting(arguments.get(place), "capabilities") for place in (0, 1))
                 draft.capabilities = [*(draft.capabilities or []), *given]
         draft.name, draft.version = either([draft.name, name]), either([draft.version, version])
         return host
+
+    def setting(self, settings: Value, key: str) -> Value:
+        """An empty record usually may be filled elsewhere, but one that the SDK is given now is empty."""
+        is_empty = isinstance(settings, Obj) and not (settings.fields or settings.rest or settings.kind)
+        return NOTHING if is_empty else self.machine.member(settings, key)
 
     def _declare(self, method: Method, draft: Draft, arguments: Arguments) -> Value:
         self.machine.effects += 1
@@ -233,11 +240,9 @@ def _script_registered(primitive: str, registry: Registry, draft: Draft, argumen
     name, *middle, handler = padded
     uri = middle.pop(0) if middle and primitive == RESOURCES else NOTHING
     description, schema, mime_type = (
-        registry.machine.member(middle[0], key) if middle else NOTHING
+        registry.setting(middle[0], key) if middle else NOTHING
         for key in ("description", "inputSchema" if primitive == TOOLS else "argsSchema", "mimeType")
     )
-    if middle and isinstance(middle[0], Obj) and not middle[0].fields and not middle[0].rest:
-        description = schema = mime_type = NOTHING
     draft.declarations.append(Declaration(primitive, arguments.at, name, handler, description, schema, uri, mime_type))
     return UNKNOWN
 

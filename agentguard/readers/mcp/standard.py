@@ -161,9 +161,11 @@ def _as_method(name: str, receiver: int) -> Function:
 
 
 _BY_NAMES: dict[str, Function] = {
-    "util.promisify Object.freeze Promise.resolve Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
+    "Proxy util.promisify Object.freeze Promise.resolve "
+    "Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
     "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict "
     "dedent": lambda machine, it: it.get(0),
+    "Reflect.apply": lambda machine, it: machine.call(it.get(0), it.of(*members.elements(machine, it.get(2)).items)),
     "typing.cast": lambda machine, it: it.get(1),
     "functools.partial": lambda machine, it: partial(machine, it.get(0), after(it, 1)),
     "functools.wraps": _wraps,

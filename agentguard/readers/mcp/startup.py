@@ -1,7 +1,7 @@
 """Run a package as its start would, then whatever speaks of a server and was not reached."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from agentguard import paths
@@ -30,9 +30,7 @@ def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) 
     for closure in list(machine.closures.values()):
         if closure.function.name in _ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
-    looked_at: dict[form.Function, int] = {}
-    while unreached := _next_unreached(machine, looked_at, {*makers, *declarers}):
-        _run(machine, unreached)
+    run_unreached(machine, {*makers, *declarers}, _DECLARES)
 
 
 def start_modules(machine: Machine, files: Iterable[str]) -> None:
@@ -40,18 +38,19 @@ def start_modules(machine: Machine, files: Iterable[str]) -> None:
         machine.attempt(partial(machine.start, machine.modules.at(path)))
 
 
-def _next_unreached(machine: Machine, ranks: dict[form.Function, int], files: set[str]) -> Closure | None:
-    """A function that makes a server comes before one that only declares something to it."""
-    for function, closure in machine.closures.items():
-        if function not in ranks:
-            source = function.source() if closure.at.path in files else ""
-            ranks[function] = 2 if re.search(_MAKES, source) else 1 if re.search(_DECLARES, source) else 0
-    waiting = [function for function, rank in ranks.items() if rank and function not in machine.entered]
-    if not waiting:
-        return None
-    chosen = max(waiting, key=ranks.__getitem__)
-    ranks[chosen] = 0
-    return machine.closures[chosen]
+def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> None:
+    """Run each function in these files that makes a server, then each whose text has the pattern."""
+    ranks: dict[form.Function, int] = {}
+    while True:
+        for function, closure in machine.closures.items():
+            if function not in ranks:
+                source = function.source() if closure.at.path in files else ""
+                ranks[function] = 2 if re.search(_MAKES, source) else 1 if re.search(pattern, source) else 0
+        if not (waiting := [function for function, rank in ranks.items() if rank and function not in machine.entered]):
+            return
+        chosen = max(waiting, key=ranks.__getitem__)
+        ranks[chosen] = 0
+        _run(machine, machine.closures[chosen])
 
 
 def _run(machine: Machine, closure: Closure) -> None:

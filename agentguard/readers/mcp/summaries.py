@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.model import Location
-from agentguard.readers.mcp.form import Const
+from agentguard.readers.mcp.form import Const, can_wait
 from agentguard.readers.mcp.values import (
     Arguments,
     Builtin,
@@ -23,6 +23,7 @@ from agentguard.readers.mcp.values import (
     Taint,
     Value,
     derived,
+    options,
     retainted,
     taints_of,
 )
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 _WORTH_SKIPPING = 25  # steps
 _WORTH_APPROXIMATING = 400
+_PATIENCE = 2500  # after this many steps in a run, a function that did nothing of note is not followed again
 _WIDEST = 24
 
 
@@ -85,7 +87,7 @@ def summarised(machine: Machine, closure: Closure, arguments: Arguments, enter: 
         return _measured(machine, closure, enter)
     likeness = _Likeness([closure.this, *arguments.values])
     if likeness.has_callback or function.name in ("constructor", "__init__"):
-        return enter()
+        return _measured(machine, closure, enter)
     taints = [taint for taint in likeness.taints if taint.trace is trace]
     similar = (function, id(closure.frame), *arguments.keywords, *likeness.layout, bool(trace), bool(machine.catching))
     same = (similar, *likeness.strings)
@@ -93,9 +95,18 @@ def summarised(machine: Machine, closure: Closure, arguments: Arguments, enter: 
     if summary := machine.summaries.get(identical):
         return _replayed(machine, summary, taints, summary.result)
     summary = machine.summaries.get(same) or machine.summaries.get((similar, "settled"))
-    if summary and (result := _approximated(summary, taints)):
+    is_tired = machine.steps - machine.run_start > _PATIENCE
+    if not summary and is_tired and (trace or _is_aside(closure, arguments)):
+        summary = machine.summaries.get((function, bool(taints)))
+        if summary and summary.dispatches and taints and machine.steps - machine.run_start < 4 * _PATIENCE:
+            summary = None
+    if summary and (result := _approximated(summary, taints, is_tired)):
         return _replayed(machine, summary, taints, result)
     summary = _summary(machine, closure, enter)
+    if trace and summary.has_effects:
+        machine.summaries[function, bool(taints)] = None
+    elif machine.summaries.get((function, bool(taints)), summary) and not _holds_functions(summary.result):
+        machine.summaries[function, bool(taints)] = summary
     if trace:
         machine.summaries[identical] = summary
     if not summary.has_effects and (trace or _is_featureless(summary.result)):
@@ -103,6 +114,16 @@ def summarised(machine: Machine, closure: Closure, arguments: Arguments, enter: 
         if not summary.dispatches and _is_featureless(summary.result, bool(taints)):
             machine.summaries[similar, "settled"] = summary
     return summary.result
+
+
+def _is_aside(closure: Closure, arguments: Arguments) -> bool:
+    """Whether a call at start-up has nothing to do with what the server offers, such as reading its settings."""
+    is_plain = not any(isinstance(it, Obj | Seq | Kind) for value in arguments.values for it in options(value))
+    return is_plain and can_wait(closure.function.source())
+
+
+def _holds_functions(value: Value) -> bool:
+    return _Likeness([value]).has_callback
 
 
 def _measured(machine: Machine, closure: Closure, enter: Callable[[], Value]) -> Value:
@@ -137,13 +158,13 @@ def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
     return may_be_a_record if isinstance(value, Obj | Seq) else not isinstance(value, Closure | Builtin | Kind)
 
 
-def _approximated(summary: Summary, taints: list[Taint]) -> Value:
+def _approximated(summary: Summary, taints: list[Taint], is_tired: bool) -> Value:
     """An earlier call's result as this call's, or None if it is better to follow the call."""
     if _has_verdict(summary.result):
         return None
     if not (carried := taints_of(summary.result)) or not taints:
         return summary.result
-    if summary.cost < _WORTH_APPROXIMATING:
+    if summary.cost < _WORTH_APPROXIMATING and not is_tired:
         return None
     result = derived(Data(tuple(taints)), safe=frozenset.intersection(*(it.safe for it in carried)), resolved=True)
     return retainted(result, lambda taint: taint._replace(doubt="part of its way was only estimated"))

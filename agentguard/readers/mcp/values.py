@@ -19,6 +19,7 @@ MOST_OPTIONS = 200
 MOST_ITEMS = 2000
 LONGEST_TEXT = 4000
 _LONGEST_TRAIL = 8
+_MOST_CONTAINERS = 60
 
 
 class Taint(NamedTuple):
@@ -276,14 +277,14 @@ def taints_of(*values: Value) -> tuple[Taint, ...]:
     if len(values) == 1 and type(values[0]) in (Data, Const):
         return getattr(values[0], "taints", ())
     found: dict[object, Taint] = {}
-    level, seen = list(values), set()
+    level, seen = list(values), set[int]()
     for _ in range(4):
         inner: list[Value] = []
         for value in level:
             if isinstance(value, Data):
                 for taint in value.taints:
                     found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
-            elif isinstance(value, _CONTAINERS) and id(value) not in seen:
+            elif isinstance(value, _CONTAINERS) and id(value) not in seen and len(seen) < _MOST_CONTAINERS:
                 seen.add(id(value))
                 inner.extend(_contents(value))
         if not (level := inner):

@@ -1,0 +1,70 @@
+"""The last resort: when the way from a tool to its server cannot be followed, take whatever is shaped like a tool."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+
+from agentguard.readers.mcp import TOOLS, declared, listed, sdks, startup
+from agentguard.readers.mcp.declared import field
+from agentguard.readers.mcp.form import Const
+from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp.picture import Tool
+from agentguard.readers.mcp.registry import Declaration, Registry
+from agentguard.readers.mcp.values import Foreign, Obj, Value, settled, string
+
+_SCHEMA_KEYS = ("inputSchema", "input_schema", "schema", "parameters", "paramsSchema")
+_HANDLER_KEYS = ("handler", "execute", "run", "cb", "callback", "handle")
+_DOUBT = "the tool's way to the server could not be followed"
+
+
+def tools(
+    machine: Machine, registry: Registry, reader: listed.Reader, known: Collection[str], texts: Mapping[str, str]
+) -> dict[str, Tool]:
+    likely = [
+        path for path, text in texts.items() if "description" in text and re.search(r"chema\b|parameters\b", text)
+    ]
+    startup.start_modules(machine, likely)
+    startup.run_unreached(machine, likely, r"description['\"]?\s*[:=]")
+    found: dict[str, Tool] = {}
+
+    def add(name: str, item: Value) -> None:
+        found[name] = _tool(machine, reader, name, item)
+
+    for name, item in list(_lookalikes(machine, registry)):
+        if name and name not in known and name not in found and re.fullmatch(r"[\w.-]+", name):
+            machine.attempt(partial(add, name, item))
+    return found
+
+
+def _lookalikes(machine: Machine, registry: Registry) -> Iterator[tuple[str | None, Value]]:
+    yield from ((string(it.arguments.get(-1, "name")), it) for it in registry.listed if it.arguments)
+    for record in list(machine.records):
+        if _is_tool(record):
+            yield string(settled(record.fields.get("name"))), record
+        for key, value in record.fields.items():  # a table of tools by name, each perhaps in a library's wrapper
+            inner = value.arguments.get(0) if isinstance(value, Foreign) and value.arguments else value
+            if (
+                isinstance(inner, Obj)
+                and _is_tool(inner)
+                and "name" not in inner.fields
+                and inner.fields.keys() & _HANDLER_KEYS
+            ):
+                yield key, inner
+
+
+def _is_tool(record: Obj) -> bool:
+    return "description" in record.fields and any(key in record.fields for key in _SCHEMA_KEYS)
+
+
+def _tool(machine: Machine, reader: listed.Reader, name: str, item: Value) -> Tool:
+    """It may be no tool at all, so nothing about it is certain enough to block."""
+    tool = reader.tool(name, item)._replace(schema=None)
+    behaviour = tool.behaviour
+    if isinstance(item, Obj) and item.fields.keys() & _HANDLER_KEYS and not (behaviour and behaviour.flows):
+        handler, schema = field(machine, item, *_HANDLER_KEYS), field(machine, item, *_SCHEMA_KEYS)
+        said = Declaration(TOOLS, item.at, Const(name), handler, schema=schema)
+        behaviour = declared.Reader(machine, sdks.SCRIPT_FASTMCP, said).tool(name).behaviour
+        behaviour = behaviour and behaviour._replace(
+            flows=[it._replace(doubt=_DOUBT) for it in behaviour.flows], validates=None
+        )
+    return tool._replace(behaviour=behaviour)
