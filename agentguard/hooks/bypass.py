@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from agentguard.hooks.invocations import Invocation, invocations
 from agentguard.hooks.options import Option, Syntax, anywhere, leading
 
+COMMIT_HOOK_IDS = ("agentguard", "agentguard-deep")
 _HOOKS_PATH = "core.hookspath"
 _GIT = Syntax("cC", "git-dir work-tree namespace config-env attr-source")
 _MERGE = Syntax("mFsX", "message file strategy strategy-option cleanup into-name", "Srj")
@@ -102,8 +103,9 @@ def _no_verify(action: str, options: list[Option]) -> str:
 
 def _in_environment(call: Invocation) -> Iterator[str]:
     for name in ("SKIP", "PREK_SKIP"):
-        if "agentguard" in map(str.strip, call.environment(name).split(",")):
-            yield f"`{name}=agentguard` skips the hook"
+        for skipped in map(str.strip, call.environment(name).split(",")):
+            if skipped in (*COMMIT_HOOK_IDS, "agentguard-push"):
+                yield f"`{name}={skipped}` skips the hook"
     for name in ("HUSKY", "LEFTHOOK"):
         if call.environment(name) == "0":
             yield f"`{name}=0` skips the hooks"

@@ -18,10 +18,11 @@ SETTINGS = ".claude/settings.json"
 _EVENT = "PreToolUse"
 # The shared file can name no path on one machine. Where agentguard is in a virtual environment that is not on PATH,
 # the clone's own git config names the interpreter. On a machine with neither, the guard does nothing.
+# The agent may have changed to another repository, so the project is named. If it is unset, git stays where it is.
 INTERPRETER = "agentguard.python"
 _COMMAND = (
     "if command -v agentguard >/dev/null; then agentguard guard; "
-    f'elif py=$(git config {INTERPRETER}); then "$py" -P -m agentguard guard; fi'
+    f'elif py=$(git -C "$CLAUDE_PROJECT_DIR" config {INTERPRETER}); then "$py" -P -m agentguard guard; fi'
 )
 _GROUP = {"matcher": "Bash", "hooks": [{"type": "command", "command": _COMMAND, "timeout": 10}]}
 

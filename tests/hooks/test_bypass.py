@@ -135,6 +135,8 @@ REFUSED = [
     "export SKIP=agentguard",
     "HUSKY=0 git commit",
     "PREK_SKIP=agentguard git commit",
+    "SKIP=ruff,agentguard-deep git commit",
+    "SKIP=agentguard-push git push",
     "git config --global core.hooksPath ''",
     "git config set core.hooksPath none",
     "agentguard uninstall",

@@ -67,7 +67,7 @@ def test_the_settings_name_no_local_path_and_raise_no_finding(repo):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs symlinks")
-def test_the_command_works_with_or_without_agentguard_on_path(repo, tmp_path):
+def test_the_command_works_with_or_without_agentguard_on_path(repo, folder, tmp_path):
     repo.agentguard("install", "--claude")
     command = (require("sh"), "-c", groups(repo)[0]["hooks"][0]["command"])
     (tmp_path / "bin").mkdir()
@@ -78,6 +78,8 @@ def test_the_command_works_with_or_without_agentguard_on_path(repo, tmp_path):
         assert (refused.code, refused.out) == (2, "")
         assert "mend the finding" in refused.err
         assert repo.run(*command, env=env, stdin=event("git commit -m 'no -n'")) == (0, "", "")
+    from_elsewhere = only_git | {"CLAUDE_PROJECT_DIR": str(repo.path)}
+    assert folder.run(*command, env=from_elsewhere, stdin=event("git commit -n")).code == 2
     repo.git("config", "--unset", "agentguard.python")  # a colleague's clone, without agentguard
     assert repo.run(*command, env=only_git, stdin=event("git commit -n")) == (0, "", "")
 

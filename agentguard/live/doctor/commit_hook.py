@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from agentguard import paths
 from agentguard.errors import Skip, UnreadableError
 from agentguard.hooks import claude, native, runner
+from agentguard.hooks.bypass import COMMIT_HOOK_IDS
 from agentguard.live.doctor.clone import Clone, clones, on_path
 from agentguard.model import SOFT, Evidence, Finding, Location
 from agentguard.readers.json_file import read_json
@@ -78,8 +79,9 @@ def _setting(repository: Repository, name: str) -> str:
 
 
 def _route(clone: Clone, repository: Repository, place: str) -> str:
-    if "agentguard" in map(str.strip, os.environ.get("SKIP", "").split(",")):
-        raise _WouldNotRunError("SKIP=agentguard is set in this shell", "Unset SKIP.")
+    for skipped in map(str.strip, os.environ.get("SKIP", "").split(",")):
+        if skipped in COMMIT_HOOK_IDS:
+            raise _WouldNotRunError(f"SKIP={skipped} is set in this shell", "Unset SKIP.")
     if not os.path.isfile(place):
         raise _missing(clone, repository)
     script = _runnable(place)
@@ -158,7 +160,8 @@ def _verify_runner(clone: Clone, name: str, script: str, place: str) -> None:
     if native.is_ours(f"{place}.legacy"):  # the runner moved our hook there, and still calls it
         _verify_native(_runnable(f"{place}.legacy"))
         return
-    if name == "prek" and (own := clone.text("prek.toml")) and re.search(r"id *= *[\"']agentguard[\"']", own.content):
+    own = clone.text("prek.toml") if name == "prek" else None
+    if own and any(found in COMMIT_HOOK_IDS for found in re.findall(r"id *= *[\"']([\w-]+)", own.content)):
         return
     named = re.search(r"--config=[\"']?([^\s\"')]+)", script)
     _verify_config(clone, named[1] if named else runner.CONFIG)
@@ -176,7 +179,7 @@ def _verify_config(clone: Clone, path: str) -> None:
     for repo in config["repos"].items:
         for hook in repo["hooks"].items:
             entry = hook["entry"].text
-            if hook["id"].text != "agentguard" and not re.search(_CALLS_AGENTGUARD, entry):
+            if hook["id"].text not in COMMIT_HOOK_IDS and not re.search(_CALLS_AGENTGUARD, entry):
                 continue
             stages = hook["stages"].items or (config["default_stages"].items if repo["repo"].text == "local" else ())
             if stages and not {"pre-commit", "commit"}.intersection(stage.text for stage in stages):

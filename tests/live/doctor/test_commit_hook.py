@@ -79,6 +79,8 @@ def test_a_runner_needs_its_git_hook_and_the_entry(clone, runner):
     assert "leaves out the pre-commit stage" in hook(clone.write({CONFIG: config.replace("[pre-commit, ", "[")}))
     assert "not on PATH" in hook(clone.write({CONFIG: config.replace("agentguard hook", "/gone/agentguard hook")}))
     assert "does not name agentguard" in hook(clone.write({CONFIG: "repos: []  # agentguard\n"}))
+    deep = "repos: [{repo: ../agentguard, rev: v1, hooks: [{id: agentguard-deep}]}]\n"
+    assert hook(clone.write({CONFIG: deep})).startswith("pass")
     assert "does not load" in hook(clone.write({CONFIG: "repos: ["}))
 
 
