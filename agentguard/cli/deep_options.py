@@ -21,6 +21,8 @@ def add(parser: argparse.ArgumentParser) -> None:
 
 
 def verify(args: argparse.Namespace) -> None:
+    if args.deep and getattr(args, "push", False):
+        raise UsageError("a push is scanned for secrets only, so --deep does not go with --push")
     for option in ("refresh", "dry_run", "token_budget", "deadline"):
         if getattr(args, option) and not args.deep:
             raise UsageError(f"--{option.replace('_', '-')} needs --deep")

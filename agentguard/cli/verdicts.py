@@ -56,9 +56,9 @@ def _cache_folder() -> str:
 
 
 def _show_progress(done: int, total: int) -> None:
-    """A terminal gets one line that counts up, and a log gets every tenth step."""
+    """A terminal gets one line that counts up, and a log gets every tenth step and the last."""
     line = f"agentguard: asking the model, {done} of {counted(total, 'request')} done"
     if sys.stderr.isatty():
         print(f"\r{line}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-    elif done % 10 == 0:
+    elif done % 10 == 0 or done == total:
         print(line, file=sys.stderr, flush=True)

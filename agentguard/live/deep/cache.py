@@ -2,11 +2,16 @@
 
 import json
 import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 
 from agentguard.fixes import files
 from agentguard.live.deep import prompt
 from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask, Verdict
+
+_UNUSED_SECONDS = 90 * 24 * 3600
 
 
 class Cache:
@@ -25,6 +30,17 @@ class Cache:
             files.replace(ignore_file, b"*\n")
         kept = [*(other for other in self._stored(ask) if other.model != verdict.model), verdict]
         files.replace(self._place(ask), json.dumps([one._asdict() for one in kept]).encode())
+
+    def prune(self, in_use: Iterable[Ask]) -> None:
+        """Every edit leaves entries behind, so delete those that no run has needed for a long time."""
+        for ask in in_use:
+            with suppress(OSError):
+                os.utime(self._place(ask))
+        oldest = time.time() - _UNUSED_SECONDS
+        with suppress(OSError), os.scandir(self._folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".json") and entry.stat().st_mtime < oldest:
+                    os.unlink(entry.path)
 
     def _stored(self, ask: Ask) -> list[Verdict]:
         """A damaged entry is a miss."""

@@ -56,6 +56,8 @@ def consult(
     elif not project.change:
         why = f"{counted(cached, 'verdict')} came from the cache" if cached else "no AI check applies here"
         said.append(f"--deep made no request: {why}.")
+    if asks and not settings.dry_run:
+        cache.prune(asks)
     return [*notes.cuts(asks), *notes.not_run(project), *said]
 
 

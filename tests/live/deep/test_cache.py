@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -86,3 +87,14 @@ def test_a_cache_inside_the_repository_is_ignored_by_git(agent, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(agent.path / ".cache"))
     agent.result("C-006", "--deep")
     assert agent.git("status", "--porcelain", "--ignored") == "!! .cache/"
+
+
+def test_only_old_verdicts_that_the_run_does_not_need_are_deleted(agent, api):
+    agent.checks("check", "--deep", "--select", "C-002,C-006")
+    for entry in entries():
+        os.utime(entry, (0, 0))
+    agent.result("C-003", "--deep", "--dry-run")
+    assert len(entries()) == 2
+    agent.checks("check", "--deep", "--select", "C-003,C-006")
+    agent.result("C-004", "--deep")
+    assert [agent.result(code)["status"] for code in ("C-002", "C-003", "C-006")] == ["skip", "pass", "pass"]

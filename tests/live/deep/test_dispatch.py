@@ -134,3 +134,7 @@ def test_targets_share_the_budget(folder, api):
     folder.write({"one/SKILL.md": "One.\n", "two/SKILL.md": "Two.\n"})
     checks = folder.checks("check", "one", "two", "--deep", "--select", "P-012", "--token-budget", "2000")
     assert [check["status"] for check in checks] == ["pass", "skip"]
+
+
+def test_a_log_shows_that_the_requests_ended(agent):
+    assert agent.agentguard("check", "--deep", "--select", "C-002").err.endswith("1 of 1 request done\n")
