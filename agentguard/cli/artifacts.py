@@ -15,19 +15,21 @@ _NAMES = {"json": "latest.json", "markdown": "latest.md"}
 _IGNORE_FILE = "".join(f"/{name}\n" for name in (*_NAMES.values(), ".gitignore"))
 
 
-def write(report: Report, chosen: str | None) -> None:
-    top, folder = _place(chosen)
+def write(report: Report, chosen: str | None, home: str) -> dict[str, str]:
+    """Save them in the chosen folder, or else in the repository around `home`. Gives the path of each kind."""
+    top, folder = _place(chosen, os.path.realpath(home))
     saved = {kind: paths.join(folder, name) for kind, name in _NAMES.items()}
     for path in saved.values():
         files.current(top, path)  # refuses a symlink on the way, before anything is written
     _keep_out_of_git(top, folder)
     files.replace(os.path.join(top, saved["json"]), doctor_json.render(report, saved).encode())
     files.replace(os.path.join(top, saved["markdown"]), markdown.render(report).encode())
+    return saved
 
 
-def _place(chosen: str | None) -> tuple[str, str]:
+def _place(chosen: str | None, home: str) -> tuple[str, str]:
     """A trusted folder, and the way down from it. A symlink inside the repository is not the user's own."""
-    top = nearest_work_tree(os.getcwd()) or os.getcwd()
+    top = nearest_work_tree(home) or home
     if not chosen:
         return top, _config(top).artifacts_folder
     place, inside = os.path.abspath(chosen), os.path.join(top, "")

@@ -1,6 +1,7 @@
 """Check this clone's set-up and its declared services. Without --run and --live, nothing is run or contacted."""
 
 import argparse
+from functools import partial
 
 from agentguard import selection
 from agentguard.cli import judging, output
@@ -40,13 +41,12 @@ def run(args: argparse.Namespace) -> int:
     catalog = doctor.catalog()
     selection.verify(catalog, [*args.select, *args.ignore], "")
     checks = [check for check in catalog if selection.is_selected(check.rule.code, args.select, args.ignore)]
-    options = Options(args.run, args.live, args.timeout_ms)
-    report = doctor.examine(args.path, checks, args.component, options, args.strict)
+    options = Options(args.run, args.live, args.strict, args.timeout_ms)
+    report = doctor.examine(args.path, checks, args.component, options)
     if not report.results:
         raise UsageError("no check applies under this choice of --component, --select and --ignore")
-    return output.deliver(
-        report, args, (lambda colour: checklist.render(report, colour)) if args.format == "text" else None
-    )
+    view = partial(checklist.render, report) if args.format == "text" else None
+    return output.deliver(report, args, view, home=args.path)
 
 
 def _components(text: str) -> list[str]:

@@ -4,7 +4,9 @@ import argparse
 import textwrap
 
 from agentguard.errors import UsageError
-from agentguard.model import HARD, INFO, SOFT
+from agentguard.live import doctor
+from agentguard.model import HARD, INFO, SOFT, Rule
+from agentguard.readers.services import KINDS
 from agentguard.rules import catalog
 from agentguard.wording import suggestion
 
@@ -17,18 +19,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    rules = [check.rule for check in catalog()]
-    if args.code.upper().startswith("DR-"):
-        from agentguard.live import doctor
-
-        rules += [check.rule for check in doctor.catalog()]
-    rule = next((rule for rule in rules if args.code.lower() in (rule.code.lower(), rule.id)), None)
-    if rule is None:
-        hint = suggestion(args.code, [rule.code for rule in rules]) or "; `agentguard rules` lists them"
-        raise UsageError(f"no rule has the code {args.code}{hint}")
+    rule = _rule_named(args.code)
     effect = "run by `agentguard doctor`" if rule.code.startswith("DR-") else _EFFECTS[rule.severity]
     runs = ", runs with --deep" if rule.kind == "ai" else ""
     print(f"{rule.code}: {rule.title}\n{rule.severity.name} ({effect}{runs}), {rule.id}")
     for paragraph in (*rule.explanation.split("\n\n"), f"Remedy: {rule.remedy}"):
         print(f"\n{textwrap.fill(paragraph, 100, break_on_hyphens=False, break_long_words=False)}")
     return 0
+
+
+def _rule_named(name: str) -> Rule:
+    rules = [check.rule for check in (*catalog(), *doctor.catalog())]
+    kind, *rest = name.lower().split(".")
+    # The doctor reports `backend.api.health` for the rule `service.name.health`.
+    general = f"service.name.{rest[-1]}" if kind in KINDS and rest else ""
+    for rule in rules:
+        if name.lower() in (rule.code.lower(), rule.id) or rule.id == general:
+            return rule
+    hint = suggestion(name, [rule.code for rule in rules]) or "; `agentguard rules` lists them"
+    raise UsageError(f"no rule has the code {name}{hint}")

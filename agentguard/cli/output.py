@@ -4,10 +4,12 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from agentguard import render
 from agentguard.model import Report
+
+View = Callable[[bool], str]  # from whether to use colour, to the text
 
 
 def add_options(parser: argparse.ArgumentParser, extra_formats: Sequence[str] = ()) -> None:
@@ -23,24 +25,28 @@ def add_options(parser: argparse.ArgumentParser, extra_formats: Sequence[str] = 
     )
 
 
-def deliver(report: Report, args: argparse.Namespace, own_view: Callable[[bool], str] | None = None) -> int:
-    """Print or save a report that was just made, and give the exit code. `own_view(colour)` replaces the rendering."""
+def deliver(report: Report, args: argparse.Namespace, own_view: View | None = None, home: str = ".") -> int:
+    """Print or save a report that was just made, and give the exit code.
+
+    `own_view` replaces the rendering. By default, artifacts go to the repository around `home`.
+    """
     if args.format != "text" or _wants_artifacts(args):
         from agentguard.locating import located
 
         report = located(report)
-    return present(report, args, own_view)
+    return present(report, args, own_view, home)
 
 
-def present(report: Report, args: argparse.Namespace, own_view: Callable[[bool], str] | None = None) -> int:
+def present(report: Report, args: argparse.Namespace, own_view: View | None = None, home: str = ".") -> int:
     """As `deliver`, for a report that may have been made in another folder."""
+    saved: dict[str, str] = {}
     try:
         if _wants_artifacts(args):
             from agentguard.cli import artifacts
 
-            artifacts.write(report, args.artifacts_folder)
+            saved = artifacts.write(report, args.artifacts_folder, home)
     finally:  # a folder that cannot be written must not cost the report
-        emit(own_view(_has_colour(args)) if own_view else _rendered(report, args), args.output)
+        emit(own_view(_has_colour(args)) if own_view else _rendered(report, args, saved), args.output)
     return int(report.failed)
 
 
@@ -58,13 +64,17 @@ def emit(rendered: str, place: str | None = None) -> None:
         files.replace(place, content)
 
 
-def _rendered(report: Report, args: argparse.Namespace) -> str:
+def _rendered(report: Report, args: argparse.Namespace, artifacts: Mapping[str, str]) -> str:
     if args.format == "text":
         from agentguard.render import text
 
         return text.render(report, _has_colour(args))
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Windows would redirect in its code page
+    if args.format == "json":
+        from agentguard.render import doctor_json
+
+        return doctor_json.render(report, artifacts)
     return render.render(report, args.format)
 
 

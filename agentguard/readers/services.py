@@ -83,12 +83,15 @@ def _manifest(scope: Scope, path: str) -> Manifest:
     try:
         root = read_json(Text(path, scope.read(path) or b""))
     except UnreadableError as error:
-        return Manifest(path, [], [], [Finding(error.at, f"the service manifest does not parse: {error.cause}")])
+        fault = Finding(error.at, f"the service manifest does not parse: {error.cause}", "Mend the JSON.")
+        return Manifest(path, [], [], [fault])
     if not root["services"].is_list:
-        return Manifest(path, [], [], [Finding(root["services"].at, "the manifest needs a `services` list")])
+        remedy = 'Write it as `{"services": [...]}`, with one entry for each service.'
+        return Manifest(path, [], [], [Finding(root["services"].at, "the manifest needs a `services` list", remedy)])
     manifest = Manifest(path, list(root["services"].items), [], [])
     if (version := root["schema_version"]).present and version.value != VERSION:
-        manifest.faults.append(Finding(version.at, f"schema_version is {version.shown}, not `{VERSION}`"))
+        message = f"schema_version is {version.shown}, not `{VERSION}`"
+        manifest.faults.append(Finding(version.at, message, "Correct the version, or leave it out."))
     names: set[str] = set()
     for entry in manifest.entries:
         name = _slug(entry["name"].text)

@@ -50,3 +50,8 @@ def test_nothing_is_written_through_a_symlink(repo, folder, link, flags):
     assert run.code == 2 and "is a symlink" in run.err
     assert "Passed" in run.out
     assert not list(folder.path.iterdir())
+
+
+def test_printed_json_lists_the_artifacts_too(repo):
+    printed = json.loads(repo.agentguard("check", "--write-artifacts", "--format", "json").out)
+    assert [artifact["path"] for artifact in printed["artifacts"]] == [f"{DEFAULT}/latest.json", f"{DEFAULT}/latest.md"]

@@ -29,13 +29,13 @@ def catalog() -> list[Check]:
     return sorted(own, key=lambda check: check.rule.code)
 
 
-def examine(folder: str, checks: Sequence[Check], components: Sequence[str], options: Options, strict: bool) -> Report:
+def examine(folder: str, checks: Sequence[Check], components: Sequence[str], options: Options) -> Report:
     """The report on the clone around `folder`. No `components` means all."""
     clone = _clone(folder, options)
     try:
         chosen = [check for check in _bound(checks, clone) if _is_wanted(check, components)]
         # An empty project keeps the repository's exclusions and baseline from hiding a fault of this machine.
-        report = engine.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=strict)
+        report = engine.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=options.strict)
     finally:
         clone.scope.files.close()
     profiles = {".": "trinity" if clone.scope.is_agent else "generic"}

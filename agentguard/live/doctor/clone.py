@@ -16,6 +16,7 @@ from agentguard.sources.snapshot import REGULAR
 class Options(NamedTuple):
     run: bool = False
     live: bool = False
+    strict: bool = False
     timeout_ms: int | None = None
 
     @property

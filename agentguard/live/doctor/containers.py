@@ -19,16 +19,19 @@ Record = dict[str, Any]
 
 
 @rule("DR-201", "containers.docker-cli", SOFT, each=clones)
-def client_is_installed(clone: Clone) -> Iterator[Evidence]:
+def client_is_installed(clone: Clone) -> Iterator[Finding | Evidence]:
     """The Docker client is on PATH.
 
-    Without it the container checks skip. Under --strict that is an error, if the repository has a Compose file.
+    Without it the container checks skip. Under --strict that fails, if the repository has a Compose file.
 
     Remedy: Install Docker.
     """
-    if not on_path("docker"):
-        raise (NotRun if _compose_file(clone) else Skip)("Docker is not installed")
-    yield Evidence("docker is on PATH")
+    if on_path("docker"):
+        yield Evidence("docker is on PATH")
+    elif clone.options.strict and (compose_file := _compose_file(clone)):
+        yield Finding(Location(compose_file), "Docker is not installed")
+    else:
+        raise Skip("Docker is not installed")
 
 
 @rule("DR-202", "containers.docker-engine", SOFT, each=clones)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard.errors import NotRun, Skip, UnreadableError
+from agentguard.errors import Skip, UnreadableError
 from agentguard.live.doctor import process
 from agentguard.live.doctor.clone import Clone, clones
 from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Severity
@@ -29,6 +29,9 @@ def declared_services(scope: Scope) -> list[Declared]:
 
 
 def undeclared_kinds(scope: Scope) -> list[str]:
+    """None under a broken manifest, which may well declare them."""
+    if any(manifest.faults for manifest in service_manifests(scope)[:1]):
+        return []
     declared = {subject.service.kind for subject in declared_services(scope)}
     return [kind for kind in KINDS if kind not in declared]
 
@@ -41,12 +44,23 @@ def expand(checks: Sequence[Check], clone: Clone) -> Iterator[Check]:
             aspect = check.rule.id.rpartition(".")[2]
             if check.each is declared_services and any(map(service.text, _NEEDS[aspect])):
                 severity = SOFT if aspect == "health" and not service.required else check.rule.severity
-                yield _about(subject, check, f"{service.kind}.{service.name}.{aspect}", severity)
+                yield _about(subject, _naming(service, check), f"{service.kind}.{service.name}.{aspect}", severity)
     for check in checks:
         if check.each is undeclared_kinds:
             yield from (_about(kind, check, f"{kind}.services", INFO) for kind in undeclared_kinds(clone.scope))
         elif check.each is not declared_services:
             yield check
+
+
+def _naming(service: Service, check: Check) -> Check:
+    """Most formats show a finding without its check's id, which alone would say which service it is about."""
+
+    def judge(subject: Declared) -> Iterator[Finding | Evidence]:
+        for said in check.judge(subject):
+            named = f"service {service.name}: {said.message}"
+            yield said._replace(message=named) if isinstance(said, Finding) else said
+
+    return check._replace(judge=judge)
 
 
 def _about(subject: object, check: Check, dotted_id: str, severity: Severity) -> Check:
@@ -134,11 +148,14 @@ def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
     Remedy: Start the service, or correct its address.
     """
     clone, service = subject
+    at = next(service.node[field].at for field in _ADDRESS_FIELDS if service.text(field))
     if not clone.options.live:
-        raise (NotRun if service.required else Skip)("needs --live")
+        if not (service.required and clone.options.strict):
+            raise Skip("needs --live")
+        yield Finding(at, "it is required, and was not contacted", "Add --live, or leave out --strict.")
+        return
     from agentguard.live.doctor import probes  # ssl and http are slow to import
 
-    at = next(service.node[field].at for field in _ADDRESS_FIELDS if service.text(field))
     variable = service.text("url_env")
     try:
         url = os.environ.get(variable, "") if variable else ""
@@ -158,7 +175,7 @@ def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
     if answer.http_status // 100 == 3:
         yield Finding(at, message, "Give the URL that it redirects to.", severity=SOFT)
     elif not answer.ready:
-        yield Finding(at, message, identity=service.name)
+        yield Finding(at, message)
 
 
 def _folder(subject: Declared) -> str | None:
@@ -177,15 +194,15 @@ def _command(subject: Declared, field: str) -> Iterator[Finding | Evidence]:
     clone, service = subject
     if not clone.options.run:
         raise Skip("needs --run")
-    at, seconds, identity = service.node[field].at, clone.options.command_seconds, service.name
+    at, seconds = service.node[field].at, clone.options.command_seconds
     try:
         code = process.exit_code(service.text(field), _existing_folder(subject), seconds)
     except TimeoutError:
         remedy = "Allow it longer with --timeout-ms, or find out why it hangs."
-        yield Finding(at, f"the {field} command timed out after {seconds:g} s, and was stopped", remedy, identity)
+        yield Finding(at, f"the {field} command timed out after {seconds:g} s, and was stopped", remedy)
         return
     ending = f"was ended by signal {-code}" if code < 0 else f"exited with {code}"
     message = f"the {field} command {ending}" + (" (program not found)" if code == 127 else "")
     yield Evidence(message, {"exit_code": code})
     if code:
-        yield Finding(at, message, identity=identity)
+        yield Finding(at, message)

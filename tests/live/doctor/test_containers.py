@@ -33,7 +33,7 @@ def statuses(clone, *arguments):
 
 def test_without_docker_all_skips_and_strict_minds_only_with_a_compose_file(clone):
     assert statuses(clone, "--live", "--strict") == "skip skip skip skip"
-    assert statuses(clone.write({"compose.yaml": ""}), "--strict") == "error skip skip skip"
+    assert statuses(clone.write({"compose.yaml": ""}), "--strict") == "fail skip skip skip"
 
 
 def test_the_client_is_not_started_without_live(clone, docker):

@@ -39,7 +39,7 @@ def test_nothing_is_run_or_contacted_without_its_flag(clone, serve):
     port, heard = serve(http(200))
     clone.declare(api(build="echo > built", test="echo > tested", health_url=f"http://127.0.0.1:{port}/up?x=1"))
     assert clone.verdict("backend.api.health") == "skip: needs --live"
-    assert clone.verdict("backend.api.health", "--strict") == "error: needs --live"
+    assert clone.verdict("backend.api.health", "--strict") == "fail: service api: it is required, and was not contacted"
     assert (heard, list(clone.path.glob("built"))) == ([], [])
     assert clone.verdict("backend.api.test", "--live") == "skip: needs --run"
     assert [request.split(b"\r")[0] for request in heard] == [b"GET /up?x=1 HTTP/1.1"]
@@ -52,7 +52,7 @@ def test_a_command_runs_in_the_service_folder_and_its_output_stays_out(clone):
     clone.write({"apps/web/x": ""}).declare(api(path="apps/web", build=f"test -f x && echo {PASSWORD} && exit 3"))
     run = clone.agentguard("doctor", "--run")
     assert run.code == 1
-    assert "agentarmy.services.json:7: DR-103 the build command exited with 3" in run.out
+    assert "agentarmy.services.json:7: DR-103 service api: the build command exited with 3" in run.out
     assert PASSWORD not in run.text
 
 
@@ -60,7 +60,9 @@ def test_a_command_past_its_limit_is_ended_with_its_children(clone):
     os.mkfifo(clone.path / "held")
     reader = os.open(clone.path / "held", os.O_RDONLY | os.O_NONBLOCK)
     clone.declare(api(test="(trap '' TERM; echo started; sleep 30; echo survived) > held & wait"))
-    assert "fail: the test command timed out" in clone.verdict("backend.api.test", "--run", "--timeout-ms", 1000)
+    assert "fail: service api: the test command timed out" in clone.verdict(
+        "backend.api.test", "--run", "--timeout-ms", 1000
+    )
     os.set_blocking(reader, True)
     with open(reader) as pipe:
         assert pipe.read() == "started\n"  # the pipe ends only when no child holds it
@@ -155,7 +157,7 @@ def test_ready_is_told_from_listening_and_no_password_is_shown(clone, serve, mon
 
 def test_a_variable_that_is_unset_or_holds_no_url(clone, monkeypatch, serve):
     clone.declare(database(url_env="MAIN_URL"))
-    assert clone.verdict("database.main.health", "--live") == "fail: MAIN_URL is not set"
+    assert clone.verdict("database.main.health", "--live") == "fail: service main: MAIN_URL is not set"
     clone.declare(database(url_env="MAIN_URL", host="127.0.0.1", port=serve(b"")[0]))
     assert clone.verdict("database.main.health", "--live").startswith("pass: tcp://")
     monkeypatch.setenv("MAIN_URL", PASSWORD)
@@ -188,3 +190,21 @@ def test_a_broken_entry_is_reported_with_any_kind_and_spares_the_others(clone):
         "backend.api.path": "pass",
         "contracts.services.shape": "fail",
     }
+
+
+def test_a_manifest_that_does_not_parse_is_not_said_to_lack_services(clone):
+    run = clone.write({"agentarmy.services.json": '{"services": ['}).agentguard("doctor", "--component", "backend")
+    assert run.code == 1
+    assert "Mend the JSON." in run.out and "no backend service" not in run.out
+
+
+@pytest.mark.parametrize(("name", "code"), [("backend.api.health", "DR-105"), ("repo.hook", "DR-005")])
+def test_an_id_in_the_report_can_be_explained(clone, name, code):
+    assert name in clone.declare(api(health_url="http://127.0.0.1:1")).doctor()
+    assert clone.agentguard("explain", name).out.startswith(f"{code}: ")
+
+
+def test_artifacts_go_to_the_clone_that_was_examined(clone, folder):
+    folder.agentguard("doctor", clone.path, "--write-artifacts")
+    assert clone.verdict("artifacts.reports.valid").startswith("pass")
+    assert not list(folder.path.iterdir())
