@@ -159,7 +159,9 @@ def _address_faults(entry: Node) -> Iterator[tuple[Node, str]]:
     try:
         address = declared_address(entry)
     except ValueError as error:
-        yield entry[given[0]], f"{given[0]} {error}"
+        has_variable = re.search(r"\$[{A-Z]", entry[given[0]].text)
+        cause = "holds a variable, which is not expanded; name one with the URL in url_env" if has_variable else error
+        yield entry[given[0]], f"{given[0]} {cause}"
         return
     if address and given[0] == "health_url" and not is_database and address.protocol not in ("http", "https"):
         yield entry["health_url"], "health_url must start with http:// or https://"

@@ -89,3 +89,9 @@ def test_the_hook_judges_the_manifest_only_when_it_is_staged_and_runs_nothing(re
     repo.commit()
     assert repo.stage({"other.txt": "x"}).agentguard("hook").code == 0
     assert not (repo.path / "built").exists()
+
+
+@pytest.mark.parametrize("url", ["${DATABASE_URL}", "postgresql://db:$PORT/app"])
+def test_a_variable_in_place_of_an_address_is_pointed_to_url_env(folder, url):
+    (finding,) = folder.write({MANIFEST: declaring({**DATABASE, "url": url})}).findings("SV-001")
+    assert "url_env" in finding["message"]
