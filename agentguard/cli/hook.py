@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from agentguard.cli import judging, output
+from agentguard.cli import deep_options, judging, output
 from agentguard.model import INFO, Report, Result
 from agentguard.project import Project
 from agentguard.sources.change import staged_change
@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    deep_options.verify(args)
     action = _action(args)
     repository = Repository(".", inherit=True, or_bare=action == "push")
     if action == "commit":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
+from agentguard.readers.layout import MCP, MCP_TEMPLATE
 from agentguard.readers.secrets import contents_of, is_committed, scan_ahead, secrets_in
 from agentguard.rules.declare import rule
 from agentguard.secrets.files import credential_by_name
@@ -28,7 +29,7 @@ def files(scope: Scope) -> list[File]:
 
 
 def mcp_templates(scope: Scope) -> list[File]:
-    return [File(scope, path) for path in [scope.path(".mcp.json.template")] if path in scope.judged]
+    return [File(scope, path) for path in [scope.path(MCP_TEMPLATE)] if path in scope.judged]
 
 
 @rule("S-003", "security.secrets.hardcoded", HARD, each=files)
@@ -150,7 +151,7 @@ def _slow_digest(value: str, path: str) -> str:
 
 
 def _credential_by_name(scope: Scope, path: str) -> str:
-    return "MCP configuration" if scope.is_agent and path == scope.path(".mcp.json") else credential_by_name(path)
+    return "MCP configuration" if scope.is_agent and path == scope.path(MCP) else credential_by_name(path)
 
 
 def _was_committed(file: File, by_name: bool) -> bool:

@@ -19,7 +19,7 @@ QUESTIONS = (
     ),
     Question(
         "T-013",
-        "template.use_cases.realism",
+        "template.use-cases.realism",
         SOFT,
         subjects.manifest_with("use_cases"),
         title="Use cases read like real requests",
@@ -94,7 +94,7 @@ QUESTIONS = (
     ),
     Question(
         "X-006",
-        "consistency.use_cases.tools",
+        "consistency.use-cases.tools",
         INFO,
         subjects.use_cases_and_tools,
         title="The use cases can be done with the agent's tools",
