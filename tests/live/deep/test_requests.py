@@ -202,3 +202,9 @@ def test_a_link_is_judged_where_it_leads_and_a_withheld_one_is_said_once(agent, 
     assert "CLAUDE.md is never sent" in agent.stage().agentguard("hook", "--deep", "--select", "C-009").out
     agent.commit()
     assert agent.stage({"a.py": ""}).agentguard("hook", "--deep", "--select", "C-009").text == ""
+
+
+def test_deep_is_refused_for_a_push(agent):
+    run = agent.agentguard("hook", "--push", "--deep")
+    assert run.code == 2
+    assert "--deep does not go with --push" in run.err
