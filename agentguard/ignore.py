@@ -1,6 +1,7 @@
 """Decide what git would ignore, from .gitignore files alone. Path lists in config use the same language."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from agentguard import paths
@@ -9,6 +10,7 @@ from agentguard.model import Location
 
 FILE_NAME = ".gitignore"
 BOM = b"\xef\xbb\xbf"
+_SPECIAL_TO_SLASH = bytes.maketrans(b"*?\\", b"///")
 
 
 class Pattern(NamedTuple):
@@ -17,11 +19,15 @@ class Pattern(NamedTuple):
     negated: bool
     folders_only: bool
     anchored: bool
-    glob: Glob
+    glob: bytes
+    literal: bytes  # part of any path that it matches, and far cheaper to look for
 
     def matches(self, names: Sequence[bytes], is_folder: bool) -> bool:
         """`names` is the path from the folder of the file that holds this pattern."""
-        return (is_folder or not self.folders_only) and self.glob.matches(names if self.anchored else names[-1:])
+        return (is_folder or not self.folders_only) and _glob(self.glob).matches(names if self.anchored else names[-1:])
+
+
+_glob = cache(Glob)
 
 
 _Chain = tuple[tuple[int, list[Pattern]], ...]  # the files that apply in a folder, nearest first, with their depth
@@ -33,8 +39,9 @@ def parse(path: str, content: bytes) -> list[Pattern]:
         text = _without_trailing_spaces(line.removesuffix(b"\r").partition(b"\0")[0])
         if text and not text.startswith(b"#"):
             body = text.removeprefix(b"!").removesuffix(b"/")
-            negated, glob = text.startswith(b"!"), Glob(body.removeprefix(b"/"))
-            patterns.append(Pattern(Location(path, number), text, negated, text.endswith(b"/"), b"/" in body, glob))
+            flags = text.startswith(b"!"), text.endswith(b"/"), b"/" in body
+            literal = body.partition(b"[")[0].translate(_SPECIAL_TO_SLASH).rstrip(b"/").rpartition(b"/")[2]
+            patterns.append(Pattern(Location(path, number), text, *flags, body.removeprefix(b"/"), literal))
     return patterns
 
 
@@ -79,11 +86,12 @@ class Ignores:
         return next((pattern for pattern in matches if pattern and pattern.negated), None)
 
     def last_match(self, path: str, is_folder: bool = False) -> Pattern | None:
-        names = paths.encode(path).split(b"/")
+        raw = paths.encode(path)
+        names = raw.split(b"/")
         for depth, patterns in self._chain(paths.folder_of(path)):
             tail = names[depth:]
             for pattern in reversed(patterns):
-                if pattern.matches(tail, is_folder):
+                if raw.find(pattern.literal) >= 0 and pattern.matches(tail, is_folder):
                     return pattern
         return None
 

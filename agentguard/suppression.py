@@ -6,13 +6,16 @@ from agentguard.model import Finding
 from agentguard.project import Project
 from agentguard.readers.text import ALLOW_MARKER, read_text
 
+try:
+    from _blake2 import blake2b  # what hashlib hands out, without the 4 ms that it takes to load OpenSSL
+except ImportError:
+    from hashlib import blake2b
+
 
 def fingerprint(code: str, finding: Finding) -> str:
     """From the rule, path and content but not the line, so that it survives edits around the finding."""
-    from hashlib import sha256  # a clean commit has no findings, and this takes 5 ms
-
     content = (finding.identity or finding.message).encode("utf-8", "backslashreplace")
-    return sha256(b"\0".join((code.encode(), paths.encode(finding.at.path), content))).hexdigest()[:16]
+    return blake2b(b"\0".join((code.encode(), paths.encode(finding.at.path), content)), digest_size=8).hexdigest()
 
 
 class Suppressions:

@@ -26,7 +26,7 @@ def example(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "unwanted"), [("CLAUDE.md", NEVER | SLOW), ("tool.py", NEVER | SLOW), ("template.yaml", NEVER)]
+    ("name", "unwanted"), [("CLAUDE.md", NEVER | SLOW), ("tool.py", NEVER | SLOW), ("template.yaml", NEVER | {"yaml"})]
 )
 def test_a_clean_commit_imports_nothing_heavy(example, name, unwanted):
     with (example.path / name).open("a") as file:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from agentguard.errors import UnreadableError
 from agentguard.model import Location
 from agentguard.readers.nodes import Node
-from agentguard.readers.simple_yaml import parse_simple
 from agentguard.readers.text import Text
 from agentguard.readers.yaml_file import parse_yaml
 
@@ -54,7 +53,7 @@ def quoted(value: str) -> str:
 
 
 def _mapping(source: str, start: Location) -> Node:
-    root = parse_simple(source, start) or parse_yaml(source, start).root
+    root = parse_yaml(source, start).root
     if root.value is None:
         return Node(start, {})
     if not root.is_mapping:

@@ -1,15 +1,19 @@
-"""The plain YAML that most frontmatter is, read without PyYAML, which is slow to import and slow to run."""
+"""The plain block YAML that most manifests and frontmatter are, read without PyYAML, which is slow to load.
+
+Anything unusual or wrong is left to PyYAML. A property test holds that the two agree on all that is read here.
+"""
 
 import re
 
 from agentguard.model import Location
 from agentguard.readers.nodes import Node
 
-_ENTRY = r"( *)(?:- +|([A-Za-z][\w-]{0,100}):(?: +|$))(.*)"
-# Text that YAML takes for no other type: it starts with a letter, or is a version such as 1.2.3.
-_PLAIN = r"[^\W\d_].*|\d+\.\d+\.\d+"
+_LONGEST, _DEEPEST = 100_000, 30  # well inside the limits, which PyYAML's side reports
+_KEY = r"([A-Za-z_][\w.-]{0,100}):(?: +|$)"
+# Text that YAML takes for no other type: it starts like a word or a path, or is a version or a size.
+_PLAIN = r"(?:[.<]?[^\W\d_]|[$/(]|[.~]/).*|\d+\.\d+\.\d+|[1-9]\d*[gmGM]"
 _QUOTED = r'"[^"\\]*"|' + r"'[^']*'"
-_KEYWORDS = ("true", "false", "yes", "no", "on", "off", "null")
+_KEYWORDS = ("true", "false", "yes", "no", "on", "off", "null", ".inf", ".nan")
 _BLOCK_STYLES = ("|", "|-", ">", ">-")
 
 
@@ -18,53 +22,119 @@ class _NotSimpleError(Exception):
 
 
 def parse_simple(source: str, start: Location) -> Node | None:
-    """Keys that hold a one-line value or list, a block of text, or one level of list or mapping. Else None."""
-    if not source.endswith("\n") or not source.replace("\n", "").isprintable():
+    """Nested mappings and lists of one-line values and blocks of text. Else None."""
+    if len(source) > _LONGEST or not source.replace("\n", "").isprintable():
         return None
-    groups: list[list[tuple[Location, str]]] = []
-    for number, line in enumerate(source[:-1].split("\n"), start.line):
-        if line[:1].isalpha():
-            groups.append([])
-        if groups:
-            groups[-1].append((Location(start.path, number), line))
-        elif line:
-            return None
+    reader = _Reader(source, start)
     try:
-        return Node(groups[0][0][0], dict(_field(*group[0], group[1:]) for group in groups)) if groups else None
+        return reader.collection(0, 0) if reader.indent() == 0 and not reader.is_item() else None
     except _NotSimpleError:
         return None
 
 
-def _field(at: Location, line: str, below: list[tuple[Location, str]]) -> tuple[str, Node]:
-    _, key, value = _entry(line)
-    if value in _BLOCK_STYLES:
-        text = _block(value, [line for _, line in below])
-        return key, Node(at, text, text)
-    entries = [(place, *_entry(line)) for place, line in below if line]
-    if not entries:
-        return key, _scalar(at, value)
-    if value or len({(indent, not name) for _, indent, name, _ in entries}) > 1:
-        raise _NotSimpleError
-    if entries[0][2]:
-        return key, Node(at, {name: _scalar(place, written) for place, _, name, written in entries})
-    return key, Node(at, [_scalar(place, written) for place, _, _, written in entries])
+class _Reader:
+    def __init__(self, source: str, start: Location) -> None:
+        self._lines = source.split("\n")
+        self._start = start
+        self._index = 0
+
+    def indent(self) -> int:
+        """Move to the next line that says something, and give its indentation, or -1 at the end."""
+        while self._index < len(self._lines):
+            line = self._lines[self._index]
+            if line.lstrip(" ")[:1] not in ("", "#"):
+                return _indent_of(line)
+            self._index += 1
+        return -1
+
+    def is_item(self) -> bool:
+        return self._lines[self._index].lstrip(" ").startswith("- ")
+
+    def collection(self, indent: int, depth: int) -> Node:
+        at = self._here()
+        if depth > _DEEPEST:
+            raise _NotSimpleError
+        value = self._items(indent, depth) if self.is_item() else self._fields(indent, depth)
+        if self.indent() > indent:
+            raise _NotSimpleError
+        return Node(at, value)
+
+    def _here(self) -> Location:
+        return Location(self._start.path, self._start.line + self._index)
+
+    def _items(self, indent: int, depth: int) -> list[Node]:
+        items = []
+        while self.indent() == indent and self.is_item():
+            line = self._lines[self._index].replace("-", " ", 1)
+            if re.match(_KEY, line.lstrip(" ")):
+                self._lines[self._index] = line
+                items.append(self.collection(_indent_of(line), depth + 1))
+            else:
+                items.append(_one_line(self._here(), _uncommented(line.lstrip(" "))))
+                self._index += 1
+        return items
+
+    def _fields(self, indent: int, depth: int) -> dict[str, Node]:
+        fields: dict[str, Node] = {}
+        while self.indent() == indent:
+            at, line = self._here(), self._lines[self._index][indent:]
+            key = re.match(_KEY, line)
+            if not key or key[1] in fields:
+                raise _NotSimpleError
+            self._index += 1
+            written = _uncommented(line[key.end() :])
+            if written in _BLOCK_STYLES:
+                text = self._block(written, indent)
+                fields[key[1]] = Node(at, text, text)
+            elif written:
+                fields[key[1]] = _one_line(at, written)
+            else:
+                inner = self.indent()
+                is_nested = inner > indent or (inner == indent and self.is_item())
+                fields[key[1]] = Node(at, self.collection(inner, depth + 1).value if is_nested else None)
+        return fields
+
+    def _block(self, style: str, indent: int) -> str:
+        lines = []
+        while self._index < len(self._lines) and (
+            (line := self._lines[self._index]) == "" or _indent_of(line) > indent
+        ):
+            lines.append(line)
+            self._index += 1
+        is_ended = self._index < len(self._lines) or lines[-1:] == [""]
+        while lines and not lines[-1]:
+            lines.pop()
+        margin = _indent_of(lines[0]) if lines else 0
+        if not margin or not is_ended or any(line.isspace() or 0 < _indent_of(line) < margin for line in lines):
+            raise _NotSimpleError
+        if style[0] == ">" and any(_indent_of(line) != margin for line in lines):
+            raise _NotSimpleError
+        text = ("\n" if style[0] == "|" else " ").join(line[margin:] for line in lines)
+        return text if style.endswith("-") else text + "\n"
 
 
-def _entry(line: str) -> tuple[str, str, str]:
-    """Indentation, key and value. A list item has no key."""
-    if not (match := re.fullmatch(_ENTRY, line)):
-        raise _NotSimpleError
-    return match[1], match[2] or "", match[3].rstrip(" ")
+def _indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
-def _scalar(at: Location, written: str) -> Node:
-    if written in ("true", "false"):
-        return Node(at, written == "true", written)
+def _uncommented(rest: str) -> str:
+    quoted = re.match(_QUOTED, rest)
+    comment = f" {rest}".find(" #", quoted.end() if quoted else 0)
+    return (rest if comment < 0 else rest[:comment]).rstrip(" ")
+
+
+def _one_line(at: Location, written: str) -> Node:
+    if written == "{}":
+        return Node(at, {})
     if written.startswith("[") and written.endswith("]"):
         return Node(at, _flow_items(at, written[1:-1]))
+    if written in ("true", "false"):
+        return Node(at, written == "true", written)
     if re.fullmatch(_QUOTED, written):
         return Node(at, written[1:-1], written[1:-1])
-    if not re.fullmatch(_PLAIN, written) or written.lower() in _KEYWORDS or ": " in f"{written} " or " #" in written:
+    if re.fullmatch(r"0|[1-9][0-9]{0,15}", written):
+        return Node(at, int(written), written)
+    if not re.fullmatch(_PLAIN, written) or written.lower() in _KEYWORDS or ": " in f"{written} ":
         raise _NotSimpleError
     return Node(at, written, written)
 
@@ -74,14 +144,4 @@ def _flow_items(at: Location, inside: str) -> list[Node]:
     items = [item.strip(" ") for item in inside.split(",")] if inside.strip(" ") else []
     if any(mark in item for item in items if not re.fullmatch(_QUOTED, item) for mark in "[]{}?"):
         raise _NotSimpleError
-    return [_scalar(at, item) for item in items]
-
-
-def _block(style: str, lines: list[str]) -> str:
-    while lines and not lines[-1]:
-        lines.pop()
-    indents = {len(line) - len(line.lstrip(" ")) for line in lines}
-    if len(indents) != 1 or 0 in indents or any(line.isspace() for line in lines):
-        raise _NotSimpleError
-    text = ("\n" if style[0] == "|" else " ").join(line.lstrip(" ") for line in lines)
-    return text if style.endswith("-") else text + "\n"
+    return [_one_line(at, item) for item in items]

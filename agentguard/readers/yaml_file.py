@@ -1,4 +1,4 @@
-"""YAML to nodes, within limits. PyYAML loads on first use, and its pure-Python parser is used on every machine."""
+"""YAML to nodes, within limits. PyYAML loads only when needed, and always with its pure-Python parser."""
 
 import re
 from bisect import bisect_left
@@ -9,6 +9,7 @@ from agentguard import limits
 from agentguard.errors import UnreadableError
 from agentguard.model import Location
 from agentguard.readers.nodes import Node
+from agentguard.readers.simple_yaml import parse_simple
 from agentguard.readers.text import Text
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ def read_yaml(text: Text) -> Document:
 
 def parse_yaml(source: str, start: Location) -> Document:
     """Parse one document whose first line is at `start`, or raise UnreadableError."""
+    root = parse_simple(source, start)
+    return Document(root, [], []) if root else parse_with_pyyaml(source, start)
+
+
+def parse_with_pyyaml(source: str, start: Location) -> Document:
     import yaml
 
     if len(source) > limits.YAML_BYTES:

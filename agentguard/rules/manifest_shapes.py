@@ -74,8 +74,9 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     # Paths alone settle nearly every name, and spare a commit from reading each skill.
     present = {skill.path_name for skill in skills.invocable(agent)}
     absent = {name: node for name, node in declared.items() if name.removeprefix("/") not in present}
-    if absent:
-        present.update(name for skill in skills.invocable(agent) for name in skill.names)
+    for skill in skills.invocable(agent) if absent else ():
+        if any(name.removeprefix("/") in skill.text.content for name in absent):
+            present.update(skill.names)
     severity = None if manifest(agent)["plugins"].is_blank else INFO
     unlisted = present - declared.keys()
     for name, node in absent.items():

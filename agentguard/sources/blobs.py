@@ -14,9 +14,12 @@ class Blobs:
         self._repository = repository
         self._process: Process | None = None
 
-    def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+    def start(self) -> Process:
         self._process = self._process or self._repository.start("cat-file", "--batch")
-        requests, replies = self._process.pipes
+        return self._process
+
+    def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        requests, replies = self.start().pipes
         requests.write(object_id.encode() + b"\n")
         requests.flush()
         header = replies.readline().split()

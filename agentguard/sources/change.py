@@ -47,8 +47,10 @@ def staged_change(repository: Repository) -> Change:
     # A path from `git add -N` is in the index, but will not be committed.
     query = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF)
     running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
+    committed = CommitSnapshot(repository, repository.head)
+    committed.blobs.start()  # while the comparison runs
     diffs = [parse_diff(process.output()) for process in running]
-    snapshot = PatchedSnapshot(CommitSnapshot(repository, repository.head), {item.path: item.new for item in diffs[0]})
+    snapshot = PatchedSnapshot(committed, {item.path: item.new for item in diffs[0]})
     return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)])
 
 
