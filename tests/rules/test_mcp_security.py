@@ -34,6 +34,7 @@ def cases(**named):
     checked_too_late=python_tool(f"{RUN}\nassert name.isalnum()"),
     other_argument_checked=python_tool(f"assert kind.isalnum()\n{RUN}", "name: str, kind: str"),
     loose_pattern=python_tool(f'if not re.match("^.+$", name):\n    raise ValueError\n{RUN}'),
+    after_a_safe_call=python_tool(f'subprocess.check_output(["ls", name])\n{RUN}'),
     template=script_tool(EXEC),
     promisified=script_tool("await run(`ls ${name}`);", helpers="const run = promisify(exec);"),
     in_a_promise=script_tool('await new Promise((done) => exec("ls " + name, done));'),
@@ -88,6 +89,8 @@ def test_an_argument_that_reaches_a_shell_blocks(folder, files):
         f"if (!isKnown(name)) return;\n{EXEC}",
         helpers='function isKnown(it) { for (const ok of ["a"]) { if (it === ok) return true; } return false; }',
     ),
+    allow_list_from_the_environment=script_tool(f'if (!process.env.OK.split(",").includes(name)) return;\n{EXEC}'),
+    numeric=script_tool(f"if (Number.isNaN(Number(name))) return;\n{EXEC}"),
     regex_exec=script_tool("/a(b)/.exec(name); db.exec(name);"),
     shadowed=script_tool(f'{{ const name = "fixed"; {EXEC} }}'),
     parsed=low_level(LISTED_TOOL, 'const { name } = z.object({ name: z.enum(["a"]) }).parse(args); cp.exec(name);'),
@@ -101,6 +104,7 @@ def test_a_safe_use_passes(folder, files):
 @cases(
     first_word=python_tool(f'if name.split()[0] not in ("ls",):\n    raise ValueError\n{RUN}'),
     short_deny_list=script_tool(f'if (name.includes(";")) throw new Error("no");\n{EXEC}'),
+    home_made_quoting=script_tool("execSync(quote(name));", helpers="function quote(it) { return `'${it.trim()}'`; }"),
     foreign_schema=script_tool(EXEC, "Name", 'import { Name } from "shared-schemas";'),
 )
 def test_a_weak_or_uncertain_guard_warns_and_caps_the_decision(folder, files):

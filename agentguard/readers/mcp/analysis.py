@@ -25,7 +25,6 @@ _TRANSPORTS = {
 _OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever("
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
-_SDK_INTERNALS = ("assertCapabilityForMethod", "_requestHandlers")  # a bundler has copied the SDK in
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
 _DEEPEST_STACK = 6000
 
@@ -48,7 +47,7 @@ def analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], 
 
 
 def _grade(path: str, text: str) -> int:
-    if not path.endswith(".py") and all(word in text for word in _SDK_INTERNALS):
+    if not path.endswith(".py") and discovery.is_bundle(text):
         return _BUNDLE
     return _SOURCE if _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1]) else _BUILT
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agentguard.model import Location
-from agentguard.readers.mcp import control, form, members, summaries
+from agentguard.readers.mcp import control, form, guards, members, summaries
 from agentguard.readers.mcp.form import NOTHING
 from agentguard.readers.mcp.values import (
     UNKNOWN,
@@ -149,7 +149,8 @@ def _enter(machine: Machine, closure: Closure, arguments: Arguments) -> Value:
     machine.evaluate(function.body, frame)
     machine.stack.pop()
     inner, machine.activation = machine.activation, outer
-    return control.result_of(machine, inner)
+    result = control.result_of(machine, inner)
+    return guards.perhaps_escaped(result, function.name) if machine.trace else result
 
 
 def _bind(machine: Machine, function: form.Function, arguments: Arguments, frame: Frame) -> None:

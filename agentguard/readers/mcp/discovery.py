@@ -18,7 +18,8 @@ _TEST_FOLDERS = frozenset(
 _TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
 _LIKELY_WORDS = ("mcp", "server", "main", "index", "app", "tool")
-_WORDS = (b"@modelcontextprotocol/", b"mcp.server", b"fastmcp", b"from mcp import", b"tools/list", b"serverInfo")
+_WORDS = (b"contextprotocol/sdk/server", b"contextprotocol/server", b"mcp.server", b"fastmcp", b"tools/list")
+_WORD_PAIRS = ((b"from mcp import", b"server"), (b"serverInfo", b"protocolVersion"))
 UNSUPPORTED = ("mcp-framework", "xmcp", "tmcp", "mcp-handler", "mcp-use", "mcp-lite", "@rekog/mcp-nest", "agents/mcp")
 _SMALL_FOLDER = 400
 _NEIGHBOURS = 32
@@ -113,13 +114,20 @@ def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> 
 
 def names_an_sdk(text: str) -> bool:
     return bool(
-        re.search(r"[\"']@modelcontextprotocol/s|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text)
+        re.search(
+            r"@modelcontextprotocol/(?:sdk/)?server|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text
+        )
     )
+
+
+def is_bundle(text: str) -> bool:
+    """Whether a bundler has copied the SDK into the file."""
+    return "assertCapabilityForMethod" in text and "_requestHandlers" in text
 
 
 def _is_marked(files: Snapshot, path: str) -> bool:
     text = content(files, path)
-    if any(word in text for word in _WORDS):
+    if any(word in text for word in _WORDS) or any(one in text and other in text for one, other in _WORD_PAIRS):
         return True
     return b"mcp" in text and any(f"{quote}{name}".encode() in text for name in UNSUPPORTED for quote in "'\"")
 

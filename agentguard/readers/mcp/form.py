@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 # Any of the classes below. A union of them would be recursive, and nothing but the machine looks inside.
 Node: TypeAlias = object
 
+_LARGE_MODULE = 100_000
+
 
 class Const(NamedTuple):
     value: str | float | bool | None
@@ -205,7 +207,12 @@ def attribute(owner: Node, name: str) -> Member:
     return Member(owner, Const(name))
 
 
-def can_wait(statement: str) -> bool:
-    """Whether a definition at the top of a module may be put off until it is used, as most in a large package are."""
-    lowered = statement.lower()
+def can_wait(source: str) -> bool:
+    """Whether code says nothing of servers, so that it need not be evaluated until something uses it."""
+    lowered = source.lower()
     return not any(word in lowered for word in ("tool", "server", "mcp", "prompt", "resource", "handler"))
+
+
+def is_lazy(module: str) -> bool:
+    """Whether to put off a module's definitions, at the risk of missing what making them does."""
+    return len(module) > _LARGE_MODULE or can_wait(module)

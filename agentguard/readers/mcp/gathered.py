@@ -47,7 +47,7 @@ def _lookalikes(machine: Machine, registry: Registry) -> Iterator[tuple[str | No
                 isinstance(inner, Obj)
                 and _is_tool(inner)
                 and "name" not in inner.fields
-                and inner.fields.keys() & _HANDLER_KEYS
+                and inner.fields.keys() & {*_HANDLER_KEYS, "annotations"}
             ):
                 yield key, inner
 

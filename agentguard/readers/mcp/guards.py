@@ -21,6 +21,7 @@ from agentguard.readers.mcp.values import (
     marks_on,
     options,
     outline,
+    retainted,
     string,
     taints_of,
 )
@@ -133,7 +134,7 @@ def regex_source(pattern: Value) -> str | None:
 
 def ruled_out(source: str) -> frozenset[str]:
     """The hazards that a value cannot cause once a regular expression has accepted it, or found nothing in it."""
-    source = re.sub(r"\(\?<?[=!][^()]*\)|\(\?[a-z]+\)", "", source[:1000])
+    source = re.sub(r"\(\?<?[=!][^()]*\)|\(\?[a-z]+\)", "", source[:1000]).strip()
     finds_outsiders = re.fullmatch(r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?", source)
     allowed = source.replace("[^", "[").lower() if finds_outsiders else source
     is_anchored = source.startswith(("^", "\\A", "(^")) and source.endswith(("$", "\\Z", "\\z", "$)"))
@@ -178,6 +179,14 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
         shell = [SHELL] if listed >= _SHELL_CHARACTERS or listed >= set('"$`') else []
         return ruled_out(source).union(shell, [PATH] if "/" in listed and "^" not in source else [])
     return frozenset([PATH] if source in ("/", "..") else [SHELL] if source == "`" else [])
+
+
+def perhaps_escaped(result: Value, function: str) -> Value:
+    """There are too many ways to write a quoting function to be sure that one which is not recognised is wrong."""
+    if not any(word in function.lower() for word in ("escape", "quote", "sanitiz", "sanitis")):
+        return result
+    doubt = f"{function} may be enough to make it safe"
+    return retainted(result, lambda taint: taint._replace(doubt=taint.doubt or doubt))
 
 
 def note_validation(machine: Machine, value: Value) -> None:

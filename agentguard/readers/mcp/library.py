@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from agentguard.readers.mcp import calls, containers, guards, hazards, members, schemas, standard, strings
 from agentguard.readers.mcp.form import Const, Regex
@@ -26,7 +27,10 @@ from agentguard.readers.mcp.values import (
     words,
 )
 
-_GUARD_NAME = r"(?i)valid|sanit|assert|ensure|check|verify|escape|quote|safe|allow|within"
+_GUARD_NAME = r"(?i:valid|sanit|assert|ensure|check|verify|safe|allow|within)|^is[A-Z_]"
+_NO_GUARDS = words("fs fs-extra path util child_process lodash yaml js-yaml jsonschema ajv")
+# These mean the same on a library's value, such as a list that was read from the environment.
+_METHODS_OF_ANYTHING = words("call apply bind run_in_executor submit joinpath includes has indexOf some every test")
 _SETS_UP = r"[sS]erver\b|[mM][cC][pP]\b|[rR]egister|\.tool\("
 _SHORT_CALLBACK = 200
 _INSPECTING = words("inspect typing pydantic functools callable hasattr setattr id type vars atexit signal")
@@ -83,7 +87,7 @@ class Library:
             return callee.called(arguments)
         if callee.owner and callee.owner.dotted in ("re.compile()", "RegExp()"):
             return self._regex(callee.owner, callee.name, arguments)
-        if callee.name in ("call", "apply", "bind", "run_in_executor", "submit", "joinpath"):
+        if callee.name in _METHODS_OF_ANYTHING:
             return self._method(callee.owner, callee.name, arguments)
         return None
 
@@ -107,7 +111,7 @@ class Library:
             return machine.call(arguments.get(0), arguments.of(receiver))
         if isinstance(receiver, Closure | Builtin | Foreign) and name in ("call", "apply", "bind"):
             return self._indirect(receiver, name, arguments)
-        if isinstance(receiver, Regex):
+        if isinstance(receiver, Regex) or name in ("test", "fullmatch"):
             return self._regex(receiver, name, arguments)
         if isinstance(receiver, Kind):
             return self._class_method(receiver, name, arguments)
@@ -143,8 +147,9 @@ class Library:
         if trace and taints_of(*arguments.values):
             trace.catches |= bool(machine.catching)
             trace.escapes |= not isinstance(callee, Foreign)
-            if re.search(_GUARD_NAME, callee.name if isinstance(callee, Foreign) else name):
-                self._checked(Seq(arguments.values))
+            if _sounds_like_a_guard(callee, name):
+                self._checked(Seq([it for it in arguments.values if all(taint.source for taint in taints_of(it))]))
+            trace.validates |= "valid" in (callee.name if isinstance(callee, Foreign) else name).lower()
         answers = [
             machine.call(it, calls.unknown_arguments(arguments.at))
             for value in arguments.values
@@ -154,6 +159,13 @@ class Library:
         if isinstance(callee, Foreign):
             return callee.called(arguments)
         return either([UNKNOWN, *(it for answer in answers for it in present(answer) if isinstance(it, Obj))])
+
+
+def _sounds_like_a_guard(callee: Value, name: str) -> bool:
+    """A function that cannot be read gets the benefit of the doubt, unless its library is known to hold no guards."""
+    if isinstance(callee, Foreign) and (callee.package in _NO_GUARDS or callee.package in sys.stdlib_module_names):
+        return False
+    return bool(re.search(_GUARD_NAME, callee.name if isinstance(callee, Foreign) else name))
 
 
 def _may_be_called(callback: Closure, by: Value, is_traced: bool) -> bool:

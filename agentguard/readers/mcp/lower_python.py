@@ -17,7 +17,8 @@ _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
 
 def lower(text: Text) -> Node:
     try:
-        return form.Block(list(map(_Lowering(text).at_top, _parse(text.content).body)))
+        lowering, is_lazy = _Lowering(text), form.is_lazy(text.content)
+        return form.Block([lowering.at_top(node, is_lazy) for node in _parse(text.content).body])
     except SyntaxError as error:
         raise UnreadableError(text.at(error.lineno or 0), "it has a syntax error, or needs a newer Python") from None
     except (ValueError, RecursionError, MemoryError):
@@ -51,7 +52,9 @@ class _Lowering:
     def block(self, body: Sequence[ast.stmt]) -> Node:
         return form.Block(self.nodes(body))
 
-    def at_top(self, node: ast.stmt) -> Node:
+    def at_top(self, node: ast.stmt, is_lazy: bool) -> Node:
+        if not is_lazy and (isinstance(node, ast.Assign) or getattr(node, "decorator_list", ())):
+            return self.node(node)
         first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
         if not form.can_wait("".join(self.text.lines[first - 1 : node.end_lineno])):
             return self.node(node)

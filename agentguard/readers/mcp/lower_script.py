@@ -21,7 +21,7 @@ _EXPORTS, _THIS = form.Name("exports"), form.Name("this")
 
 def lower(text: Text) -> Node:
     try:
-        return form.Block(_statements(parts(parse(text)), _at_top))
+        return form.Block(_statements(parts(parse(text)), _at_top if form.is_lazy(text.content) else _lower))
     except RecursionError:
         raise UnreadableError(text.at(), "it is nested too deeply") from None
 
@@ -166,6 +166,9 @@ def _compiled_call(name: object, function: Node, arguments: Sequence[Node], line
         return form.Import(str(first.value), runs=name == "import")
     if name in _ASYNC_HELPERS:
         return form.Call(form.attribute(arguments[-1], "call"), [first], line)
+    if name == "setRequestHandler" and isinstance(first, form.Name) and "RequestSchema" in first.name:
+        schema = form.Member(form.Import("@modelcontextprotocol/sdk"), Const(first.name.rstrip("$0123456789")))
+        return form.Call(function, [schema, *arguments[1:]], line)  # a bundler has copied it in, and numbered it
     if name == "__exportStar" and isinstance(first, form.Import):
         return form.ImportAll(first)
     if name == "catch" and isinstance(function, form.Member):

@@ -251,7 +251,10 @@ def _script_positional(primitive: str, _registry: Registry, draft: Draft, argume
     """`tool(name, description?, shape?, annotations?, handler)`."""
     if len(arguments.positional) < 2 or not (draft.at or isinstance(options(arguments.positional[-1])[0], Closure)):
         return UNKNOWN
-    name, *middle, handler = arguments.positional
+    given = list(arguments.positional)
+    if len(given) > 2 and isinstance(given[-1], Obj) and isinstance(given[-2], Closure):
+        given.pop()  # the SDK ignores whatever follows the handler
+    name, *middle, handler = given
     is_described = bool(middle) and not any(isinstance(it, Obj) for it in options(middle[0]))
     if len(middle) == 1 and isinstance(middle[0], Foreign):  # a description or a shape
         middle, is_described = [UNKNOWN, middle[0]], True

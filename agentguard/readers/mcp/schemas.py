@@ -40,9 +40,10 @@ if TYPE_CHECKING:
 _DEEPEST = 5
 _CLOSED_TYPES = words(
     "number integer int bigint boolean bool float enum nativeEnum literal Literal date datetime null undefined uuid "
-    "UUID ip ipv4 ipv6 cuid ulid base64url Decimal PositiveInt NonNegativeInt StrictInt StrictBool conint confloat"
+    "UUID email ip ipv4 ipv6 "
+    "cuid ulid base64url Decimal PositiveInt NonNegativeInt StrictInt StrictBool conint confloat"
 )
-_OPEN_TYPES = words("string str any Any unknown url email dict Dict object Path constr StrictStr AnyUrl")
+_OPEN_TYPES = words("string str any Any unknown url dict Dict object Path constr StrictStr AnyUrl")
 _LIST_TYPES = words("array list List Sequence set Set tuple Tuple record")
 _CONVERTERS = ("zodToJsonSchema", "toJSONSchema", "zod-to-json-schema", "model_json_schema", "schema")
 _PASSING_ON = ("optional", "nullable", "preprocess", "Required", "NotRequired")
@@ -182,7 +183,7 @@ def _linked(machine: Machine, shape: Shape, link: Foreign, given: Sequence[Value
             {**shape.fields, **more.fields}, (more.inner or UNRESOLVED) if name != "looseObject" else ANYTHING
         )
     if name in _OPEN_TYPES:
-        return constrained(ANYTHING, link)
+        return constrained(shape if shape.resolved else ANYTHING, link)
     if given and name in (*_CONVERTERS, *_PASSING_ON):
         return shape_of(machine, given[-1] if name == "preprocess" else first, depth)
     if name in ("Annotated", "Optional", "Union", "union", "discriminatedUnion", "or"):

@@ -171,8 +171,8 @@ _BY_NAMES: dict[str, Function] = {
     "functools.wraps": _wraps,
     "asyncio.to_thread anyio.run anyio.to_thread.run_sync": lambda machine, it: machine.call(it.get(0), after(it, 1)),
     "String str": _text,
-    "Number parseInt parseFloat Number.parseInt Boolean bool Array.isArray": _converted,
-    "int float isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
+    "parseInt parseFloat Number.parseInt Boolean bool Array.isArray": _converted,
+    "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
     "ipaddress.ip_address ipaddress.ip_network": _integer,
     "isinstance": _is_instance,
     "typeof": _type_name,

@@ -19,7 +19,7 @@ _ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 
 
 def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
-    makers = [path for path in marked if re.search(_MAKES, texts[path]) or discovery.names_an_sdk(texts[path])]
+    makers = [path for path in marked if re.search(_MAKES, texts[path]) or _has_an_sdk(texts[path])]
     declarers = [path for path, text in texts.items() if re.search(_DECLARES, text)]
     around = {folder for path in makers for folder in paths.enclosing(path)}
     entries = [it for it in texts if paths.folder_of(it) in around and paths.name_of(it).split(".")[0] in _ENTRY_FILES]
@@ -31,6 +31,10 @@ def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) 
         if closure.function.name in _ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
     run_unreached(machine, {*makers, *declarers}, _DECLARES)
+
+
+def _has_an_sdk(text: str) -> bool:
+    return discovery.names_an_sdk(text) or discovery.is_bundle(text)
 
 
 def start_modules(machine: Machine, files: Iterable[str]) -> None:
