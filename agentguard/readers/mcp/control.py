@@ -13,6 +13,7 @@ from agentguard.readers.mcp.values import UNKNOWN, Data, Frame, Mark, Seq, Value
 if TYPE_CHECKING:
     from agentguard.readers.mcp.machine import Machine
 
+_VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _LOG_METHODS = frozenset({"log", "debug", "info", "warn", "warning", "error", "exception", "trace", "critical"})
 
 
@@ -48,6 +49,7 @@ class _Fork:
         self.frames = list(_local_frames(frame))
         self.before = [dict(it.variables) for it in self.frames]
         self.ways: list[_Way] = []
+        machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
     def take(self, body: Node, assumed: frozenset[Mark] = frozenset()) -> None:
         machine, marks = self.machine, self.machine.marks

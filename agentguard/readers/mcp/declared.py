@@ -33,6 +33,7 @@ from agentguard.readers.mcp.values import (
 _EXTRA = words(
     "signal authInfo sessionId _meta requestId requestInfo sendNotification sendRequest mcpReq http taskId taskStore"
 )
+_LONGEST_DECORATOR = 40  # lines
 
 
 class Reader:
@@ -42,32 +43,37 @@ class Reader:
         self.said = declaration
         closures = [it for it in tracing.functions_in(declaration.handler) if isinstance(it, Closure)]
         self.function = (closures[0].wraps or closures[0]) if closures else None
+        self.outermost = closures[0] if closures else UNKNOWN
         self.parameters = list(self._parameters()) if sdk.is_python else []
+        # A Python function that is registered from afar, as by a home-made decorator, is best mended where it is.
+        own = self.function.at if sdk.is_python and self.function else declaration.at
+        is_decorator = own.path == declaration.at.path and 0 <= own.line - declaration.at.line < _LONGEST_DECORATOR
+        self.at = declaration.at if is_decorator else own
 
     @property
     def names(self) -> list[str]:
         """Empty if the name is computed."""
         names = [name for it in options(self.said.name) if (name := string(it))]
-        is_default = self.sdk.is_python and NOTHING in options(self.said.name)
-        return [*names, self.function.function.name] if is_default and self.function and not names else names
+        if names or not self.sdk.is_python or NOTHING not in options(self.said.name):
+            return names
+        return [name for it in options(self.machine.member(self.outermost, "__name__")) if (name := string(it))]
 
     @property
     def description(self) -> str | None:
         described = description_in(self.said.description)
         if not self.sdk.is_python or described:
             return described
-        return (" ".join(self.function.function.doc.split()) or described) if self.function else None
+        doc = description_in(self.machine.member(self.outermost, "__doc__"))
+        return None if doc is None else " ".join(doc.split()) or described
 
     def tool(self, name: str) -> Tool:
         shape = self._shape()
         outcome = self._trace(shape)
         behaviour = outcome.behaviour if outcome else None
         if outcome and not self.sdk.wraps_results:
-            behaviour = outcome.behaviour._replace(
-                wrong_result=tracing.wrong_tool_result(self.machine, outcome.result, False)
-            )
+            behaviour = outcome.behaviour._replace(wrong_result=tracing.wrong_tool_result(self.machine, outcome, False))
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
-        return Tool(name, self.said.at, self.description, schema, behaviour)
+        return Tool(name, self.at, self.description, schema, behaviour)
 
     def resource(self) -> Resource:
         uri, is_template = self.said.uri, self.sdk.wraps_results
@@ -88,7 +94,7 @@ class Reader:
         name = written or next(iter(self.names), "")
         is_template = is_template and "{" in (written or "")
         about = self.description, written, is_template, mime_type, behaviour
-        return Resource(name, self.said.at, *about, None if is_open else parameters, misfit)
+        return Resource(name, self.at, *about, None if is_open else parameters, misfit)
 
     def prompt(self, name: str) -> Prompt:
         shape = self._shape()
@@ -107,7 +113,7 @@ class Reader:
                 wrong_result=tracing.wrong_prompt_result(self.machine, outcome.result, self.sdk.wraps_results)
             )
         return Prompt(
-            name, self.said.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc
+            name, self.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc
         )
 
     def _parameters(self) -> Iterator[form.Parameter]:
@@ -145,20 +151,16 @@ class Reader:
         return tracing.trace(machine, self.said.handler, shape, request)
 
     def _python_schema(self) -> Schema | None:
-        if not self.function or (self.function.function.name in ("wrapper", "inner", "wrapped") and self._is_generic):
+        if not self.function or self.machine.member(self.outermost, "__signature__") != UNKNOWN:
             return None
         named = [it for it in self.parameters if not it.gathers]
         takes_any = any(it.gathers == "**" for it in self.parameters)
-        # A function that was made inside another may be given a signature at run time.
-        is_plain = self.function.frame.home is self.function.frame.module.frame and not self.function.decorators
-        if takes_any and not is_plain and not self.said.at.line < self.function.function.line:
+        # A wrapper that was made inside another function may get its signature in a way that was not seen.
+        is_plain = self.function.frame is self.function.frame.module.frame or self.at == self.said.at
+        if len(named) < len(self.parameters) and (not is_plain or self.function.decorators):
             return None
         untyped = [it.name for it in named if not it.annotation]
         return Schema(takes_any and not named, "object", bool(named), (), untyped, takes_any)
-
-    @property
-    def _is_generic(self) -> bool:
-        return any(it.gathers for it in self.parameters)
 
     def _script_schema(self, shape: Shape) -> Schema | None:
         if not shape.resolved:

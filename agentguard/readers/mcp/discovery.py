@@ -1,7 +1,7 @@
 """Find the packages that may hold a server, by file names and text alone. Every commit of source code runs this."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from agentguard import paths
@@ -17,7 +17,7 @@ _TEST_FOLDERS = frozenset(
 )
 _TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
-_LIKELY_WORDS = ("mcp", "server", "main", "index", "app", "tool")
+_LIKELY_WORDS = ("mcp", "server", "tool", "main", "index", "app")
 _WORDS = (b"contextprotocol/sdk/server", b"contextprotocol/server", b"mcp.server", b"fastmcp", b"tools/list")
 _WORD_PAIRS = ((b"from mcp import", b"server"), (b"serverInfo", b"protocolVersion"))
 UNSUPPORTED = ("mcp-framework", "xmcp", "tmcp", "mcp-handler", "mcp-use", "mcp-lite", "@rekog/mcp-nest", "agents/mcp")
@@ -52,7 +52,11 @@ def packages(scope: Scope) -> list[Package]:
         if project.change:
             if not _is_near_a_server(files, root, sources):
                 continue
-            sources = [it for it in scope.under(paths.below(root, scope.root)) if is_source(it) and root_of(it) == root]
+            # In a large package only the likeliest files are searched. What they import is still followed.
+            others = _likeliest(it for it in scope.under(paths.below(root, scope.root)) if is_source(it))
+            sources = sorted(
+                {*filter(files.mode, sources), *(it for it in others[:_SMALL_FOLDER] if root_of(it) == root)}
+            )
         if marked := [path for path in sources if _is_marked(files, path)]:
             found.append(Package(root, sources, marked))
     return found
@@ -96,7 +100,7 @@ def _depends_on_an_sdk(manifest: bytes) -> bool:
     return bool(re.search(rb"(?m)@modelcontextprotocol/s|(?:^|[\"'])(?:fast)?mcp\s*(?:[\[<>=~\"']|$)", manifest))
 
 
-def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> Iterator[str]:
+def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> list[str]:
     """A few files in the same language, from the small folders around the change, the likeliest first."""
     languages = {path.endswith(".py") for path in changed}
     near: dict[str, None] = {}
@@ -105,11 +109,17 @@ def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> 
         if len(inside) > _SMALL_FOLDER:
             inside = [paths.join(folder, word + suffix) for word in _LIKELY_WORDS for suffix in (".py", ".ts", ".js")]
         near.update(dict.fromkeys(it for it in inside if it.endswith(".py") in languages and is_source(it)))
+    return _likeliest(it for it in near if it not in changed and files.mode(it))[:_NEIGHBOURS]
 
-    def unlikeliness(path: str) -> int:
-        return next((rank for rank, word in enumerate(_LIKELY_WORDS) if word in path), len(_LIKELY_WORDS))
 
-    yield from sorted((it for it in near if it not in changed and files.mode(it)), key=unlikeliness)[:_NEIGHBOURS]
+def _likeliest(candidates: Iterable[str]) -> list[str]:
+    """The files, those first whose path suggests a server, and among equals the shallowest."""
+
+    def unlikeliness(path: str) -> tuple[int, int]:
+        ranks = (rank for rank, word in enumerate(_LIKELY_WORDS) if word in path.lower())
+        return next(ranks, len(_LIKELY_WORDS)), path.count("/")
+
+    return sorted(candidates, key=unlikeliness)
 
 
 def names_an_sdk(text: str) -> bool:

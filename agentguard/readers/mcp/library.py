@@ -33,7 +33,7 @@ _NO_GUARDS = words("fs fs-extra path util child_process lodash yaml js-yaml json
 _METHODS_OF_ANYTHING = words("call apply bind run_in_executor submit joinpath includes has indexOf some every test")
 _SETS_UP = r"[sS]erver\b|[mM][cC][pP]\b|[rR]egister|\.tool\("
 _SHORT_CALLBACK = 200
-_INSPECTING = words("inspect typing pydantic functools callable hasattr setattr id type vars atexit signal")
+_INSPECTING = words("inspect typing pydantic functools hasattr setattr id type vars atexit signal")
 _PARSERS = ("parse", "parseAsync", "safeParse", "safeParseAsync")
 _MODEL_PARSERS = ("model_validate", "parse_obj")
 

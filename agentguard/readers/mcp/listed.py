@@ -59,11 +59,7 @@ class Reader:
         outcome = self.ask("tools/call", shape, partial(call_params, name))
         behaviour = None
         if outcome:
-            wrong = (
-                ""
-                if self.sdk.is_hand_written
-                else tracing.wrong_tool_result(machine, outcome.result, self.sdk.is_python)
-            )
+            wrong = "" if self.sdk.is_hand_written else tracing.wrong_tool_result(machine, outcome, self.sdk.is_python)
             validates = outcome.behaviour.validates
             behaviour = outcome.behaviour._replace(
                 wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None)

@@ -53,9 +53,10 @@ class _Lowering:
         return form.Block(self.nodes(body))
 
     def at_top(self, node: ast.stmt, is_lazy: bool) -> Node:
-        if not is_lazy and (isinstance(node, ast.Assign) or getattr(node, "decorator_list", ())):
+        decorators = getattr(node, "decorator_list", [])
+        if node.col_offset or (not is_lazy and (isinstance(node, ast.Assign) or decorators)):
             return self.node(node)
-        first = min(it.lineno for it in [node, *getattr(node, "decorator_list", ())])
+        first = min(it.lineno for it in [node, *decorators])
         if not form.can_wait("".join(self.text.lines[first - 1 : node.end_lineno])):
             return self.node(node)
         match node:

@@ -1,11 +1,11 @@
-"""TypeScript and JavaScript to the shared form. An export becomes an assignment to a member of `exports`."""
+"""TypeScript and JavaScript to the shared form."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from tree_sitter import Node as Syntax
 
 from agentguard.errors import UnreadableError
-from agentguard.readers.mcp import form
+from agentguard.readers.mcp import form, script_modules
 from agentguard.readers.mcp.form import NOTHING, Const, Node
 from agentguard.readers.mcp.script_syntax import has_word, line_of, parse, parts, spelling
 from agentguard.readers.text import Text
@@ -16,7 +16,7 @@ _HOISTED = ("import_statement", "function_declaration", "generator_function_decl
 # What compilers emit in place of `async` and `import`. Their own bodies are too dynamic to follow.
 _ASYNC_HELPERS = ("__awaiter", "__async")
 _IMPORT_HELPERS = ("__importDefault", "__importStar", "__toESM", "_interopRequireDefault", "_interopRequireWildcard")
-_EXPORTS, _THIS = form.Name("exports"), form.Name("this")
+_THIS = form.Name("this")
 
 
 def lower(text: Text) -> Node:
@@ -309,56 +309,6 @@ def _attempt(node: Syntax) -> Node:
     return form.Try(_field(node, "body"), handlers, _field(final, "body") if final else NOTHING)
 
 
-def _renamings(clause: Syntax) -> Iterator[tuple[str, str]]:
-    for specifier in parts(clause):
-        name = spelling(specifier.child_by_field_name("name"))
-        yield name, spelling(specifier.child_by_field_name("alias")) or name
-
-
-def _import(node: Syntax) -> Node:
-    clause = next(iter(parts(node)), node)
-    source = node.child_by_field_name("source") or clause.child_by_field_name("source")
-    module = form.Import(spelling(source)[1:-1])
-    if clause.type == "import_require_clause":
-        return form.Assign(form.Declare(spelling(parts(clause)[0])), module, 0)
-    if clause.type != "import_clause":
-        return module._replace(runs=True)
-    bound: list[tuple[str, Node]] = []
-    for part in parts(clause):
-        if part.type == "named_imports":
-            bound.extend((alias, form.attribute(module, name)) for name, alias in _renamings(part))
-        elif part.type == "namespace_import":
-            bound.append((spelling(parts(part)[0]), module))
-        else:
-            bound.append((spelling(part), form.attribute(module, "default")))
-    return form.Block([form.Assign(form.Declare(name), value, 0, deferred=True) for name, value in bound])
-
-
-def _export(node: Syntax) -> Node:
-    def exported(name: str, value: Node) -> Node:
-        return form.Assign(form.attribute(_EXPORTS, name), value, 0, deferred=True)
-
-    if declaration := node.child_by_field_name("declaration"):
-        declarators = [it for it in parts(declaration) if it.type == "variable_declarator"] or [declaration]
-        names = [spelling(it.child_by_field_name("name")) for it in declarators]
-        is_default = has_word(node, "default")
-        return form.Block(
-            [_lower(declaration), *(exported("default" if is_default else it, form.Name(it)) for it in names)]
-        )
-    if value := node.child_by_field_name("value"):
-        return form.Assign(form.attribute(_EXPORTS, "default"), _lower(value), 0)
-    source = node.child_by_field_name("source")
-    module, clause = form.Import(spelling(source)[1:-1]), next(iter(parts(node)), node)
-    if clause.type == "namespace_export":
-        return exported(spelling(parts(clause)[0]), module)
-    if clause.type != "export_clause":
-        return form.ImportAll(module) if source else NOTHING
-    renamed = _renamings(clause)
-    return form.Block(
-        [exported(alias, form.attribute(module, it) if source else form.Name(it)) for it, alias in renamed]
-    )
-
-
 _BY_TYPES: dict[str, Callable[[Syntax], Node]] = {
     "identifier this super import": lambda node: form.Name(spelling(node)),
     "string template_string": _string,
@@ -400,7 +350,7 @@ _BY_TYPES: dict[str, Callable[[Syntax], Node]] = {
     "return_statement": lambda node: form.Leave("return", _first(node)),
     "throw_statement": lambda node: form.Leave("throw"),
     "break_statement continue_statement": lambda node: form.Leave("jump"),
-    "import_statement": _import,
-    "export_statement": _export,
+    "import_statement": script_modules.imported,
+    "export_statement": lambda node: script_modules.exported(node, _lower),
 }
 _LOWERERS = {kind: lower_it for kinds, lower_it in _BY_TYPES.items() for kind in kinds.split()}

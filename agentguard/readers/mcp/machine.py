@@ -50,6 +50,7 @@ class Trace:
     def __init__(self) -> None:
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
+        self.sorts_by_type = False  # so its result may be of fewer types than it seems
         self.escapes = False  # an argument went to a function that could not be found
         self.read: set[Source] = set()
         self.validates = False

@@ -63,9 +63,16 @@ def member(machine: Machine, owner: Value, name: str) -> Value:
     if isinstance(owner, Parent):
         return inherited(machine, owner.kind.lineage[1:], owner.this, name) or UNKNOWN
     if isinstance(owner, Closure):
-        function = (owner.wraps or owner).function
-        return {"__name__": Const(function.name), "__doc__": Const(function.doc), "fn": owner}.get(name, UNKNOWN)
+        return _of_function(owner, name)
     return owner if owner == NOTHING or (isinstance(owner, Const) and name == "value") else UNKNOWN  # an enum's
+
+
+def _of_function(owner: Closure, name: str) -> Value:
+    for closure in (owner, owner.wraps or owner):
+        if value := closure.frame.attributes.get((closure.function, name)):
+            return value
+    function = (owner.wraps or owner).function
+    return {"__name__": Const(function.name), "__doc__": Const(function.doc), "fn": owner}.get(name, UNKNOWN)
 
 
 def _of_object(machine: Machine, owner: Obj, name: str) -> Value:
@@ -261,6 +268,8 @@ def store(machine: Machine, owner: Value, key: Value, value: Value) -> None:
             option.fields[field] = overwritten(option.fields.get(field), value)
         elif isinstance(option, Module) and option.is_python and name:
             option.frame.variables[name] = overwritten(option.frame.variables.get(name), value)
+        elif isinstance(option, Closure) and name:
+            option.frame.attributes[option.function, name] = Const(True) if name == "__signature__" else value
         elif isinstance(option, Seq):
             extend(option, Seq([value], is_open=True))
         elif (

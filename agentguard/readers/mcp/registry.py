@@ -266,7 +266,9 @@ def _script_positional(primitive: str, _registry: Registry, draft: Draft, argume
 
 
 def _is_annotations(value: Value) -> bool:
-    return isinstance(value, Obj) and bool(value.fields) and all(isinstance(it, Const) for it in value.fields.values())
+    if not isinstance(value, Obj) or not value.fields:
+        return False
+    return all(key.endswith("Hint") or string(it) is not None for key, it in value.fields.items())
 
 
 def _script_added(primitive: str, registry: Registry, draft: Draft, arguments: Arguments) -> Value:

@@ -16,7 +16,7 @@ def parse(text: Text) -> Node:
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
-        if node.type in _TYPES or spelling(node).startswith("export type "):
+        if node.type in _TYPES or (node.type == "export_statement" and spelling(node).startswith("export type ")):
             continue
         if node.is_error or node.is_missing:
             raise UnreadableError(text.at(line_of(node)), "it has a syntax error")

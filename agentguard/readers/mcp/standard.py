@@ -24,6 +24,7 @@ from agentguard.readers.mcp.values import (
     either,
     options,
     outline,
+    present,
     string,
     taints_of,
 )
@@ -81,13 +82,27 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
     names = {
         it.name if isinstance(it, Foreign) else "" for it in (types.items if isinstance(types, Seq) else options(types))
     }
-    guards.note_validation(machine, arguments.get(0))
+    _note_type_test(machine, value := arguments.get(0))
+    if names == {"str"} and isinstance(value, Const | Closure):
+        return Const(string(value) is not None)
     return Data(if_true=guards.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
 
 
-def _type_name(machine: Machine, arguments: Arguments) -> Value:
-    value = arguments.get(0)
+def _note_type_test(machine: Machine, value: Value) -> None:
     guards.note_validation(machine, value)
+    if machine.trace and any(
+        isinstance(it, Obj | Const) or (isinstance(it, Data) and it.text) for it in present(value)
+    ):
+        machine.trace.sorts_by_type = True
+
+
+def _is_function(machine: Machine, arguments: Arguments) -> Value:
+    value = arguments.get(0)
+    return Const(isinstance(value, Closure)) if isinstance(value, Closure | Const) else UNKNOWN
+
+
+def _type_name(machine: Machine, arguments: Arguments) -> Value:
+    _note_type_test(machine, value := arguments.get(0))
     if isinstance(value, Closure) or string(value) is not None:
         return Const("function" if isinstance(value, Closure) else "string")
     return guards.type_name(value)
@@ -175,6 +190,7 @@ _BY_NAMES: dict[str, Function] = {
     "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
     "ipaddress.ip_address ipaddress.ip_network": _integer,
     "isinstance": _is_instance,
+    "callable inspect.isfunction inspect.isroutine": _is_function,
     "typeof": _type_name,
     "shlex.quote shlex.join pipes.quote shell-quote.quote shell-escape shescape.quote": _cleans(SHELL),
     "encodeURIComponent urllib.parse.quote urllib.parse.quote_plus sanitize-filename slugify": _cleans(*HAZARDS),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from agentguard import paths
-from agentguard.readers.mcp import calls, discovery, form
+from agentguard.readers.mcp import calls, discovery
 from agentguard.readers.mcp.machine import Machine
 from agentguard.readers.mcp.values import Closure, Value
 
@@ -44,17 +44,16 @@ def start_modules(machine: Machine, files: Iterable[str]) -> None:
 
 def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> None:
     """Run each function in these files that makes a server, then each whose text has the pattern."""
-    ranks: dict[form.Function, int] = {}
-    while True:
-        for function, closure in machine.closures.items():
-            if function not in ranks:
-                source = function.source() if closure.at.path in files else ""
-                ranks[function] = 2 if re.search(_MAKES, source) else 1 if re.search(pattern, source) else 0
-        if not (waiting := [function for function, rank in ranks.items() if rank and function not in machine.entered]):
-            return
-        chosen = max(waiting, key=ranks.__getitem__)
-        ranks[chosen] = 0
-        _run(machine, machine.closures[chosen])
+    seen = 0
+    while fresh := list(machine.closures)[seen:]:  # running one function makes those inside it
+        seen += len(fresh)
+        sources = {
+            it: it.source() for it in fresh if machine.closures[it].at.path in files and it not in machine.entered
+        }
+        for wanted in (_MAKES, pattern):
+            for function, source in sources.items():
+                if function not in machine.entered and re.search(wanted, source):
+                    _run(machine, machine.closures[function])
 
 
 def _run(machine: Machine, closure: Closure) -> None:

@@ -70,8 +70,12 @@ def is_literal(value: Value) -> bool:
     return type(value) is Obj and not value.kind and not value.rest and all(map(str.isprintable, value.fields))
 
 
-def wrong_tool_result(machine: Machine, result: Value, is_python: bool) -> str:
-    for option in present(result):
+def wrong_tool_result(machine: Machine, outcome: Outcome, is_python: bool) -> str:
+    """Only what is plain to see: beside an unknown result, a wrong one may be an artefact of the analysis."""
+    results = present(outcome.result)
+    if outcome.trace.sorts_by_type or any(isinstance(it, Data | Foreign) and not is_text(it) for it in results):
+        return ""
+    for option in results:
         if is_text(option):
             return "a bare string"
         if is_python or not isinstance(option, Obj) or not is_literal(option):

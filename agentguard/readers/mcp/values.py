@@ -20,6 +20,7 @@ MOST_ITEMS = 2000
 LONGEST_TEXT = 4000
 _LONGEST_TRAIL = 8
 _MOST_CONTAINERS = 60
+_MOST_ANCESTORS = 40
 
 
 class Taint(NamedTuple):
@@ -97,6 +98,7 @@ class Frame:
 
     def __init__(self, parent: "Frame | None", module: "Module", in_block: bool = False) -> None:
         self.variables: dict[str, Value] = {}
+        self.attributes: dict[tuple[form.Function, str], Value] = {}  # set on the functions that were made here
         self.parent = parent
         self.module = module
         self.home: Frame = parent.home if parent and in_block else self
@@ -139,9 +141,12 @@ class Kind:
         self.fields: dict[str, Value] = {}
         self.getters = {field.name for field in definition.fields if field.is_getter}
         local = [base for base in bases if isinstance(base, Kind)]
-        self.lineage: list[Kind] = list(dict.fromkeys([self, *(kind for base in local for kind in base.lineage)]))
-        inherited = (it for base in local for it in base.library_bases)
-        self.library_bases: list[Value] = list({id(it): it for it in (*bases, *inherited) if it not in local}.values())
+        ancestors = dict.fromkeys(kind for base in local for kind in base.lineage)
+        self.lineage: list[Kind] = [self, *ancestors][:_MOST_ANCESTORS]
+        foreign = {
+            id(it): it for it in (*bases, *(it for base in local for it in base.library_bases)) if it not in local
+        }
+        self.library_bases: list[Value] = list(foreign.values())[:_MOST_ANCESTORS]
         self.instance: Obj | None = None  # the latest
         self.shape: Shape | None = None  # as a schema, once that is worked out
 
