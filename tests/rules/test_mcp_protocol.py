@@ -69,3 +69,9 @@ def test_a_hand_written_server_is_scored_and_traced(folder):
     folder.write(HAND, "python").write({"server.js": BY_HAND_SCRIPT}, "script")
     assert [card(folder, "python")[key] for key in ("name", "tools", "decision")] == ["sums", ["add"], "COMPLIANT"]
     assert folder.places("MCP-017", "script") == ["server.js:5"]
+
+
+def test_the_envelope_may_be_in_another_file(folder):
+    dispatcher, _, loop = BY_HAND.partition("for line in")
+    folder.write({"methods.py": dispatcher, "main.py": f"from methods import *\nfor line in{loop}"})
+    assert card(folder)["decision"] == "COMPLIANT"

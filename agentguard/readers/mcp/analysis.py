@@ -26,6 +26,9 @@ _OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
+_ASIDES = frozenset(
+    {"example", "examples", "samples", "docs", "scripts"}
+)  # a server there is not the one that is built
 _DEEPEST_STACK = 6000
 
 
@@ -36,14 +39,18 @@ def analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], 
     # A build often holds the same code twice, as an ES module and as CommonJS.
     twins = {path for path in texts if path.endswith(".cjs") and texts.keys() & {path[:-3] + "js", path[:-3] + "mjs"}}
     grades = {path: _grade(paths.below(path, package.root), text) for path, text in texts.items() if path not in twins}
+    servers: list[Server] = []
+    gaps: list[Gap] = []
     with _room():
         for grade in (_SOURCE, _BUILT, _BUNDLE):
-            if marked := [path for path in package.marked if grades.get(path) == grade]:
+            is_settled = gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers)
+            if not is_settled and (marked := [path for path in package.marked if grades.get(path) == grade]):
                 read = {path: texts[path] for path in grades if grades[path] == grade}
-                servers, gaps = _analyse(Modules(files, package.root), read, marked, may_be_by_hand=grade != _BUNDLE)
-                if servers or gaps:
-                    return servers, gaps
-    return [], []
+                found, gaps = _analyse(Modules(files, package.root), read, marked, may_be_by_hand=grade != _BUNDLE)
+                servers.extend(
+                    it for it in found if it.name not in [server.name for server in servers] or grade == _SOURCE
+                )
+    return servers, gaps
 
 
 def _grade(path: str, text: str) -> int:
@@ -73,21 +80,16 @@ def _analyse(
     registry = Registry(machine)
     library = machine.library = Library(machine, registry)
     startup.start_up(machine, texts, marked)
+    if not registry.drafts and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
+        return [], unread
     servers = inventory.servers(machine, registry, texts)
-    if not registry.drafts and (unsupported := list(_unsupported(texts, marked))):
-        return [], unsupported
-    taken = {server.at.path for server in servers}
-    for path in marked:
-        is_candidate = may_be_by_hand and path not in taken and re.search("tools/list|serverInfo", texts[path])
-        if (
-            is_candidate
-            and not discovery.names_an_sdk(texts[path])
-            and (found := hand_written.server(library, path, texts))
-        ):
+    for path in marked if may_be_by_hand else ():
+        is_candidate = re.search("tools/list|serverInfo", texts[path]) and not discovery.names_an_sdk(texts[path])
+        if is_candidate and (found := hand_written.server(library, path, texts)):
             servers.append(found)
-    gaps = [Gap(error.at, error.cause) for error in machine.modules.unreadable]
     if not servers:
-        return [], [gap for gap in gaps if gap.at.path in marked and _is_server_text(texts[gap.at.path])]
+        return [], _unreadable_servers(modules, texts)
+    gaps = [Gap(error.at, error.cause) for error in modules.unreadable]
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, "part of it is too intricate to follow"))
     read = sorted(machine.modules.texts)
@@ -116,8 +118,9 @@ def _completed(server: Server, texts: Mapping[str, str]) -> Server:
     return server._replace(transports=frozenset(found))
 
 
-def _is_server_text(text: str) -> bool:
-    return bool(re.search(r"(?:Server|FastMCP)\(|tools/list", text))
+def _unreadable_servers(modules: Modules, texts: Mapping[str, str]) -> list[Gap]:
+    gaps = (Gap(error.at, error.cause) for error in modules.unreadable)
+    return [gap for gap in gaps if re.search(r"(?:Server|FastMCP)\(|tools/list", texts.get(gap.at.path, ""))]
 
 
 def _unsupported(texts: Mapping[str, str], marked: list[str]) -> Iterator[Gap]:

@@ -151,7 +151,7 @@ class Reader:
         return tracing.trace(machine, self.said.handler, shape, request)
 
     def _python_schema(self) -> Schema | None:
-        if not self.function or self.machine.member(self.outermost, "__signature__") != UNKNOWN:
+        if not self.function or self.machine.member(self.outermost, "__signature__") != NOTHING:
             return None
         named = [it for it in self.parameters if not it.gathers]
         takes_any = any(it.gathers == "**" for it in self.parameters)

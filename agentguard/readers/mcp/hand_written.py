@@ -55,10 +55,10 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     if not contents.tools and not contents.resources and not contents.prompts:
         return None  # a proxy, or a client
     greetings = {method: answer for method in _HANDSHAKES if (answer := _answer(ask, method))}
-    everything = "\n".join(texts[it] for it in machine.modules.texts if it in texts)
+    everything = "\n".join([*texts.values(), *machine.modules.texts.values()])  # another file may wrap its answers
     found = _identified(library, Server(dispatcher.at, sdk, None, None), either(greetings.values()), handled)
     return contents.of(found)._replace(
-        speaks_json_rpc=bool(re.search(r"(?i)json[-_]?rpc", everything)),
+        speaks_json_rpc=bool(re.search(r"(?i)json[-_]?rpc|modelcontextprotocol/|from mcp", everything)),
         handshakes=frozenset(it for it in _HANDSHAKES if it in greetings or re.search(f"[\"']{it}[\"']", everything)),
         survives_errors=not _dies_of_errors(library, [*own, whole], contents, text),
     )

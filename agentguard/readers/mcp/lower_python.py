@@ -1,6 +1,7 @@
 """Python source to the shared form."""
 
 import ast
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -13,6 +14,10 @@ from agentguard.readers.text import Text
 _OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}
 _COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in"}
 _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
+# Python 3.11 cannot parse `def f[T](` or `type X =`, which mean nothing at run time.
+_TYPE_PARAMETERS = (
+    r"\b((?:def|class) \w{1,99})\[[^\n(]{1,200}\](?=[(:])|(?m:^)type (\w{1,99})(?:\[[^\n=]{1,200}\])?( =)"
+)
 
 
 def lower(text: Text) -> Node:
@@ -28,7 +33,10 @@ def lower(text: Text) -> Node:
 def _parse(source: str) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the file's escape sequences, which are not our subject
-        return ast.parse(source)
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            return ast.parse(re.sub(_TYPE_PARAMETERS, r"\1\2\3", source))
 
 
 class _Lowering:

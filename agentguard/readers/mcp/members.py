@@ -68,11 +68,15 @@ def member(machine: Machine, owner: Value, name: str) -> Value:
 
 
 def _of_function(owner: Closure, name: str) -> Value:
-    for closure in (owner, owner.wraps or owner):
-        if value := closure.frame.attributes.get((closure.function, name)):
-            return value
-    function = (owner.wraps or owner).function
-    return {"__name__": Const(function.name), "__doc__": Const(function.doc), "fn": owner}.get(name, UNKNOWN)
+    function = owner.function
+    if value := owner.frame.attributes.get((function, name)):
+        return value
+    return {
+        "__name__": Const(function.name),
+        "__doc__": Const(function.doc),
+        "__signature__": NOTHING,
+        "fn": owner,
+    }.get(name, UNKNOWN)
 
 
 def _of_object(machine: Machine, owner: Obj, name: str) -> Value:
@@ -269,7 +273,7 @@ def store(machine: Machine, owner: Value, key: Value, value: Value) -> None:
         elif isinstance(option, Module) and option.is_python and name:
             option.frame.variables[name] = overwritten(option.frame.variables.get(name), value)
         elif isinstance(option, Closure) and name:
-            option.frame.attributes[option.function, name] = Const(True) if name == "__signature__" else value
+            option.frame.attributes[option.function, name] = value
         elif isinstance(option, Seq):
             extend(option, Seq([value], is_open=True))
         elif (

@@ -54,9 +54,11 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
 
     def decorate(inner: Arguments) -> Value:
         wrapper = inner.get(0)
-        return (
-            wrapper._replace(wraps=original.wraps or original) if original and isinstance(wrapper, Closure) else wrapper
-        )
+        if not original or not isinstance(wrapper, Closure):
+            return wrapper
+        for name in ("__name__", "__doc__", "__signature__"):
+            members.store(machine, wrapper, Const(name), machine.member(original, name))
+        return wrapper._replace(wraps=original.wraps or original)
 
     return Builtin(decorate)
 

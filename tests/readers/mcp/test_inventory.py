@@ -58,6 +58,15 @@ class Notes(FastMCP):
     def other(self): ...
 """
     },
+    "newer syntax, and names that are set afterwards": python("""
+        type Names = list[str]
+        def make[T](name: T):
+            def run(): ...
+            run.__name__ = name
+            return run
+        for it in ["first", "second"]:
+            mcp.add_tool(make(it))
+    """),
     "low level, 1.x": {
         "server.py": """
 from mcp import types
@@ -145,6 +154,11 @@ def test_a_computed_list_is_unknown_and_costs_nothing(folder):
 def test_source_is_preferred_to_its_build(folder):
     folder.write(low_level(LISTED_TOOL), "src").write(low_level(LISTED_TOOL), "dist")
     assert card(folder)["path"] == "src/server.js"
+
+
+def test_an_example_does_not_hide_the_built_server(folder):
+    folder.write(python(""), "examples").write({"dist/index.js": SDK + MAKE.replace("notes", "real")})
+    assert {it["name"] for it in cards(folder)} == {"notes", "real"}
 
 
 @pytest.mark.parametrize(
