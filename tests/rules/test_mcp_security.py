@@ -186,6 +186,12 @@ def test_a_confined_path_passes(folder, files):
     assert card(folder)["decision"] == "COMPLIANT"
 
 
+def test_a_shared_guard_holds_for_every_tool_that_calls_it(folder):
+    tool = '@mcp.tool()\ndef t{}(name: str):\n    """Does the work."""\n    need(name)\n    need(name)\n    os.system(name)\n'
+    guard = "def need(it):\n" + "    it = it.strip()\n" * 20 + "    assert it.isalnum()\n"
+    assert verdicts(folder.write(python("".join(map(tool.format, range(4))) + guard)), "MCP-017") == []
+
+
 def test_a_waiver_gives_the_points_back(folder):
     folder.write(python_tool("return open(name).read()  # agentguard:allow it is a general file reader"))
     assert (card(folder)["score"], card(folder)["decision"]) == (100, "COMPLIANT")

@@ -25,7 +25,6 @@ from agentguard.readers.mcp.values import (
 )
 
 _HANDSHAKES = ("initialize", "server/discover")
-_LISTS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
 _ANSWERS = {
     "initialize": "capabilities",
     "server/discover": "capabilities",
@@ -49,7 +48,7 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     ask = partial(_ask, library, dispatcher)
     sdk = sdks.BY_HAND._replace(is_python=module.is_python)
     contents, reader = inventory.Contents(), listed.Reader(machine, sdk, dispatcher.at, ask)
-    handled = [method for method in _LISTS if _answer(ask, method)]
+    handled = [method for method in listed.METHODS if _answer(ask, method)]
     for method in handled:
         machine.attempt(partial(contents.add_listed, reader, method))
     if not contents.tools and not contents.resources and not contents.prompts:
@@ -67,7 +66,7 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
 def _dispatches(library: Library, function: Closure) -> bool:
     """Whether it answers a list request with a list, and another request without one."""
     ask = partial(_ask, library, function)
-    return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in _LISTS)
+    return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in listed.METHODS)
 
 
 def _answer(ask: listed.Ask, method: str) -> Value:

@@ -114,7 +114,7 @@ def _server(machine: Machine, registry: Registry, draft: Draft, texts: Mapping[s
         machine.attempt(partial(contents.add_declared, machine, high, declaration, prefix))
     low = sdk if _is_low(draft) else sdks.PYTHON_1_LOW if sdk.is_python else sdks.SCRIPT_LOW
     reader = listed.Reader(machine, low, at, partial(_ask, machine, draft, low))
-    for method in [it for it in draft.handlers if it.endswith("/list")]:
+    for method in [it for it in listed.METHODS if it in draft.handlers]:
         machine.attempt(partial(contents.add_listed, reader, method))
     if draft.is_computed or ("tools/call" in draft.handlers and not contents.tools):
         contents.unlisted.add(TOOLS)

@@ -24,6 +24,7 @@ from agentguard.readers.mcp.values import (
     string,
 )
 
+METHODS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
 # Makes a request, given its method, its shape and a function from the tainted arguments to its params.
 Ask = Callable[[str, Shape, Callable[[Data], dict[str, Value]]], tracing.Outcome | None]
 

@@ -222,8 +222,8 @@ def _mount(_registry: Registry, draft: Draft, arguments: Arguments) -> Value:
 def _request_handler(_registry: Registry, draft: Draft, arguments: Arguments) -> Value:
     key = arguments.get(0)
     request = _REQUEST_SCHEMAS.get(key.name) if isinstance(key, Foreign) else string(key)
-    if request:
-        draft.handlers.setdefault(request, []).append(arguments.positional[-1])
+    if request in _REQUESTS.values():
+        draft.handlers.setdefault(str(request), []).append(arguments.positional[-1])
     draft.sdk = sdks.PYTHON_2_LOW if draft.sdk is sdks.PYTHON_1_LOW else draft.sdk
     return UNKNOWN
 

@@ -23,6 +23,7 @@ from agentguard.readers.mcp.values import (
     Taint,
     Value,
     derived,
+    marks_on,
     options,
     retainted,
     taints_of,
@@ -82,37 +83,39 @@ class _Likeness:
 
 
 def summarised(machine: Machine, closure: Closure, arguments: Arguments, enter: Callable[[], Value]) -> Value:
-    trace, function = machine.trace, closure.function
+    trace, function, known = machine.trace, closure.function, machine.summaries
     if machine.costs.get(function, _WORTH_SKIPPING) < _WORTH_SKIPPING or (trace and closure.frame.home.trace is trace):
         return _measured(machine, closure, enter)
     likeness = _Likeness([closure.this, *arguments.values])
     if likeness.has_callback or function.name in ("constructor", "__init__"):
         return _measured(machine, closure, enter)
     taints = [taint for taint in likeness.taints if taint.trace is trace]
-    similar = (function, id(closure.frame), *arguments.keywords, *likeness.layout, bool(trace), bool(machine.catching))
-    same = (similar, *likeness.strings)
+    # A check that had been passed before a call leaves no sign in its summary, so it is part of every key.
+    passed = frozenset((taint.safe, *(mark[1:] for mark in sorted(marks_on(taint, machine.marks)))) for taint in taints)
+    loose = (function, passed)
+    similar = (loose, id(closure.frame), *arguments.keywords, *likeness.layout, bool(trace), bool(machine.catching))
+    same = (similar, tuple(likeness.strings))
     identical = (same, trace, machine.marks, *((taint.source, taint.safe) for taint in taints))
-    if summary := machine.summaries.get(identical):
+    if summary := known.get(identical):
         return _replayed(machine, summary, taints, summary.result)
-    summary = machine.summaries.get(same) or machine.summaries.get((similar, "settled"))
-    is_tired = machine.steps - machine.run_start > _PATIENCE
-    if not summary and is_tired and (trace or _is_aside(closure, arguments)):
-        summary = machine.summaries.get((function, bool(taints)))
-        if summary and summary.dispatches and taints and machine.steps - machine.run_start < 4 * _PATIENCE:
-            summary = None
-    if summary and (result := _approximated(summary, taints, is_tired)):
+    spent = machine.steps - machine.run_start
+    summary = known.get(same) or known.get(similar)
+    if not summary and spent > _PATIENCE and (trace or _is_aside(closure, arguments)):
+        summary = known.get(loose)
+        summary = None if summary and summary.dispatches and taints and spent < 4 * _PATIENCE else summary
+    if summary and (result := _approximated(summary, taints, spent > _PATIENCE)):
         return _replayed(machine, summary, taints, result)
     summary = _summary(machine, closure, enter)
-    if trace and summary.has_effects:
-        machine.summaries[function, bool(taints)] = None
-    elif machine.summaries.get((function, bool(taints)), summary) and not _holds_functions(summary.result):
-        machine.summaries[function, bool(taints)] = summary
     if trace:
-        machine.summaries[identical] = summary
+        known[identical] = summary
+    if trace and summary.has_effects:
+        known[loose] = None  # for good
+    elif known.get(loose, summary) and not _holds_functions(summary.result):
+        known[loose] = summary
     if not summary.has_effects and (trace or _is_featureless(summary.result)):
-        machine.summaries[same] = summary
+        known[same] = summary
         if not summary.dispatches and _is_featureless(summary.result, bool(taints)):
-            machine.summaries[similar, "settled"] = summary
+            known[similar] = summary
     return summary.result
 
 

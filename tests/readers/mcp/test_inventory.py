@@ -175,3 +175,11 @@ def test_an_example_does_not_hide_the_built_server(folder):
 )
 def test_what_only_resembles_a_server_is_none(folder, files):
     assert folder.write(files).result("MCP-000")["status"] == "skip"
+
+
+def test_a_clients_roots_are_not_tools(folder):
+    client = 'client.setRequestHandler("roots/list", () => ({ roots: [{ name: "app" }] }));'
+    scored = card(
+        folder.write(script(f"server.tool('work', 'Does the work.', () => {{}});\nconst f = (client) => {client}"))
+    )
+    assert (scored["tools"], scored["decision"]) == (["work"], "COMPLIANT")
