@@ -40,6 +40,8 @@ def cases(**named):
     in_a_promise=script_tool('await new Promise((done) => exec("ls " + name, done));'),
     spawn_with_shell=script_tool('spawn("ls", [name], { shell: true });'),
     double_quoted=script_tool(r"""execSync(`ls "${name.replace(/"/g, '\\"')}"`);"""),
+    quotes_trimmed=script_tool(r"""execSync(name.replace(/^["']|["']$/g, ""));"""),
+    half_anchored=script_tool(f"if (!/^a|b$/.test(name)) return;\n{EXEC}"),
     stringified=script_tool("execSync(`ls ${JSON.stringify(name)}`);"),
     options_object=script_tool("run({ name });", helpers="function run(o: Options) { execSync(o.name as string); }"),
     mapped=script_tool('execSync(name.map((it) => `"${it}"`).join(" "));', "z.array(z.string())"),
@@ -156,6 +158,7 @@ def test_an_evaluated_argument_is_shown_once(folder):
     only_the_suffix=python_tool('assert Path(name).suffix == ".md"\nreturn open(name).read()'),
     resource=python('@mcp.resource("file://{name}")\ndef read(name: str):\n    return open(name).read()'),
     read_file=script_tool("await fs.readFile(path.join(BASE, name));"),
+    slashes_tidied=script_tool(r'await fs.rm(name.replace(/\/+/g, "/"));'),
     script_prefix=script_tool("const it = path.resolve(name);\nif (it.startsWith(BASE)) await fs.rm(it);"),
 )
 def test_an_unconfined_path_warns_and_costs_its_points(folder, files):
@@ -187,7 +190,7 @@ def test_a_confined_path_passes(folder, files):
 
 
 def test_a_shared_guard_holds_for_every_tool_that_calls_it(folder):
-    tool = '@mcp.tool()\ndef t{}(name: str):\n    """Does the work."""\n    need(name)\n    need(name)\n    os.system(name)\n'
+    tool = "@mcp.tool()\ndef t{}(name: str):\n    need(name)\n    need(name)\n    os.system(name)\n"
     guard = "def need(it):\n" + "    it = it.strip()\n" * 20 + "    assert it.isalnum()\n"
     assert verdicts(folder.write(python("".join(map(tool.format, range(4))) + guard)), "MCP-017") == []
 

@@ -35,6 +35,7 @@ _ONLY_A_PART = "only a part of it is checked"
 _DENY_LIST = "its deny list misses some shell characters"
 _NO_SEPARATOR = "its prefix test has no separator, so a sibling folder with the same start passes"
 _NOT_RESOLVED = "it is compared before `..` is resolved"
+_OUTSIDERS = r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?"  # an expression for any character that is not in an allow list
 _TYPE_NAME = "typeof"
 
 
@@ -122,7 +123,7 @@ def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False)
     if source is None:
         machine.marks |= passed(value)
         return UNKNOWN
-    machine.marks |= passed(value, ruled_out(f"^{source}$" if whole else source)) | _denials(value, _listed(source))
+    machine.marks |= passed(value, ruled_out(f"^({source})$" if whole else source)) | _denials(value, _listed(source))
     return UNKNOWN
 
 
@@ -135,9 +136,9 @@ def regex_source(pattern: Value) -> str | None:
 def ruled_out(source: str) -> frozenset[str]:
     """The hazards that a value cannot cause once a regular expression has accepted it, or found nothing in it."""
     source = re.sub(r"\(\?<?[=!][^()]*\)|\(\?[a-z]+\)", "", source[:1000]).strip()
-    finds_outsiders = re.fullmatch(r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?", source)
+    finds_outsiders = re.fullmatch(_OUTSIDERS, source)
     allowed = source.replace("[^", "[").lower() if finds_outsiders else source
-    is_anchored = source.startswith(("^", "\\A", "(^")) and source.endswith(("$", "\\Z", "\\z", "$)"))
+    is_anchored = _is_anchored(source)
     if not (finds_outsiders or is_anchored) or _has_wildcard(allowed):
         refuses_all = is_anchored and "[^" in source and _SHELL_CHARACTERS.issubset(_listed(source))
         climbs = r"\.\." in source or (is_anchored and re.search(r"\[\^[^\]]*/", source))
@@ -145,6 +146,16 @@ def ruled_out(source: str) -> frozenset[str]:
     inside = "".join(re.findall(r"\[([^\]]*)\]", allowed))
     shell = [] if _SHELL_CHARACTERS.intersection(inside) - {"|"} else [SHELL]
     return frozenset([CODE, *shell, *([] if "/" in inside and "." in inside else [PATH])])
+
+
+def _is_anchored(source: str) -> bool:
+    """Whether each alternative must match the whole text."""
+    if source.startswith("(^") and source.endswith("$)"):
+        return True
+    outside = re.sub(r"\\[^AZz]|\[[^\]]*\]", "x", source)
+    while (flatter := re.sub(r"\([^()]*\)", "x", outside)) != outside:
+        outside = flatter
+    return all(it.startswith(("^", "\\A")) and it.endswith(("$", "\\Z", "\\z")) for it in outside.split("|"))
 
 
 def _has_wildcard(source: str) -> bool:
@@ -173,12 +184,13 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
         return frozenset([PATH] if source.startswith(r"^(\.\.") else [])
     if source == "'" and outline(replacement) in ("'\\''", "'\"'\"'"):  # how a shell string is single-quoted
         return frozenset([SHELL])
-    if isinstance(pattern, Regex) or len(source) > 2:
-        listed = set(_listed(source))
-        # Inside double quotes it is enough to escape these three.
-        shell = [SHELL] if listed >= _SHELL_CHARACTERS or listed >= set('"$`') else []
-        return ruled_out(source).union(shell, [PATH] if "/" in listed and "^" not in source else [])
-    return frozenset([PATH] if source in ("/", "..") else [SHELL] if source == "`" else [])
+    if re.fullmatch(_OUTSIDERS, source[:1000]):
+        return ruled_out(source)
+    listed = set(_listed(source) if isinstance(pattern, Regex) or len(source) > 2 else source)
+    # Inside double quotes it is enough to escape the last three.
+    ends_shell = listed >= _SHELL_CHARACTERS or listed >= set('"$`')
+    ends_path = source in ("..", r"\.\.") or ("/" in listed and "^" not in source and "$" not in source[-1:])
+    return frozenset([*[SHELL] * ends_shell, *[PATH] * (ends_path and "/" not in outline(replacement))])
 
 
 def perhaps_escaped(result: Value, function: str) -> Value:
