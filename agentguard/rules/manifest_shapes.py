@@ -74,7 +74,9 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     # Paths alone settle nearly every name, and spare a commit from reading each skill.
     present = {skill.path_name for skill in skills.invocable(agent)}
     absent = {name: node for name, node in declared.items() if name.removeprefix("/") not in present}
-    for skill in skills.invocable(agent) if absent else ():
+    renamable = [skill for skill in skills.invocable(agent) if absent and skill.kind == skills.SKILL]
+    agent.files.read_ahead(skill.path for skill in renamable)
+    for skill in renamable:
         if any(name.removeprefix("/") in skill.text.content for name in absent):
             present.update(skill.names)
     severity = None if manifest(agent)["plugins"].is_blank else INFO

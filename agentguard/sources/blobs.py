@@ -1,5 +1,8 @@
 """Read any number of blobs through one git process."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 from agentguard import limits
 from agentguard.errors import GitError, UnreadableError
 from agentguard.model import Location
@@ -8,20 +11,43 @@ from agentguard.sources.snapshot import too_large
 
 NOT_FETCHED = "its content is not in this clone"
 
+_AT_ONCE = 60  # the requests must fit the smallest pipe, or git and Python would wait for each other
+_SMALL = 256 * 1024
+
 
 class Blobs:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._process: Process | None = None
+        self._ahead: dict[str, bytes] = {}
 
     def start(self) -> Process:
         self._process = self._process or self._repository.start("cat-file", "--batch")
         return self._process
 
     def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
-        requests, replies = self.start().pipes
-        requests.write(object_id.encode() + b"\n")
+        content = self._ahead.pop(object_id, None)
+        if content is not None and len(content) <= limit:
+            return content
+        self._ask([object_id])
+        return self._reply(path, limit)
+
+    def read_ahead(self, object_ids: Sequence[str]) -> None:
+        """Ask for many small objects at once, since waiting for each reply takes longer than reading it."""
+        with suppress(UnreadableError):  # `read` meets it again, and knows the path
+            for start in range(0, len(object_ids), _AT_ONCE):
+                batch = object_ids[start : start + _AT_ONCE]
+                self._ask(batch)
+                for object_id in batch:
+                    self._ahead[object_id] = self._reply("", _SMALL)
+
+    def _ask(self, object_ids: Sequence[str]) -> None:
+        requests = self.start().pipes[0]
+        requests.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
         requests.flush()
+
+    def _reply(self, path: str, limit: int) -> bytes:
+        replies = self.start().pipes[1]
         header = replies.readline().split()
         if len(header) != 3:
             self.close()  # some git versions exit here instead of answering "missing"

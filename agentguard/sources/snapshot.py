@@ -3,6 +3,7 @@
 import posixpath
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cached_property
 
 from agentguard import limits, paths
@@ -34,6 +35,9 @@ class Snapshot(ABC):
     @abstractmethod
     def raw(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
         """What git stores for a path in the snapshot: for a symlink its target, for a submodule nothing."""
+
+    def read_ahead(self, wanted: Iterable[str]) -> None:  # noqa: B027
+        """Say which small files are about to be read, where that makes reading them quicker."""
 
     def close(self) -> None:  # noqa: B027
         """Stop any process that the snapshot started. A later read starts it again."""

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,6 +39,9 @@ class StoredSnapshot(Snapshot):
         entry = self.entry(path)
         return self.blobs.read(entry.object_id, path, limit) if entry and entry.mode != SUBMODULE else b""
 
+    def read_ahead(self, wanted: Iterable[str]) -> None:
+        self.blobs.read_ahead([entry.object_id for entry in map(self.entry, wanted) if entry])
+
     def close(self) -> None:
         self.blobs.close()
 
@@ -67,8 +70,11 @@ class CommitSnapshot(StoredSnapshot):
         pending = [folder]
         while pending:
             current = pending.pop()
-            for name, entry in self._tree(current).items():
-                (pending if entry.mode == _FOLDER else found).append(f"{current}/{name}")
+            inside = {f"{current}/{name}": entry for name, entry in self._tree(current).items()}
+            folders = {path: entry.object_id for path, entry in inside.items() if entry.mode == _FOLDER}
+            self.blobs.read_ahead([object_id for path, object_id in folders.items() if path not in self._trees])
+            pending += folders
+            found += inside.keys() - folders.keys()
         return sorted(found)
 
     def _tree(self, folder: str) -> Mapping[str, Entry]:

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from agentguard.sources.git import Repository
+from agentguard.sources.stored import CommitSnapshot
 from tests.support import AGENT_FILES, Repo, github_token
 
 LEAK = f'value = "{github_token()}"\n'
@@ -89,6 +91,15 @@ def test_a_blob_that_a_partial_clone_lacks_is_named_and_not_fetched(repo, tmp_pa
     found = {it["path"]: it["message"] for it in Repo(tmp_path / "clone").findings("S-003", "--staged")}
     assert "z.py" in found
     assert "not in this clone" in found["far/a.py"]
+
+
+def test_reading_ahead_changes_no_content(repo):
+    files = {f"a/{number}/f": str(number) * (300_000 if number == 70 else 1) for number in range(130)}
+    snapshot = CommitSnapshot(Repository(repo.path), repo.commit(files))
+    assert snapshot.under("a") == sorted(files)
+    snapshot.read_ahead(files)
+    assert {path: snapshot.raw(path).decode() for path in files} == files
+    snapshot.close()
 
 
 def test_the_number_of_git_processes_is_fixed(repo, monkeypatch):
