@@ -93,6 +93,13 @@ def test_an_argument_that_reaches_a_shell_blocks(folder, files):
     ),
     allow_list_from_the_environment=script_tool(f'if (!process.env.OK.split(",").includes(name)) return;\n{EXEC}'),
     numeric=script_tool(f"if (Number.isNaN(Number(name))) return;\n{EXEC}"),
+    collected_errors=script_tool(
+        f'const errors = [];\nif (!["a"].includes(name)) errors.push("no");\nif (errors.length) return;\n{EXEC}'
+    ),
+    equal_to_its_cleaned_self=script_tool(f'if (name.replace(/\\W/g, "") !== name) return;\n{EXEC}'),
+    helper_that_never_returns=python_tool(
+        f'if name not in ("a",):\n    fail()\n{RUN}', helpers="def fail():\n    raise ValueError"
+    ),
     regex_exec=script_tool("/a(b)/.exec(name); db.exec(name);"),
     shadowed=script_tool(f'{{ const name = "fixed"; {EXEC} }}'),
     parsed=low_level(LISTED_TOOL, 'const { name } = z.object({ name: z.enum(["a"]) }).parse(args); cp.exec(name);'),

@@ -14,6 +14,20 @@ if TYPE_CHECKING:
     from agentguard.readers.mcp.machine import Machine
 
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
+_FAULT_WORDS = (
+    "err",
+    "invalid",
+    "problem",
+    "issue",
+    "fail",
+    "reject",
+    "refuse",
+    "deny",
+    "abort",
+    "raise",
+    "throw",
+    "exit",
+)
 _LOG_METHODS = frozenset({"log", "debug", "info", "warn", "warning", "error", "exception", "trace", "critical"})
 
 
@@ -128,11 +142,29 @@ def branch(machine: Machine, node: form.If, frame: Frame) -> Value:
     value = fork.merge()
     if _only_logs(node.branches[0][1]) and len(node.branches) == 1 and node.otherwise in (NOTHING, form.Block([])):
         machine.marks = marks  # a check that stops nothing is no guard
+    elif any(_complains(body) for _, body in node.branches):
+        machine.marks |= refuted  # the refusal comes later, once all the faults have been collected
     return value
 
 
 def _leaves(body: Node) -> bool:
     return isinstance(body, form.Leave) or (isinstance(body, form.Block) and any(map(_leaves, body.body)))
+
+
+def _complains(body: Node) -> bool:
+    """`errors.push(...)`, `error = ...`, `valid = false`, or a call such as `fail(...)` that never returns."""
+    if isinstance(body, form.Block):
+        return any(map(_complains, body.body))
+    if isinstance(body, form.Assign) and isinstance(body.target, form.Name | form.Declare):
+        return body.value == form.Const(False) or _sounds_like_a_fault(body.target.name)
+    if not isinstance(body, form.Call) or is_logging(body):
+        return False
+    parts = body.callee[:2] if isinstance(body.callee, form.Member) else [body.callee]
+    return any(isinstance(it, form.Name | form.Const) and _sounds_like_a_fault(str(it[0])) for it in parts)
+
+
+def _sounds_like_a_fault(name: str) -> bool:
+    return any(word in name.lower() for word in _FAULT_WORDS)
 
 
 def _only_logs(body: Node) -> bool:

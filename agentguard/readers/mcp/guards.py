@@ -77,6 +77,8 @@ def compared(machine: Machine, left: Value, right: Value) -> Value:
         elif not taints_of(other):
             marks |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
             note_validation(machine, one)
+        elif taints_of(one):  # `name == cleaned(name)`
+            marks |= passed(one, frozenset.intersection(*(taint.safe for taint in taints_of(other))))
     return Data(if_true=marks)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL, containers, guards, members, strings
+from agentguard.readers.mcp import CODE, PATH, SHELL, containers, guards, members, operators, strings
 from agentguard.readers.mcp.form import NOTHING, Const, Regex
 from agentguard.readers.mcp.values import (
     HAZARDS,
@@ -188,7 +188,8 @@ _BY_NAMES: dict[str, Function] = {
     "functools.wraps": _wraps,
     "asyncio.to_thread anyio.run anyio.to_thread.run_sync": lambda machine, it: machine.call(it.get(0), after(it, 1)),
     "String str": _text,
-    "parseInt parseFloat Number.parseInt Boolean bool Array.isArray": _converted,
+    "parseInt parseFloat Number.parseInt Array.isArray": _converted,
+    "Boolean bool": lambda machine, it: operators.negated(operators.negated(it.get(0))),
     "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
     "ipaddress.ip_address ipaddress.ip_network": _integer,
     "isinstance": _is_instance,
