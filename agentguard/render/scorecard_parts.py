@@ -1,6 +1,6 @@
 """What the three views of `agentguard mcp` share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from agentguard.model import Report, Status
@@ -25,16 +25,14 @@ def crashes(report: Report) -> list[str]:
 
 
 def issues(card: Facts) -> list[Facts]:
-    """Every criterion's issues, the gravest first. Each auto-fail is also some criterion's issue."""
+    """Every issue once, the gravest first. One that is an auto-fail is shown as that, not under its criterion."""
     criteria = [criterion for category in card["categories"] for criterion in category["criteria"]]
-    found = [{**issue, "code": it["code"]} for it in criteria for issue in it["issues"]]
-    places = {(issue["path"], issue["line"], issue["message"]) for issue in found}
-    found.extend(it for it in _auto_fail_issues(card) if (it["path"], it["line"], it["message"]) not in places)
-    return sorted(found, key=lambda issue: list(SEVERITIES).index(issue["failure_code"][-1]))
-
-
-def _auto_fail_issues(card: Facts) -> Iterator[dict[str, Any]]:
-    return ({**issue, "code": it["code"]} for it in card.get("auto_fails", ()) for issue in it["issues"])
+    found = {
+        (issue["path"], issue["line"], issue["message"]): {**issue, "code": it["code"]}
+        for it in [*criteria, *card.get("auto_fails", ())]
+        for issue in it["issues"]
+    }
+    return sorted(found.values(), key=lambda issue: list(SEVERITIES).index(issue["failure_code"][-1]))
 
 
 def severity_of(issue: Facts) -> str:
