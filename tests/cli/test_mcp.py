@@ -119,6 +119,12 @@ def test_a_helper_that_makes_an_injection_is_blocked(repo, manifest):
     assert run.code == 1 and "lib/run.py:3: MCP-017" in run.text
 
 
+@pytest.mark.parametrize("place", ["notes.py", "mcp_notes/server.py"])
+def test_a_helper_finds_its_server_with_no_manifest(repo, place):
+    repo.commit({place: HELPED["server.py"], "lib/run.py": HELPED["lib/run.py"]}, under="odd [name]")
+    assert repo.stage(UNSAFE_HELPER, under="odd [name]").agentguard("hook").code == 1
+
+
 def test_removing_a_guard_blocks_although_the_call_is_in_an_untouched_file(repo):
     guard = "def need(it):\n    assert it.isalnum()\n"
     repo.commit({**python_tool("from guard import need\nneed(name)\nos.system(name)"), "guard.py": guard})

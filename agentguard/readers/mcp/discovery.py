@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from agentguard import paths
 from agentguard.errors import UnreadableError
 from agentguard.project import Scope, once
+from agentguard.sources.change import Change
 from agentguard.sources.snapshot import Snapshot
 
 SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
@@ -18,11 +20,13 @@ _TEST_FOLDERS = frozenset(
 _TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
 _LIKELY_WORDS = ("mcp", "server", "tool", "main", "index", "app")
+_LIKELY_NAMES = ("server.py", "mcp_server.py", "main.py", "server.ts", "index.ts", "server.js", "index.js")
 _WORDS = (b"contextprotocol/sdk/server", b"contextprotocol/server", b"mcp.server", b"fastmcp", b"tools/list")
 _WORD_PAIRS = ((b"from mcp import", b"server"), (b"serverInfo", b"protocolVersion"))
 UNSUPPORTED = ("mcp-framework", "xmcp", "tmcp", "mcp-handler", "mcp-use", "mcp-lite", "@rekog/mcp-nest", "agents/mcp")
-_SMALL_FOLDER = 400
+_MOST_SEARCHED = 400
 _NEIGHBOURS = 32
+_SUBFOLDERS = 8
 
 
 class Package(NamedTuple):
@@ -50,12 +54,12 @@ def packages(scope: Scope) -> list[Package]:
     found = []
     for root, sources in groups.items():
         if project.change:
-            if not _is_near_a_server(files, root, sources):
+            if not _is_near_a_server(project.change, root, sources):
                 continue
             # In a large package only the likeliest files are searched. What they import is still followed.
             others = _likeliest(it for it in scope.under(paths.below(root, scope.root)) if is_source(it))
             sources = sorted(
-                {*filter(files.mode, sources), *(it for it in others[:_SMALL_FOLDER] if root_of(it) == root)}
+                {*filter(files.mode, sources), *(it for it in others[:_MOST_SEARCHED] if root_of(it) == root)}
             )
         if marked := [path for path in sources if _is_marked(files, path)]:
             found.append(Package(root, sources, marked))
@@ -83,15 +87,16 @@ def _root_of(files: Snapshot, path: str, top: str) -> str:
     return top
 
 
-def _is_near_a_server(files: Snapshot, root: str, changed: list[str]) -> bool:
+def _is_near_a_server(change: Change, root: str, changed: list[str]) -> bool:
     """Whether a changed file could be a server or its helper, without reading the whole package."""
+    files = change.snapshot
     if any(_is_marked(files, path) for path in changed):
         return True
     folders = list(dict.fromkeys(it for path in changed for it in paths.enclosing(path) if paths.within(it, root)))
     manifests = (content(files, paths.join(folder, name)) for folder in folders for name in _MANIFESTS)
     if any(_depends_on_an_sdk(manifest) for manifest in manifests):
         return True
-    return any(_is_marked(files, path) for path in _neighbours(files, folders, changed))
+    return any(_is_marked(files, path) for path in _neighbours(change, folders, changed))
 
 
 def _depends_on_an_sdk(manifest: bytes) -> bool:
@@ -100,16 +105,20 @@ def _depends_on_an_sdk(manifest: bytes) -> bool:
     return bool(re.search(rb"(?m)@modelcontextprotocol/s|(?:^|[\"'])(?:fast)?mcp\s*(?:[\[<>=~\"']|$)", manifest))
 
 
-def _neighbours(files: Snapshot, folders: Iterable[str], changed: list[str]) -> list[str]:
-    """A few files in the same language, from the small folders around the change, the likeliest first."""
+def _neighbours(change: Change, folders: list[str], changed: list[str]) -> list[str]:
+    """A few files in the same language: those in the folders around the change, and likely ones in their subfolders."""
+    files, revision = change.snapshot, change.parents[0].revision
+    if not revision:
+        return []  # the first commit changes every file
+    wanted = [f"./{folder}/" if folder else "./" for folder in folders[:_NEIGHBOURS]]
+    # Listing all that is under these folders would take most of a commit's time in a large repository.
+    beside = paths.decode(files.repository.run("ls-tree", "-z", "--name-only", "--full-tree", revision, "--", *wanted))
     languages = {path.endswith(".py") for path in changed}
-    near: dict[str, None] = {}
-    for folder in folders:
-        inside = files.under(folder)
-        if len(inside) > _SMALL_FOLDER:
-            inside = [paths.join(folder, word + suffix) for word in _LIKELY_WORDS for suffix in (".py", ".ts", ".js")]
-        near.update(dict.fromkeys(it for it in inside if it.endswith(".py") in languages and is_source(it)))
-    return _likeliest(it for it in near if it not in changed and files.mode(it))[:_NEIGHBOURS]
+    names = beside.split("\0")[:-1]
+    subfolders = _likeliest(it for it in names if "." not in paths.name_of(it))[:_SUBFOLDERS]
+    names += [f"{folder}/{name}" for folder in subfolders for name in _LIKELY_NAMES]
+    near = _likeliest(it for it in names if it.endswith(".py") in languages and it not in changed and is_source(it))
+    return list(islice(filter(files.mode, near), _NEIGHBOURS))
 
 
 def _likeliest(candidates: Iterable[str]) -> list[str]:
