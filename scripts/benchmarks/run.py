@@ -10,33 +10,35 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import inputs
-from timing import ENV, Job, medians
+from timing import ENV, Job, measure, medians
 
 HOOK = "agentguard hook"
 KINGFISHER = "kingfisher scan . --no-validate --no-update-check --redact --quiet"
+LEAKS_OPTIONS = "--redact --no-banner --exit-code 0"  # by default, a finding and a failure both exit with 1
 PEERS_ON_COMMIT = {
-    "betterleaks": "betterleaks git . --staged --redact --no-banner",
-    "gitleaks": "gitleaks git . --staged --redact --no-banner",
+    "betterleaks": f"betterleaks git . --staged {LEAKS_OPTIONS}",
+    "gitleaks": f"gitleaks git . --staged {LEAKS_OPTIONS}",
     "kingfisher": f"{KINGFISHER} --staged",
 }
 PEERS_ON_FOLDER = {
-    "betterleaks": "betterleaks fs . --redact --no-banner",
-    "gitleaks": "gitleaks dir . --redact --no-banner",
+    "betterleaks": f"betterleaks fs . {LEAKS_OPTIONS}",
+    "gitleaks": f"gitleaks dir . {LEAKS_OPTIONS}",
     "kingfisher": KINGFISHER,
 }
-FOUND_OR_NOT = (0, 1, 200)
+FOUND_OR_NOT = (0, 1)
+PEER_FOUND_OR_NOT = (0, 200)  # 200 is how kingfisher reports a finding
 
 
 def compare(title: str, jobs: Mapping[str, Job], rounds: int, against: str = "betterleaks") -> None:
-    costs = medians(jobs, rounds)
+    times = medians(jobs, rounds)
     print(f"\n{title} (median of {rounds})")
-    for name, cost in costs.items():
-        ratio = f"{cost.seconds / costs[against].seconds:6.2f} x {against}" if against in costs else ""
-        print(f"  {name:<28}{cost!s:>22}  {ratio}".rstrip(), flush=True)
+    for name, seconds in times.items():
+        ratio = f"{seconds / times[against]:6.2f} x {against}" if against in times else ""
+        print(f"  {name:<20}{seconds * 1000:>8,.0f} ms  {ratio}".rstrip(), flush=True)
 
 
 def peers(commands: Mapping[str, str], folder: Path) -> dict[str, Job]:
-    return {name: Job(command, folder, FOUND_OR_NOT) for name, command in commands.items() if shutil.which(name)}
+    return {name: Job(command, folder, PEER_FOUND_OR_NOT) for name, command in commands.items() if shutil.which(name)}
 
 
 def commits(work: Path) -> None:
@@ -72,7 +74,8 @@ def growth(work: Path) -> None:
 
     tenfold("A commit, by files added", HOOK, inputs.large_commit)
     tenfold("History, by commits", "agentguard check --history", inputs.long_history)
-    compare("A 1 GB tree", {"all rules": Job("agentguard check .", inputs.gigabyte(work / "huge"), FOUND_OR_NOT)}, 1)
+    cost = measure(Job("agentguard check .", inputs.gigabyte(work / "huge"), FOUND_OR_NOT))
+    print(f"\nA 1 GB tree, all rules: {cost.seconds:.0f} s, at most {cost.megabytes:.0f} MB in one process")
 
 
 def main() -> None:

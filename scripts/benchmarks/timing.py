@@ -26,22 +26,16 @@ class Job(NamedTuple):
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # the peak of the largest single process
-
-    def __str__(self) -> str:
-        return f"{self.seconds * 1000:,.0f} ms, {self.megabytes:.0f} MB"
+    megabytes: float  # an upper bound, since a child's peak starts at the size of the process that forked it
 
 
-def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, Cost]:
+def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
     """The first round warms the caches, and does not count."""
-    costs = [[_once(job) for job in jobs.values()] for _ in range(rounds + 1)][1:]
-    return {
-        name: Cost(statistics.median(cost.seconds for cost in column), max(cost.megabytes for cost in column))
-        for name, column in zip(jobs, zip(*costs, strict=True), strict=True)
-    }
+    turns = [{name: measure(job).seconds for name, job in jobs.items()} for _ in range(rounds + 1)][1:]
+    return {name: statistics.median(turn[name] for turn in turns) for name in jobs}
 
 
-def _once(job: Job) -> Cost:
+def measure(job: Job) -> Cost:
     quiet, started = subprocess.DEVNULL, time.perf_counter()
     env = {**ENV, **job.env}
     process = subprocess.Popen(job.command.split(), cwd=job.folder, env=env, stdin=quiet, stdout=quiet, stderr=quiet)
