@@ -1,6 +1,8 @@
 """The process around the command line."""
 
 import gc
+import os
+import sys
 
 
 def run() -> int:
@@ -9,6 +11,8 @@ def run() -> int:
     from agentguard.cli import main
 
     code = main()
+    if sys.argv[1:] == ["hook"] and code < 2:
+        os._exit(code)  # all is written and closed, and taking the interpreter apart would add a twentieth
     gc.freeze()
     return code
 

@@ -33,7 +33,8 @@ def is_agent(files: Snapshot, root: str) -> bool:
         content = b""
     if content is None:
         return False
-    text = content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    codec = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    text = content.decode(codec, "replace").removeprefix("\ufeff")
     keys = set(_TOP_LEVEL_KEY.findall(text))
     if keys & _AGENT_KEYS:
         return True

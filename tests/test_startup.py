@@ -5,9 +5,12 @@ import shutil
 import pytest
 
 from agentguard import rules
+from agentguard.cli import hook
+from agentguard.cli.parser import Parser
 from tests.support import PROJECT, Repo
 
 NEVER = {"git", "anthropic", "croniter", "apscheduler", "tree_sitter", "mcp", "jsonschema", "pathspec", "socket"}
+NEVER |= {"argparse", "subprocess"}
 SLOW = {"yaml", "json", "tomllib", "dataclasses", "hashlib", "logging", "shutil"}
 LIST_MODULES = """
 import sys
@@ -35,6 +38,12 @@ def test_a_clean_commit_imports_nothing_heavy(example, name, unwanted):
     assert run.code == 0, run.text
     assert "agentguard" in run.out.split()
     assert not unwanted & set(run.out.split())
+
+
+def test_the_bare_hook_has_the_defaults_of_its_parser():
+    parser = Parser("agentguard hook")
+    hook.configure(parser)
+    assert vars(hook.defaults()) == vars(parser.parse_args([]))
 
 
 def test_every_gate_names_a_family():

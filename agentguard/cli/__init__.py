@@ -1,13 +1,10 @@
 """The command line. Each command is a module with `EXAMPLE`, `configure(parser)` and `run(args)`, loaded on use."""
 
-import argparse
 import io
 import os
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib import import_module
-from typing import NoReturn
 
 from agentguard import __version__
 from agentguard.errors import GitError, UnreadableError, UsageError
@@ -28,19 +25,6 @@ COMMANDS = {
     "hook": "judge the commit being made; git and hook runners call this",
     "guard": "refuse a command that would skip the hook; Claude Code calls this",
 }
-
-
-class Parser(argparse.ArgumentParser):
-    """Turns bad usage into one line, and keeps the examples in --help as they are written."""
-
-    def __init__(self, prog: str, description: str = "", example: str = "", **_: object) -> None:
-        examples = "".join(f"\n  {line}" for line in example.splitlines())
-        epilog = f"examples:{examples}" if example else None
-        formatter = partial(argparse.RawDescriptionHelpFormatter, width=100)  # asking the terminal takes 4 ms
-        super().__init__(prog, description=description, epilog=epilog, formatter_class=formatter, allow_abbrev=False)
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message} (see `{self.prog} --help`)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -71,8 +55,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments == ["hook"]:  # every commit comes this way, and argparse would add a twentieth to its time
+        from agentguard.cli import hook
+
+        return hook.run(hook.defaults())
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
+    from agentguard.cli.parser import Parser
+
     name, *rest = arguments
     command = import_module(f"{__name__}.{name}")
     parser = Parser(f"agentguard {name}", command.__doc__ or "", command.EXAMPLE)
@@ -82,6 +72,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _overview(arguments: list[str]) -> int:
+    from agentguard.cli.parser import Parser
     from agentguard.wording import suggestion
 
     listing = "".join(f"\n  {name:<11}{summary}" for name, summary in COMMANDS.items())

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from agentguard import baseline, targets
 from agentguard.baseline import Allowance
-from agentguard.cli import Parser, commits, judging
+from agentguard.cli import commits, judging
+from agentguard.cli.parser import Parser
 from agentguard.config import BASELINE_FILE
 from agentguard.errors import UsageError
 from agentguard.fixes import files

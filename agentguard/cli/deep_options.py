@@ -1,8 +1,13 @@
 """The options of the AI checks. Only a flag can turn them on, never a repository's config."""
 
-import argparse
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from agentguard.errors import UsageError
+
+if TYPE_CHECKING:
+    import argparse
 
 DEFAULT_MODEL = "claude-haiku-4-5"
 DEADLINE, COMMIT_DEADLINE = 180, 45
@@ -29,6 +34,8 @@ def verify(args: argparse.Namespace) -> None:
 
 
 def _count(text: str) -> int:
+    from argparse import ArgumentTypeError
+
     if not (text.isdecimal() and len(text) < 16 and int(text)):
-        raise argparse.ArgumentTypeError("must be a whole number above 0")
+        raise ArgumentTypeError("must be a whole number above 0")
     return int(text)

@@ -1,34 +1,52 @@
 """Judge the commit being made. Git and hook runners call this; a clean commit prints nothing."""
 
-import argparse
-import os
+from __future__ import annotations
 
-from agentguard.cli import deep_options, judging, output
+import os
+from functools import partial
+from importlib import import_module
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
+
+from agentguard.cli import deep_options, output
 from agentguard.model import INFO, Report, Result
-from agentguard.project import Project
 from agentguard.sources.change import staged_change
 from agentguard.sources.git import Repository
+
+if TYPE_CHECKING:
+    import argparse
 
 EXAMPLE = "agentguard hook\nagentguard hook --no-fix"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    from argparse import SUPPRESS
+
+    from agentguard.cli import judging
+
     parser.add_argument("--no-fix", action="store_true", help="report missing .gitignore entries but do not write them")
     parser.add_argument("--push", action="store_true", help="scan the commits of a push, as a pre-push hook")
     # Git names the remote of a push. File names from a runner are accepted and unused, since the hook asks git.
-    parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("names", nargs="*", help=SUPPRESS)
     judging.add_options(parser)
     output.add_options(parser)
+
+
+def defaults() -> argparse.Namespace:
+    """What the parser makes of no arguments. A test holds the two together."""
+    switches = dict.fromkeys(("no_fix", "push", "deep", "refresh", "dry_run", "strict", "write_artifacts"), False)
+    unset = dict.fromkeys(("token_budget", "deadline", "output", "artifacts_folder"))
+    empty = {"names": [], "select": [], "ignore": [], "deep_memo": {}, "profile": "", "model": ""}
+    return cast("argparse.Namespace", SimpleNamespace(format="text", **switches, **unset, **empty))
 
 
 def run(args: argparse.Namespace) -> int:
     deep_options.verify(args)
     action = _action(args)
-    repository = Repository(".", inherit=True, or_bare=action == "push")
+    load_scanner = partial(import_module, "agentguard.secrets.redaction")
+    repository = Repository(".", inherit=True, or_bare=action == "push", meanwhile=load_scanner)
     if action == "commit":
-        change = staged_change(repository)
-        report = judging.judge(Project(change.snapshot, change, profile=args.profile), args)
-        report = _with_hints(report, repository)
+        report = _with_hints(_staged_report(repository, args), repository)
     else:
         from agentguard.cli.hook_runs import report_for
 
@@ -48,6 +66,15 @@ def run(args: argparse.Namespace) -> int:
         return commit.render(report, action, colour, steps)
 
     return output.deliver(report, args, view if args.format == "text" else None)
+
+
+def _staged_report(repository: Repository, args: argparse.Namespace) -> Report:
+    """Git needs no Python to compare the index, so the engine loads on the other core."""
+    change = staged_change(repository, meanwhile=partial(import_module, "agentguard.cli.judging"))
+    from agentguard.cli import judging
+    from agentguard.project import Project
+
+    return judging.judge(Project(change.snapshot, change, profile=args.profile), args)
 
 
 def _action(args: argparse.Namespace) -> str:

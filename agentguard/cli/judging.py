@@ -1,12 +1,17 @@
 """The options that choose rules, and the step from a project to its report."""
 
-import argparse
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from agentguard import engine, selection
 from agentguard.cli import deep_options
 from agentguard.config import PROFILES
 from agentguard.model import Report
 from agentguard.project import Project
+
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,18 @@
 """The options that shape a report, and its way to the terminal or a file."""
 
-import argparse
+from __future__ import annotations
+
 import io
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from agentguard import render
 from agentguard.model import Report
+
+if TYPE_CHECKING:
+    import argparse
 
 View = Callable[[bool], str]  # from whether to use colour, to the text
 

@@ -11,8 +11,8 @@ from agentguard.cli._skills import find_skills, say, write_new
 from agentguard.errors import UnreadableError, UsageError
 from agentguard.model import HARD, SOFT, Report
 from agentguard.readers.contracts import SPEC_FILE, Contract
-from agentguard.render import text
 from agentguard.render.faults import faults, printable
+from agentguard.render.lines import error_lines, fault_lines
 from agentguard.secrets.redaction import redact
 from agentguard.wording import counted
 
@@ -78,7 +78,7 @@ def _lint(args: argparse.Namespace) -> int:
     notes = (*(redact(note) for note in found.notes), verdict)
 
     def view(colour: bool) -> str:
-        lines = [*text.error_lines(report, colour), *text.fault_lines(faults(report), colour)]
+        lines = [*error_lines(report, colour), *fault_lines(faults(report), colour)]
         return "\n".join([*lines, *[""] * bool(lines), *map(printable, notes), ""])
 
     if args.format == "text":

@@ -16,6 +16,7 @@ MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
 _IMPORT = r"(?<!\S)[*_]{0,3}@((?:\\ |[^\s\\`])++)"
 _HOPS = 4
+_INDENTS = ("    ", "\t")
 
 
 class Import(NamedTuple):
@@ -100,9 +101,13 @@ def _may_import(content: str) -> bool:
 
 def _lines_with_at_signs(text: Text) -> Iterator[tuple[int, str]]:
     """Outside code. An indented line is code unless it belongs to a list or continues a paragraph."""
+    lines = markdown.prose(text.lines)
+    if not any("@" in line and line.startswith(_INDENTS) for line in lines):
+        yield from ((number, line) for number, line in enumerate(lines, 1) if "@" in line)
+        return
     in_list = in_paragraph = False
-    for number, line in enumerate(markdown.prose(text.lines), 1):
-        indented = line.startswith(("    ", "\t"))
+    for number, line in enumerate(lines, 1):
+        indented = line.startswith(_INDENTS)
         if line and not indented:
             first = line.lstrip().partition(" ")[0]
             in_list = first in ("-", "*", "+") or first[:-1].isdigit() or (in_list and line[0] == " ")

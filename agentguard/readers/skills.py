@@ -49,6 +49,12 @@ class Skill:
         alias = declared if re.fullmatch(r"[\w.:-]+", declared) else ""
         return tuple(dict.fromkeys(filter(None, (self.path_name, alias))))
 
+    def may_declare(self, names: Iterable[str]) -> bool:
+        """False if its frontmatter cannot hold any of these, which is far cheaper to tell than its name."""
+        content = self.files.read(self.path) or b""
+        head = content[: content.find(b"\n---", content.find(b"---") + 1)]
+        return b"\0" in head or any(name.encode("utf-8", "replace") in head for name in names)  # NUL: maybe UTF-16
+
 
 def invoked_by(scope: Scope, name: str) -> Skill | None:
     """What `/name` runs."""

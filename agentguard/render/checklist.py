@@ -5,7 +5,7 @@ from itertools import groupby
 
 from agentguard.model import Report, Status
 from agentguard.render.faults import faults, printable
-from agentguard.render.text import paint
+from agentguard.render.lines import paint
 
 _COLOURS = {Status.PASS: "32", Status.WARN: "33", Status.FAIL: "1;31", Status.SKIP: "2", Status.ERROR: "1;31"}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agentguard.model import HARD, SOFT, Report
 from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.text import error_lines, fault_lines, paint, shows_fingerprint
+from agentguard.render.lines import error_lines, fault_lines, paint, shows_fingerprint
 from agentguard.wording import counted
 
 _MOST_BLOCKING, _MOST_WARNINGS = 20, 5

@@ -1,6 +1,7 @@
 """What the formats for people share: one entry for each fault, and text that stays text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from agentguard.model import HARD, SOFT, Finding, Location, Report, Result, Severity, Status
@@ -72,3 +73,8 @@ def printable(text: str) -> str:
     if text.lstrip().startswith("::"):
         text = text.replace(":", r"\x3a", 1)
     return text.replace("##[", r"##\x5b").replace("##vso[", r"##vso\x5b")
+
+
+def by_remedy(found: Iterable[Fault]) -> list[tuple[str, list[Fault]]]:
+    """Runs of faults that share a remedy, which is then given once."""
+    return [(remedy, list(run)) for remedy, run in groupby(found, key=lambda fault: fault.finding.remedy)]

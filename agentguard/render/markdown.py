@@ -5,11 +5,11 @@ from itertools import groupby
 
 from agentguard.model import HARD, SOFT, Report, Rule
 from agentguard.render import overview
-from agentguard.render.faults import Fault, faults, unexplained
+from agentguard.render.faults import Fault, by_remedy, faults, unexplained
+from agentguard.render.lines import shows_fingerprint
 from agentguard.render.markdown_text import code, prose
 from agentguard.render.overview import HEADINGS
 from agentguard.render.scorecards import figure, scorecards
-from agentguard.render.text import shows_fingerprint
 
 _MOST_BYTES = 1_000_000  # GitHub drops a step summary of more than 1 MiB
 _MOST_FOR_A_RULE = 50
@@ -72,7 +72,7 @@ def _section(heading: str, found: Sequence[Fault], blocks: bool) -> Iterator[str
 
 def _rule(rule: Rule, found: Sequence[Fault]) -> Iterator[str]:
     yield f"#### {code(rule.code)} {prose(overview.expectation(rule))}".rstrip()
-    for remedy, group in overview.by_remedy(found[:_MOST_FOR_A_RULE]):
+    for remedy, group in by_remedy(found[:_MOST_FOR_A_RULE]):
         yield "\n".join(map(_item, group))
         if remedy:
             yield f"Remedy: {prose(remedy)}"

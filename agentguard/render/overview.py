@@ -69,11 +69,6 @@ def by_rule(found: Iterable[Fault]) -> list[tuple[Rule, list[Fault]]]:
     return [(run[0].result.rule, run) for run in runs]
 
 
-def by_remedy(found: Iterable[Fault]) -> list[tuple[str, list[Fault]]]:
-    """Runs of faults that share a remedy, which is then given once."""
-    return [(remedy, list(run)) for remedy, run in groupby(found, key=lambda fault: fault.finding.remedy)]
-
-
 def quiet_results(report: Report) -> list[Result]:
     return [result for result in report.results if result.status in (Status.PASS, Status.SKIP)]
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from agentguard.model import HARD, Rule
 from agentguard.render import overview
-from agentguard.render.faults import Fault
+from agentguard.render.faults import Fault, by_remedy
+from agentguard.render.lines import shows_fingerprint
 from agentguard.render.markup import Content, Markup, breakable, prose, tag
-from agentguard.render.text import shows_fingerprint
 
 _MOST_UNFOLDED = 25
 
@@ -58,7 +58,7 @@ def _rule(rule: Rule, found: Sequence[Fault], unfolded: bool) -> Markup:
             tag("p", prose(remedy), class_="remedy") if remedy else "",
             class_="group",
         )
-        for remedy, group in overview.by_remedy(found)
+        for remedy, group in by_remedy(found)
     )
     reasons = (tag("p", prose(paragraph), class_="why") for paragraph in rule.explanation.split("\n\n") if paragraph)
     return tag(

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from agentguard.model import Report
 from agentguard.render.faults import printable
+from agentguard.render.lines import paint
 from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
-from agentguard.render.text import paint
 from agentguard.wording import listed
 
 _COLOURS = {"COMPLIANT": "1;32", "CONDITIONAL": "1;33"}

@@ -1,14 +1,14 @@
-"""`path:line: CODE what is wrong`, then the remedy."""
+"""A whole report for a terminal: the findings by severity, then a summary and the next steps."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from agentguard.model import HARD, INFO, SOFT, Report
-from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.overview import HEADINGS, by_remedy, by_rule, closing_line, standings
+from agentguard.model import HARD, Report
+from agentguard.render.faults import Fault, faults, printable
+from agentguard.render.lines import COLOURS, error_lines, fault_lines, paint
+from agentguard.render.overview import HEADINGS, by_rule, closing_line, standings
 from agentguard.wording import listed
 
-_COLOURS = {HARD: "1;31", SOFT: "33", INFO: "36"}
 _SCREENFUL = 30  # of findings; more are set apart by rule, and summed up at the end
 
 
@@ -26,34 +26,6 @@ def render(report: Report, colour: bool = False) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def fault_lines(found: Sequence[Fault], colour: bool) -> Iterator[str]:
-    for remedy, group in by_remedy(found):
-        for fault in group:
-            finding = fault.finding
-            code = paint(printable(fault.result.rule.code), _COLOURS[fault.severity], colour)
-            handle = paint(f" [{printable(finding.fingerprint)}]", "2", colour) if shows_fingerprint(fault) else ""
-            yield f"{printable(f'{finding.at}:')} {code} {printable(fault.message)}{handle}"
-        if remedy:
-            yield f"  {printable(remedy)}"
-
-
-def shows_fingerprint(fault: Fault) -> bool:
-    """Only where a person may need to accept the finding in order to go on."""
-    return bool(
-        fault.finding.fingerprint and not fault.finding.fix and (fault.severity is HARD or fault.finding.redaction)
-    )
-
-
-def error_lines(report: Report, colour: bool) -> Iterator[str]:
-    for result in unexplained(report):
-        code = paint(printable(result.rule.code), _COLOURS[HARD], colour)
-        yield f"{printable(f'{result.root}:')} {code} could not run: {printable(result.message)}"
-
-
-def paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if colour else text
-
-
 def _table(report: Report, found: Sequence[Fault], colour: bool) -> Iterator[str]:
     """The folder comes last, so that a long or wide name cannot shift a column."""
     if len(rows := standings(report, found)) < 2:
@@ -61,7 +33,7 @@ def _table(report: Report, found: Sequence[Fault], colour: bool) -> Iterator[str
     yield paint("  ".join(["Result", *HEADINGS.values(), "Folder"]), "1", colour)
     for row in rows:
         counts = (f"{row.counts[severity] or '-':>{len(heading)}}" for severity, heading in HEADINGS.items())
-        outcome = paint("failed", _COLOURS[HARD], colour) if row.failed else "passed"
+        outcome = paint("failed", COLOURS[HARD], colour) if row.failed else "passed"
         yield "  ".join([outcome, *counts, printable(row.root)])
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Mapping
 from importlib import import_module
 
-from agentguard.ignore import PathSet
 from agentguard.rules.declare import DECLARED, Check
 
 PREFIXES = {
@@ -29,7 +28,7 @@ PREFIXES = {
     "SV": "Declared services",
 }
 
-# The paths, in .gitignore syntax, whose change can make a family report something in a commit.
+# How the paths end whose change can make a family report something in a commit. One `*` may stand for any text.
 # A family that is not listed runs in every commit.
 READS: Mapping[str, str] = {
     "ignore_advice": ".gitignore",
@@ -43,21 +42,21 @@ READS: Mapping[str, str] = {
     "dashboard": "dashboard.yaml template.yaml",
     "claude_md": "CLAUDE.md AGENTS.md template.yaml",
     "contracts": "SKILL.md SPEC.md",
-    "services": "/agentarmy.services.json /.agent/services.json",
+    "services": "agentarmy.services.json .agent/services.json",
     "instruction_text": """
-        *.md .mcp.json .mcp.json.template **/.claude/settings.json **/.claude/hooks/ plugin.json template.yaml
-        dashboard.yaml .env.example .trinity/
+        .md .mcp.json .mcp.json.template .claude/settings.json .claude/hooks/* plugin.json template.yaml
+        dashboard.yaml .env.example .trinity/*
     """,
-    "skills": "SKILL.md **/commands/**/*.md **/agents/**/*.md",
-    "skill_places": "**/skills/**/*.md",
-    "claude_config": ".mcp.json .mcp.json.template **/.claude/settings*.json .claude-plugin/ hooks.json template.yaml",
-    "claude_hooks": "**/.claude/settings.json plugin.json hooks/ *.sh **/.claude/**/*.py **/.claude/**/*.js",
+    "skills": "SKILL.md commands/*.md agents/*.md",
+    "skill_places": "skills/*.md",
+    "claude_config": ".mcp.json .mcp.json.template .claude/settings*.json .claude-plugin/* hooks.json template.yaml",
+    "claude_hooks": ".claude/settings.json plugin.json hooks/* .sh .claude/*.py .claude/*.js",
     "hidden_sources": ".gitignore",
-    "approval_gates": "template.yaml SKILL.md **/commands/**/*.md",
-    "layout": "template.yaml .trinity/",
+    "approval_gates": "template.yaml SKILL.md commands/*.md",
+    "layout": "template.yaml .trinity/*",
     **dict.fromkeys(
         ("mcp_primitives", "mcp_protocol", "mcp_security", "mcp_score"),
-        "*.py *.ts *.tsx *.mts *.cts *.js *.mjs *.cjs *.jsx",
+        ".py .ts .tsx .mts .cts .js .mjs .cjs .jsx",
     ),
 }
 
@@ -74,8 +73,8 @@ def catalog(changed: Collection[str] | None = None, ai: bool = True) -> list[Che
 def _is_affected(family: str, changed: Collection[str] | None) -> bool:
     if changed is None or family not in READS:
         return True
-    reads = PathSet(READS[family].split())
-    return any(path in reads for path in changed)
+    patterns = (pattern.rpartition("*") for pattern in READS[family].split())
+    return any(path.endswith(end) and part in path for part, _, end in patterns for path in changed)
 
 
 def _order(check: Check) -> tuple[int, str]:

@@ -77,7 +77,7 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     renamable = [skill for skill in skills.invocable(agent) if absent and skill.kind == skills.SKILL]
     agent.files.read_ahead(skill.path for skill in renamable)
     for skill in renamable:
-        if any(name.removeprefix("/") in skill.text.content for name in absent):
+        if skill.may_declare(name.removeprefix("/") for name in absent):
             present.update(skill.names)
     severity = None if manifest(agent)["plugins"].is_blank else INFO
     unlisted = present - declared.keys()

@@ -1,6 +1,7 @@
 """Take secrets out of text. Every report passes through here, since a message may quote a file."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -38,32 +39,34 @@ def _repeats(content: bytes, secrets: Sequence[Secret]) -> list[tuple[int, int, 
 
 
 def redacted(report: Report, extra: Sequence[SecretPattern] = ()) -> Report:
+    clean = cache(partial(redact, extra=extra))  # roots, paths and remedies repeat
+
     def data(value: object) -> object:
         if isinstance(value, Mapping):
             return facts(value)
         if isinstance(value, list | tuple):
             return [data(item) for item in value]
-        return redact(value, extra) if isinstance(value, str) else value
+        return clean(value) if isinstance(value, str) else value
 
     def facts(mapping: Mapping[str, object]) -> dict[str, object]:
-        return {redact(key, extra): data(value) for key, value in mapping.items()}
+        return {clean(key): data(value) for key, value in mapping.items()}
 
     def finding(found: Finding) -> Finding:
         return found._replace(
-            at=found.at._replace(path=redact(found.at.path, extra)),
-            message=redact(found.message, extra),
-            remedy=redact(found.remedy, extra),
+            at=found.at._replace(path=clean(found.at.path)),
+            message=clean(found.message),
+            remedy=clean(found.remedy),
             facts=facts(found.facts),
         )
 
     results = tuple(
         result._replace(
-            root=redact(result.root, extra),
-            message=result.message if result.message == result.rule.title else redact(result.message, extra),
+            root=clean(result.root),
+            message=result.message if result.message == result.rule.title else clean(result.message),
             findings=tuple(map(finding, result.findings)),
             facts=facts(result.facts),
         )
         for result in report.results
     )
-    profiles = {redact(root, extra): profile for root, profile in report.profiles.items()}
-    return report._replace(target=redact(report.target, extra), profiles=profiles, results=results)
+    profiles = {clean(root): profile for root, profile in report.profiles.items()}
+    return report._replace(target=clean(report.target), profiles=profiles, results=results)

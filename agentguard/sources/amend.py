@@ -1,7 +1,6 @@
 """Tell `git commit --amend` from a new commit. Git gives a hook no sign of it, but its own command line does."""
 
 import os
-import subprocess
 
 _MOST_STEPS = 8  # a hook runner and a few shells may stand between git and this process
 _AMEND = ("--amend", "--amen", "--ame", "--am")
@@ -31,6 +30,8 @@ def _from_proc(process: int) -> tuple[int, list[str]]:
 
 
 def _from_ps(process: int) -> tuple[int, list[str]]:
+    import subprocess
+
     query = ("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(process))
     parent, *words = os.fsdecode(subprocess.run(query, capture_output=True, check=False).stdout).split()
     return int(parent), words

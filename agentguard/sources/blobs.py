@@ -13,6 +13,7 @@ NOT_FETCHED = "its content is not in this clone"
 
 _AT_ONCE = 60  # the requests must fit the smallest pipe, or git and Python would wait for each other
 _SMALL = 256 * 1024
+_MOST_KEPT = 32
 
 
 class Blobs:
@@ -20,17 +21,22 @@ class Blobs:
         self._repository = repository
         self._process: Process | None = None
         self._ahead: dict[str, bytes] = {}
+        self._recent: dict[str, bytes] = {}  # several rules read each staged file
 
     def start(self) -> Process:
         self._process = self._process or self._repository.start("cat-file", "--batch")
         return self._process
 
     def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
-        content = self._ahead.pop(object_id, None)
-        if content is not None and len(content) <= limit:
-            return content
-        self._ask([object_id])
-        return self._reply(path, limit)
+        content = self._recent.pop(object_id, None) or self._ahead.pop(object_id, None)
+        if content is None or len(content) > limit:
+            self._ask([object_id])
+            content = self._reply(path, limit)
+        if len(content) <= _SMALL:
+            self._recent[object_id] = content
+            if len(self._recent) > _MOST_KEPT:
+                del self._recent[next(iter(self._recent))]
+        return content
 
     def read_ahead(self, object_ids: Sequence[str]) -> None:
         """Ask for many small objects at once, since waiting for each reply takes longer than reading it."""

@@ -1,6 +1,6 @@
 """What a commit changes, against each of its parents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentguard import paths
@@ -41,7 +41,7 @@ class Change:
         ]
 
 
-def staged_change(repository: Repository) -> Change:
+def staged_change(repository: Repository, meanwhile: Callable[[], object] = lambda: None) -> Change:
     """The index against HEAD, and against the other parents of a merge. It is never listed, only compared."""
     heads = [repository.head, *repository.merge_heads()]
     # A path from `git add -N` is in the index, but will not be committed.
@@ -49,6 +49,7 @@ def staged_change(repository: Repository) -> Change:
     running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
     committed = CommitSnapshot(repository, repository.head)
     committed.blobs.start()  # while the comparison runs
+    meanwhile()
     diffs = [parse_diff(process.output()) for process in running]
     snapshot = PatchedSnapshot(committed, {item.path: item.new for item in diffs[0]})
     return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)])

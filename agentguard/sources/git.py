@@ -1,12 +1,12 @@
 """Run git. Every git process on the commit path starts here."""
 
 import os
-import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import IO
 
 from agentguard import paths
 from agentguard.errors import GitError, UsageError
+from agentguard.sources import child
 
 # A hook inherits these. They must reach calls about its own repository, and no other.
 _REPOSITORY_VARIABLES = frozenset(
@@ -32,45 +32,46 @@ class Process:
 
     def __init__(self, arguments: tuple[str, ...], folder: str, env: Mapping[str, str]) -> None:
         self._command = arguments[0]
-        pipe = subprocess.PIPE
         try:
-            self.popen = subprocess.Popen(
-                ("git", *_OPTIONS, *arguments), cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
-            )
+            self.child = child.start(("git", "-C", folder, *_OPTIONS, *arguments), env)
         except OSError as error:
             raise UsageError(f"cannot run git ({error.strerror}); install it and put it on PATH") from None
 
     @property
     def pipes(self) -> tuple[IO[bytes], IO[bytes]]:
-        assert self.popen.stdin and self.popen.stdout
-        return self.popen.stdin, self.popen.stdout
+        assert self.child.stdin and self.child.stdout
+        return self.child.stdin, self.child.stdout
 
     def output(self, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
-        output, complaint = self.popen.communicate(stdin)
-        if self.popen.returncode not in accept:
-            lines = complaint.decode(errors="replace").strip().splitlines() or [f"exit {self.popen.returncode}"]
+        output, complaint = self.child.communicate(stdin)
+        if self.child.returncode not in accept:
+            lines = complaint.decode(errors="replace").strip().splitlines() or [f"exit {self.child.returncode}"]
             cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
             raise GitError(f"git {self._command} failed: {cause.removeprefix('fatal: ')}")
         return output
 
     def stop(self) -> None:
-        self.popen.kill()
-        self.popen.communicate()
+        self.child.kill()
+        self.child.communicate()
 
 
 class Repository:
     """A work tree and its history. `inherit` keeps the index and git folder that git hands to a hook.
 
     `or_bare` is for callers that read only commits. The top of a bare repository is its git folder.
+    `meanwhile` is work to do while git answers.
     """
 
-    def __init__(self, folder: str, inherit: bool = False, or_bare: bool = False) -> None:
+    def __init__(
+        self, folder: str, inherit: bool = False, or_bare: bool = False, meanwhile: Callable[[], object] = lambda: None
+    ) -> None:
         self._env = environment(inherit)
         folder = os.path.realpath(folder)
         if "GIT_DIR" in self._env and "GIT_WORK_TREE" not in self._env and not is_git_folder(folder):
             folder = nearest_work_tree(folder) or folder  # git would take any current folder for the top
         query = ("rev-parse", "--is-inside-work-tree", "--show-cdup", "--absolute-git-dir", "-q", "--verify", "HEAD")
         process = Process(query, folder, self._env)
+        meanwhile()
         try:
             inside, _, rest = os.fsdecode(process.output(accept=(0, 1))).removesuffix("\n").partition("\n")
         except GitError as error:
@@ -80,7 +81,7 @@ class Repository:
             raise UsageError(f"{folder} is not in a git work tree")
         way_up, _, rest = rest.partition("\n") if inside == "true" else ("", "", rest)
         self.top = os.path.normpath(os.path.join(folder, way_up))
-        self.git_dir, _, self.head = (rest, "", "") if process.popen.returncode else rest.rpartition("\n")
+        self.git_dir, _, self.head = (rest, "", "") if process.child.returncode else rest.rpartition("\n")
         if "GIT_WORK_TREE" in self._env:  # these may be relative to a folder that later calls do not start in
             self._env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.top}
 

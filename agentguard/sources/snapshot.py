@@ -58,7 +58,7 @@ class Snapshot(ABC):
     def resolve(self, path: str) -> str | None:
         """The path with its symlinks followed, or None if they loop or leave the snapshot."""
         for _ in range(limits.SYMLINK_HOPS):
-            link = next((step for step in (path, *paths.enclosing(path)) if self.mode(step) == SYMLINK), None)
+            link = self._link_in(path)
             if link is None:
                 return path
             target = paths.decode(self.raw(link))
@@ -67,6 +67,18 @@ class Snapshot(ABC):
                 return None
             path = "" if path == "." else path
         return None
+
+    def _link_in(self, path: str) -> str | None:
+        """The symlink that a path is, or passes through."""
+        if path not in self._links:
+            for step in reversed([path, *paths.enclosing(path)]):
+                if step not in self._links:
+                    self._links[step] = step if self.mode(step) == SYMLINK else self._links[paths.folder_of(step)]
+        return self._links[path]
+
+    @cached_property
+    def _links(self) -> dict[str, str | None]:
+        return {"": None}
 
     def under(self, folder: str) -> list[str]:
         if not folder:
