@@ -34,9 +34,9 @@ def mcp_servers(scope: Scope) -> list[tuple[Scope, Server | None, Sequence[Gap]]
 
 @rule("MCP-000", "mcp.server.score", SOFT, each=mcp_servers, apart=True)
 def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> Iterator[Finding | Evidence]:
-    """The MCP server scores 80 or more out of 100.
+    """The MCP server is compliant.
 
-    The 19 criteria give the points, rescaled for the kinds of item that the server has. It is COMPLIANT from 80 and
+    The 19 criteria give 100 points, rescaled for the kinds of item that the server has. It is COMPLIANT from 80 and
     CONDITIONAL from 65. An auto-fail or a shell injection makes it NON_COMPLIANT at any score; an unconfined path or a
     file that could not be analysed caps it at CONDITIONAL. What the source does not show costs nothing.
 

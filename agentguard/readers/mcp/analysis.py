@@ -8,12 +8,14 @@ from contextlib import contextmanager
 
 from agentguard import paths
 from agentguard.model import Location
-from agentguard.readers.mcp import discovery, hand_written, inventory, sdks, startup
-from agentguard.readers.mcp.library import Library
-from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.modules import Modules
+from agentguard.readers.mcp import discovery
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.modules import Modules
+from agentguard.readers.mcp.libraries import sdks
+from agentguard.readers.mcp.libraries.library import Library
+from agentguard.readers.mcp.libraries.registry import Registry
 from agentguard.readers.mcp.picture import Gap, Server
-from agentguard.readers.mcp.registry import Registry
+from agentguard.readers.mcp.servers import hand_written, inventory, startup
 from agentguard.sources.snapshot import Snapshot
 
 _TRANSPORTS = {

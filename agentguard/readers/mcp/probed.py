@@ -1,18 +1,18 @@
 """Settle what the source left unknown, from what the running server listed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from agentguard.model import Location
 from agentguard.project import Scope
 from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
 from agentguard.readers.mcp.picture import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
-from agentguard.readers.mcp.survey import from_source
 
 Item = Mapping[str, object]
+Found = tuple[list[Server], list[Gap]]
 _UNKNOWN_SDK = Sdk("not known", checks_arguments=False, catches_errors=False, wraps_results=False)
 
 
-def settled(scope: Scope, listing: Listing) -> tuple[list[Server], list[Gap]]:
+def settled(scope: Scope, listing: Listing, from_source: Callable[[Scope], Found]) -> Found:
     project = scope.project
     servers, gaps = from_source(scope)
     names = {item.get("name") for item in listing.items.get(TOOLS, ()) if isinstance(item.get("name"), str)}

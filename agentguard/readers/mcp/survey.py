@@ -45,5 +45,5 @@ def survey(scope: Scope) -> tuple[list[Server], list[Gap]]:
     if listing := inquiry(scope.project).listing:
         from agentguard.readers.mcp.probed import settled
 
-        return settled(scope, listing)
+        return settled(scope, listing, from_source)
     return from_source(scope)

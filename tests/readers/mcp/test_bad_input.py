@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.readers.mcp import machine, modules
+from agentguard.readers.mcp.evaluator import machine, modules
 from tests.mcp_servers import FIRST_LINE, card, python, python_tool, script, script_tool
 from tests.support import Folder
 

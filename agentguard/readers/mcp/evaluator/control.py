@@ -5,13 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentguard.readers.mcp import form, members
-from agentguard.readers.mcp.form import NOTHING, Node
-from agentguard.readers.mcp.operators import proves, truth
-from agentguard.readers.mcp.values import UNKNOWN, Data, Frame, Mark, Seq, Value, either, sealed, settled, taints_of
+from agentguard.readers.mcp.evaluator import members
+from agentguard.readers.mcp.evaluator.operators import proves, truth
+from agentguard.readers.mcp.evaluator.values import (
+    UNKNOWN,
+    Data,
+    Frame,
+    Mark,
+    Seq,
+    Value,
+    either,
+    sealed,
+    settled,
+    taints_of,
+)
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Node
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _FAULT_WORDS = (

@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, form, inventory, listed, sdks, startup, tracing
-from agentguard.readers.mcp.form import Const
-from agentguard.readers.mcp.library import Library
-from agentguard.readers.mcp.picture import Server
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
+from agentguard.readers.mcp.evaluator.values import (
     ANYTHING,
     UNKNOWN,
     Arguments,
@@ -23,6 +20,12 @@ from agentguard.readers.mcp.values import (
     either,
     options,
 )
+from agentguard.readers.mcp.libraries import sdks
+from agentguard.readers.mcp.libraries.library import Library
+from agentguard.readers.mcp.picture import Server
+from agentguard.readers.mcp.servers import declared, inventory, listed, startup, tracing
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import Const
 
 _HANDSHAKES = ("initialize", "server/discover")
 _ANSWERS = {

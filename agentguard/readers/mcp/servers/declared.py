@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.readers.mcp import PATH, form, members, schemas, sdks, tracing
-from agentguard.readers.mcp.form import NOTHING
-from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
-from agentguard.readers.mcp.registry import Declaration
-from agentguard.readers.mcp.schemas import description_in
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp import PATH
+from agentguard.readers.mcp.evaluator import members
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.values import (
     ANYTHING,
     CLOSED,
     HOLE,
@@ -28,6 +25,13 @@ from agentguard.readers.mcp.values import (
     string,
     words,
 )
+from agentguard.readers.mcp.libraries import schemas, sdks
+from agentguard.readers.mcp.libraries.registry import Declaration
+from agentguard.readers.mcp.libraries.schemas import description_in
+from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.readers.mcp.servers import tracing
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING
 
 # What the SDK passes to a handler that has no schema, in place of arguments.
 _EXTRA = words(

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agentguard.model import Location
-from agentguard.readers.mcp import PATH, guards
-from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp import PATH
+from agentguard.readers.mcp.evaluator import guards
+from agentguard.readers.mcp.evaluator.values import (
     ANYTHING,
     HAZARDS,
     MOST_ITEMS,
@@ -35,9 +35,10 @@ from agentguard.readers.mcp.values import (
     string,
     taints_of,
 )
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _UNNAMED = "\0"  # starts the key of a field whose name is not known
 _SAME_MODULE = ("default", "promises", "posix")  # `fs.promises.readFile` is `fs.readFile` to us

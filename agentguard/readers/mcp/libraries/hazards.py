@@ -5,13 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL, guards
-from agentguard.readers.mcp.form import Const
+from agentguard.readers.mcp import CODE, PATH, SHELL
+from agentguard.readers.mcp.evaluator import guards
+from agentguard.readers.mcp.evaluator.values import (
+    Arguments,
+    Data,
+    Foreign,
+    Obj,
+    Seq,
+    Value,
+    options,
+    string,
+    taints_of,
+)
 from agentguard.readers.mcp.picture import Flow
-from agentguard.readers.mcp.values import Arguments, Data, Foreign, Obj, Seq, Value, options, string, taints_of
+from agentguard.readers.mcp.syntax.form import Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 
 def _names(listing: str) -> frozenset[str]:

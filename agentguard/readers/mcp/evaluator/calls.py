@@ -6,9 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agentguard.model import Location
-from agentguard.readers.mcp import control, form, guards, members, summaries
-from agentguard.readers.mcp.form import NOTHING
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import control, guards, members, summaries
+from agentguard.readers.mcp.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -29,9 +28,11 @@ from agentguard.readers.mcp.values import (
     string,
     taints_of,
 )
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _DEEPEST_CALL = 32
 _SLOW_CONSTRUCTOR = 300  # steps

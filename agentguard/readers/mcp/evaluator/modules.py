@@ -8,8 +8,8 @@ from functools import cached_property
 
 from agentguard import limits, paths
 from agentguard.errors import UnreadableError
-from agentguard.readers.mcp.form import NOTHING, Node
-from agentguard.readers.mcp.values import UNKNOWN, Foreign, Module, Value
+from agentguard.readers.mcp.evaluator.values import UNKNOWN, Foreign, Module, Value
+from agentguard.readers.mcp.syntax.form import NOTHING, Node
 from agentguard.readers.text import read_text
 from agentguard.sources.snapshot import Snapshot
 
@@ -40,9 +40,9 @@ class Modules:
             if not (text := read_text(self.files, module.path, SOURCE_BYTES)):
                 return NOTHING  # a Python package with no __init__.py
             if module.is_python:
-                from agentguard.readers.mcp.lower_python import lower
+                from agentguard.readers.mcp.syntax.lower_python import lower
             else:
-                from agentguard.readers.mcp.lower_script import lower
+                from agentguard.readers.mcp.syntax.lower_script import lower
             body = lower(text)
         except UnreadableError as error:
             self.unreadable.append(error)

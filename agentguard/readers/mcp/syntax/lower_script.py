@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from tree_sitter import Node as Syntax
 
 from agentguard.errors import UnreadableError
-from agentguard.readers.mcp import form, script_modules
-from agentguard.readers.mcp.form import NOTHING, Const, Node
-from agentguard.readers.mcp.script_syntax import has_word, line_of, parse, parts, spelling
+from agentguard.readers.mcp.syntax import form, script_modules
+from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
+from agentguard.readers.mcp.syntax.script_syntax import has_word, line_of, parse, parts, spelling
 from agentguard.readers.text import Text
 
 _OPERATORS = {"+": "+", "==": "==", "===": "==", "in": "in", "&&": "and", "||": "or", "??": "??"}

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from agentguard import paths
-from agentguard.readers.mcp import calls, discovery
-from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.values import Closure, Value
+from agentguard.readers.mcp import discovery
+from agentguard.readers.mcp.evaluator import calls
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.values import Closure, Value
 
 _MAKES = r"(?:Server|FastMCP|MCPServer)(?:\[\w*\])?\(|FastMCP\.\w+\("
 _DECLARES = (

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node as Syntax
 
-from agentguard.readers.mcp import form
-from agentguard.readers.mcp.form import NOTHING, Node
-from agentguard.readers.mcp.script_syntax import has_word, parts, spelling
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Node
+from agentguard.readers.mcp.syntax.script_syntax import has_word, parts, spelling
 
 _EXPORTS = form.Name("exports")
 

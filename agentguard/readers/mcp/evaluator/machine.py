@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 
 from agentguard.model import Location
-from agentguard.readers.mcp import calls, control, form, members, operators
-from agentguard.readers.mcp.form import NOTHING, Const, Node
-from agentguard.readers.mcp.modules import Modules
-from agentguard.readers.mcp.picture import Flow
-from agentguard.readers.mcp.summaries import Summary
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import calls, control, members, operators
+from agentguard.readers.mcp.evaluator.modules import Modules
+from agentguard.readers.mcp.evaluator.summaries import Summary
+from agentguard.readers.mcp.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -35,6 +33,9 @@ from agentguard.readers.mcp.values import (
     settled,
     string,
 )
+from agentguard.readers.mcp.picture import Flow
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
 
 STEPS_IN_A_RUN = 150_000
 STEPS_IN_ALL = 1_000_000

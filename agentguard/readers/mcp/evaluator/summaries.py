@@ -9,8 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.model import Location
-from agentguard.readers.mcp.form import Const, can_wait
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
@@ -28,9 +27,10 @@ from agentguard.readers.mcp.values import (
     retainted,
     taints_of,
 )
+from agentguard.readers.mcp.syntax.form import Const, can_wait
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _WORTH_SKIPPING = 25  # steps
 _WORTH_APPROXIMATING = 400

@@ -5,12 +5,25 @@ from functools import partial
 from os.path import commonpath
 
 from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, declared, gathered, listed, sdks, tracing
-from agentguard.readers.mcp.form import Const
-from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.values import (
+    UNKNOWN,
+    Arguments,
+    Data,
+    Foreign,
+    Obj,
+    Shape,
+    Value,
+    either,
+    present,
+    string,
+)
+from agentguard.readers.mcp.libraries import sdks
+from agentguard.readers.mcp.libraries.registry import Declaration, Draft, Registry
 from agentguard.readers.mcp.picture import Prompt, Resource, Sdk, Server, Tool
-from agentguard.readers.mcp.registry import Declaration, Draft, Registry
-from agentguard.readers.mcp.values import UNKNOWN, Arguments, Data, Foreign, Obj, Shape, Value, either, present, string
+from agentguard.readers.mcp.servers import declared, gathered, listed, tracing
+from agentguard.readers.mcp.syntax.form import Const
 
 
 class Contents:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import guards, members, operators
-from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import guards, members, operators
+from agentguard.readers.mcp.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
@@ -21,9 +20,10 @@ from agentguard.readers.mcp.values import (
     options,
     taints_of,
 )
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 Method = Callable[["Machine", Value, Arguments], Value]
 

@@ -7,11 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS, members, sdks
-from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.machine import Machine
-from agentguard.readers.mcp.picture import Sdk
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
+from agentguard.readers.mcp.evaluator import members
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -26,6 +25,9 @@ from agentguard.readers.mcp.values import (
     present,
     string,
 )
+from agentguard.readers.mcp.libraries import sdks
+from agentguard.readers.mcp.picture import Sdk
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 _PRIMITIVES = {"tool": TOOLS, "resource": RESOURCES, "prompt": PROMPTS}
 # The low-level request that each Python decorator, constructor argument and TypeScript schema stands for.

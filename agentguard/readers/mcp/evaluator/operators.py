@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import form, guards, members
-from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import guards, members
+from agentguard.readers.mcp.evaluator.values import (
     HAZARDS,
     HOLE,
     Builtin,
@@ -27,9 +26,11 @@ from agentguard.readers.mcp.values import (
     string,
     taints_of,
 )
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _OBJECTS = (Obj, Seq, Closure, Kind, Module, Builtin)
 

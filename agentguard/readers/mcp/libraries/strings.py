@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import containers, guards, members, operators
-from agentguard.readers.mcp.form import Const, Regex
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import guards, members, operators
+from agentguard.readers.mcp.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
@@ -20,9 +19,11 @@ from agentguard.readers.mcp.values import (
     outline,
     string,
 )
+from agentguard.readers.mcp.libraries import containers
+from agentguard.readers.mcp.syntax.form import Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _EXACT: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("trim", "strip", "trimEnd", "trimStart"), str.strip),

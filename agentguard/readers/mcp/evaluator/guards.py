@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from agentguard.readers.mcp import CODE, PATH, SHELL
-from agentguard.readers.mcp.form import NOTHING, Const, Regex
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator.values import (
     HAZARDS,
     HOLE,
     PARENTS,
@@ -25,9 +24,10 @@ from agentguard.readers.mcp.values import (
     string,
     taints_of,
 )
+from agentguard.readers.mcp.syntax.form import NOTHING, Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _DENIED = "denied"  # the hazard of a mark whose weakness is a character that was looked for
 _SHELL_CHARACTERS = frozenset(";&|$`")

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from agentguard.readers.mcp import members, startup
-from agentguard.readers.mcp.form import NOTHING
-from agentguard.readers.mcp.machine import Machine, Trace
-from agentguard.readers.mcp.picture import Behaviour, Flow
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import members
+from agentguard.readers.mcp.evaluator.machine import Machine, Trace
+from agentguard.readers.mcp.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
@@ -23,6 +21,9 @@ from agentguard.readers.mcp.values import (
     present,
     string,
 )
+from agentguard.readers.mcp.picture import Behaviour, Flow
+from agentguard.readers.mcp.servers import startup
+from agentguard.readers.mcp.syntax.form import NOTHING
 
 
 class Outcome(NamedTuple):

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import form, guards, members
-from agentguard.readers.mcp.form import NOTHING, Const
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp.evaluator import guards, members
+from agentguard.readers.mcp.evaluator.values import (
     ANYTHING,
     CLOSED,
     HAZARDS,
@@ -33,9 +32,11 @@ from agentguard.readers.mcp.values import (
     string,
     words,
 )
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 _DEEPEST = 5
 _CLOSED_TYPES = words(

@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
-from agentguard.readers.mcp import TOOLS, declared, listed, sdks, startup
-from agentguard.readers.mcp.declared import field
-from agentguard.readers.mcp.form import Const
-from agentguard.readers.mcp.machine import Machine
+from agentguard.readers.mcp import TOOLS
+from agentguard.readers.mcp.evaluator.machine import Machine
+from agentguard.readers.mcp.evaluator.values import Foreign, Obj, Value, settled, string
+from agentguard.readers.mcp.libraries import sdks
+from agentguard.readers.mcp.libraries.registry import Declaration, Registry
 from agentguard.readers.mcp.picture import Tool
-from agentguard.readers.mcp.registry import Declaration, Registry
-from agentguard.readers.mcp.values import Foreign, Obj, Value, settled, string
+from agentguard.readers.mcp.servers import declared, listed, startup
+from agentguard.readers.mcp.servers.declared import field
+from agentguard.readers.mcp.syntax.form import Const
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "schema", "parameters", "paramsSchema")
 _HANDLER_KEYS = ("handler", "execute", "run", "cb", "callback", "handle")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL, containers, guards, members, operators, strings
-from agentguard.readers.mcp.form import NOTHING, Const, Regex
-from agentguard.readers.mcp.values import (
+from agentguard.readers.mcp import CODE, PATH, SHELL
+from agentguard.readers.mcp.evaluator import guards, members, operators
+from agentguard.readers.mcp.evaluator.values import (
     HAZARDS,
     HOLE,
     UNKNOWN,
@@ -28,9 +28,11 @@ from agentguard.readers.mcp.values import (
     string,
     taints_of,
 )
+from agentguard.readers.mcp.libraries import containers, strings
+from agentguard.readers.mcp.syntax.form import NOTHING, Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.machine import Machine
+    from agentguard.readers.mcp.evaluator.machine import Machine
 
 Function = Callable[["Machine", Arguments], Value]
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from agentguard.errors import UnreadableError
-from agentguard.readers.mcp import form
-from agentguard.readers.mcp.form import NOTHING, Const, Node
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
 from agentguard.readers.text import Text
 
 _OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}

@@ -5,9 +5,10 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from agentguard.model import Location
-from agentguard.readers.mcp import CODE, PATH, SHELL, form
-from agentguard.readers.mcp.form import NOTHING, Const
+from agentguard.readers.mcp import CODE, PATH, SHELL
 from agentguard.readers.mcp.picture import Step
+from agentguard.readers.mcp.syntax import form
+from agentguard.readers.mcp.syntax.form import NOTHING, Const
 
 Value: TypeAlias = object  # a form.Const, a form.Regex, or one of the classes below
 Source: TypeAlias = tuple[str, ...]  # an argument's name, then the keys inside it

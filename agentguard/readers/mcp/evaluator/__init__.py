@@ -1,0 +1,1 @@
+"""Evaluation of the lowered form over abstract values. Nothing is executed."""

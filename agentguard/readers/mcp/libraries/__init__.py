@@ -1,0 +1,1 @@
+"""Stand-ins for code outside the repository: the standard libraries, schema builders and the MCP SDKs."""

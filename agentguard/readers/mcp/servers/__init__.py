@@ -1,0 +1,1 @@
+"""From an evaluated package to its servers, with their tools, resources and prompts."""

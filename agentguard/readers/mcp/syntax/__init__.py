@@ -1,0 +1,1 @@
+"""Python, TypeScript and JavaScript, lowered to one small language."""
