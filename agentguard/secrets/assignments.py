@@ -42,12 +42,13 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
     text = without_colours(plain.text)
     line = lead.rpartition("\n")[2].lstrip()
     is_sample = is_code and line.startswith(_API_DOCUMENTATION) and not name.isupper()
+    is_public = _is_search_key(name, raw_before + raw_after)
     is_code = is_code and not _is_inside_text(line, name)
     in_binary = raw_before.count(0) + raw_after.count(0) > 3  # there, neighbouring strings run into each other
     for start, sure in _starts(lead, name, role, text, name_end):
         value, start, quoted = _value_at(text, start)
         tier = values.judge(value, role, may_be_code=is_code and not quoted)
-        if is_sample or (tier and in_binary and word_share(value) > 0.45):
+        if is_sample or is_public or (tier and in_binary and word_share(value) > 0.45):
             tier = min(tier, DOUBTFUL)
         if tier and (sure or (len(value) >= 20 and is_random(value) and word_share(value) < 0.35)):
             return values.hit(plain.raw_offset(start), plain.raw_offset(start + len(value)), value, role, tier)
@@ -83,6 +84,11 @@ def _is_chance(lead: str, name: str, following: str) -> bool:
     return (
         len(run) >= 24 and run.replace("+", "").replace("/", "").isalnum() and word_share(run) < 0.4 and is_random(run)
     )
+
+
+def _is_search_key(name: str, around: bytes) -> bool:
+    """Algolia's DocSearch hands these three settings to every visitor."""
+    return name == "apiKey" and b"appId" in around and b"indexName" in around
 
 
 def _is_inside_text(line: str, name: str) -> bool:

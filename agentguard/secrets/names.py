@@ -32,6 +32,7 @@ _NOT_SECRET = _words("""
     socket action registration update creation import export dkim unit product forward backward continue task
 """)
 _NEVER_SECRET = _words("public publishable anon hashed encrypted example dummy fake mock placeholder csrf xsrf")
+_SENT_TO_BROWSERS = tuple(map(_words, ("algolia search", "segment write", "analytics write", "rudderstack write")))
 _SUFFIXES = _words("""
     value val string str text plain plaintext raw data b base hex prod production dev development staging stage live
     test qa old new backup primary secondary default fallback current previous header literal v
@@ -53,6 +54,8 @@ def role_of(name: str, previous: str = "") -> str:
         words.insert(0, previous.lower())
     if not _NEVER_SECRET.isdisjoint(words):
         return ""
+    if words[-1:] == ["key"] and any(pair.issubset(words) for pair in _SENT_TO_BROWSERS):
+        return VAGUE
     for place in reversed(range(len(words))):
         if role := _role(words[place], words[place - 1] if place else "", name):
             suffixes = set(words[place + 1 :]) - _SUFFIXES

@@ -150,6 +150,13 @@ def test_the_doubtful_tier():
     assert seen(TOKEN, "tests/login.yaml") == ["github-token:1"]
 
 
+def test_keys_that_are_sent_to_browsers_only_warn():
+    assert seen(f"appId: 'A1'\napiKey: '{KEY}'\nindexName: 'docs'") == ["generic-key?:2"]
+    assert seen(f"appId: 'A1'\napiKey: '{KEY}'") == ["generic-key:2"]
+    assert seen(f"SEGMENT_WRITE_KEY={KEY}\nALGOLIA_SEARCH_API_KEY={KEY}") == ["generic-key?:1", "generic-key?:2"]
+    assert seen(f"ALGOLIA_ADMIN_KEY={KEY}\nBRAVE_SEARCH_API_KEY={KEY}") == ["generic-key:1", "generic-key:2"]
+
+
 def test_an_app_password_has_spaces_and_a_label_is_no_password():
     assert seen("MAIL_PASSWORD='{} {} {} {}'".format("qzvk", "wjxm", "hbtq", "ygfd")) == ["password:1"]
     assert seen("MAIL_PASSWORD='type your word here'") == []
