@@ -12,6 +12,7 @@ _DEEPEST = 6  # each level reads its text again
 _LONGEST_VALUE = 1000
 _KEYWORDS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
+_FIND_ACTIONS = frozenset(("-exec", "-execdir", "-ok", "-okdir"))
 _RUNNERS = frozenset(("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "pixi"))
 _RUNNER_SYNTAX = Syntax("p", "from with spec python project directory extra group package")
 _WRAPPERS: Mapping[str, Syntax] = {
@@ -111,6 +112,9 @@ def _unwrap(words: deque[str], own: Variables) -> str:
         elif program in _RUNNERS and words and words[0] == "run":
             words.popleft()
             leading(words, _RUNNER_SYNTAX)
+        elif program == "find" and not _FIND_ACTIONS.isdisjoint(words):
+            while words.popleft() not in _FIND_ACTIONS:
+                pass
         elif re.fullmatch(r"py|python[\d.]*", program):
             while words and words[0] in ("-P", "-I", "-u", "-B"):
                 words.popleft()

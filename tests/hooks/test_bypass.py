@@ -65,6 +65,7 @@ SKIPS = [
     "command env A=1 git commit -nm x",
     "time nice -n 5 \\git commit -nm x",
     "echo x | xargs -n 1 git commit -n -m",
+    r"find . -name .git -execdir git commit -n -m x \;",
     "flag=--no-verify; git commit -m x $flag",
     "SKIP=agentguard git commit -m x",
     "SKIP='ruff,agentguard' git commit -m x",
