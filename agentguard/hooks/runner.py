@@ -10,13 +10,13 @@ from importlib import metadata
 
 from agentguard.errors import UnreadableError, UsageError
 from agentguard.fixes import files
+from agentguard.hooks.bypass import COMMIT_HOOK_IDS
 from agentguard.model import Location
 from agentguard.readers.nodes import Node
 from agentguard.readers.text import Text, split_bom
 from agentguard.readers.yaml_file import parse_yaml
 
 CONFIG = ".pre-commit-config.yaml"
-_COMMIT_HOOKS = ("agentguard", "agentguard-deep")
 _MARK = "# added by agentguard install"
 
 
@@ -89,7 +89,7 @@ def _git_origin() -> tuple[str, str] | None:
 
 
 def _entries(repos: Node) -> list[Node]:
-    return [repo for repo in repos.items if any(hook["id"].text in _COMMIT_HOOKS for hook in repo["hooks"].items)]
+    return [repo for repo in repos.items if any(hook["id"].text in COMMIT_HOOK_IDS for hook in repo["hooks"].items)]
 
 
 def _end_of(lines: list[str], start: int, inside: str) -> int:

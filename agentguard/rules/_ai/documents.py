@@ -6,11 +6,12 @@ import re
 from agentguard import paths
 from agentguard.errors import NotRun, Skip, UnreadableError
 from agentguard.project import Scope, once
+from agentguard.readers.layout import ENV_EXAMPLE, MCP_TEMPLATE
 from agentguard.readers.text import read_text
 from agentguard.rules._ai.values import DOCUMENT_BYTES, Document
 
 _CREDENTIAL_NAME = r"(?:\.env|\.mcp\.json|\.?credentials?|\.?secrets?)(?:\..*)?"
-_TEMPLATES = (".env.example", ".mcp.json.template")
+_TEMPLATES = (ENV_EXAMPLE, MCP_TEMPLATE)
 
 
 def document(scope: Scope, name: str) -> Document:

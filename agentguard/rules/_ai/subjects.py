@@ -10,6 +10,7 @@ from agentguard.errors import Skip
 from agentguard.profiles import INSTRUCTIONS, MANIFEST
 from agentguard.project import Scope, once
 from agentguard.readers import skills as skill_files
+from agentguard.readers.layout import ENV_EXAMPLE, MCP_TEMPLATE
 from agentguard.readers.manifest import agents, manifest, runtime
 from agentguard.readers.schedules import Schedule, schedules
 from agentguard.readers.skills import SKILL, SUBAGENT, Skill
@@ -19,7 +20,6 @@ from agentguard.rules._ai.values import Document, Subject
 Subjects = Iterator[Subject | Skip]
 Each = Callable[[Scope], Subjects]
 
-ENV_EXAMPLE, MCP_TEMPLATE = ".env.example", ".mcp.json.template"
 _OWN_INSTRUCTIONS = {"claude": INSTRUCTIONS[:2], "codex": ("AGENTS.md",), "gemini": ("GEMINI.md",)}
 _LONG_SKILL_LINES = 200
 
