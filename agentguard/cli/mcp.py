@@ -1,6 +1,6 @@
 """Score MCP servers from their source. Nothing is run unless --probe is given.
 
-The exit code is 1 if a server is NON_COMPLIANT, or if no server could be read.
+The exit code is 1 if a server is NON_COMPLIANT, if no server could be read, or if a probe could not start it.
 """
 
 import argparse

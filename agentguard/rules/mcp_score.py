@@ -22,6 +22,7 @@ COMPLIANT, CONDITIONAL, NON_COMPLIANT, NOT_ANALYSED = "COMPLIANT", "CONDITIONAL"
 _COMPLIANT_FROM, _CONDITIONAL_FROM = 80, 65
 _CAPPING = ("MCP-017", "MCP-018")
 _MEND = "Mend the file, or add `--probe -- COMMAND` to `agentguard mcp` to judge what the running server lists."
+_START = "Check that the command starts the server. Give it variables with `-- env NAME=value COMMAND`."
 
 
 def mcp_servers(scope: Scope) -> list[tuple[Scope, Server | None, Sequence[Gap]]]:
@@ -45,7 +46,9 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
     scope, server, gaps = subject
     project = scope.project
     severity = None if not server and not any(survey(it)[0] for it in project.scopes) else SOFT
-    yield from (Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity) for gap in gaps)
+    for gap in gaps:
+        unread = Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity)
+        yield Finding(gap.at, gap.cause, _START) if gap.is_probe else unread
     if not server:
         yield from _unscored(project, gaps)
     elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it

@@ -99,10 +99,10 @@ def test_a_server_that_dies_of_discover_gets_a_second_start(folder):
 
 def test_a_crash_is_not_probed_and_its_words_are_redacted(folder):
     token = github_token()
-    _, checks = probe(folder.write({"server.py": BY_HAND}), sys.executable, "-c", f"raise KeyError('{token}')")
+    code, checks = probe(folder.write({"server.py": BY_HAND}), sys.executable, "-c", f"raise KeyError('{token}')")
     (message, *_) = [it for it in messages(checks["MCP-000"]) if "could not be probed" in it]
     assert "KeyError" in message and token not in message
-    assert (checks["MCP-000"]["decision"], checks["AF-001"]["findings"]) == ("CONDITIONAL", [])
+    assert (code, checks["MCP-000"]["decision"], checks["AF-001"]["findings"]) == (1, "CONDITIONAL", [])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="signal 0 only tests for a process on POSIX")

@@ -92,6 +92,7 @@ class Gap(NamedTuple):
 
     at: Location
     cause: str
+    is_probe: bool = False  # the server was to be started, and did not run
 
 
 class Listing(NamedTuple):

@@ -26,14 +26,18 @@ def settled(scope: Scope, listing: Listing, from_source: Callable[[Scope], Found
         return [], gaps
     gaps = gaps or [Gap(Location(project.focus or "."), "the server's source was not found")]
     if listing.failure and not listing.is_running:
-        return [], [*gaps, Gap(gaps[0].at, f"it could not be probed: {listing.failure}")]
+        return [], [*gaps, _not_probed(gaps[0].at, listing)]
     return [_merged(Server(gaps[0].at, _UNKNOWN_SDK, None, None, gaps=gaps), listing)], []
+
+
+def _not_probed(at: Location, listing: Listing) -> Gap:
+    return Gap(at, f"the server could not be probed: {listing.failure}", is_probe=True)
 
 
 def _merged(server: Server, listing: Listing) -> Server:
     server = server._replace(listing=listing)
     if listing.failure:
-        gap = Gap(server.at, f"it could not be probed: {listing.failure}")
+        gap = _not_probed(server.at, listing)
         return server if listing.is_running else server._replace(gaps=[*server.gaps, gap])
     tools = {tool.name: tool for tool in server.tools}
     resources = {resource.name: resource for resource in server.resources if resource.uri}

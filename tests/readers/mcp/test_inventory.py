@@ -151,6 +151,20 @@ def test_a_computed_list_is_unknown_and_costs_nothing(folder):
     assert "the full list of tools" in scored["unknown"]
 
 
+def test_a_method_takes_the_docstring_of_the_one_that_it_wraps(folder):
+    source = """
+        import functools
+        class Notes:
+            def count(self):
+                "Counts the notes."
+            @functools.wraps(count)
+            async def count_later(self): ...
+        mcp.add_tool(Notes().count_later)
+    """
+    scored = card(folder.write(python(source)))
+    assert (scored["tools"], scored["score"]) == (["count"], 100)
+
+
 def test_source_is_preferred_to_its_build(folder):
     folder.write(low_level(LISTED_TOOL), "src").write(low_level(LISTED_TOOL), "dist")
     assert card(folder)["path"] == "src/server.js"

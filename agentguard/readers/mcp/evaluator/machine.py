@@ -244,20 +244,33 @@ def _function(machine: Machine, node: form.Function, frame: Frame) -> Value:
 
 def _class(machine: Machine, node: form.Class, frame: Frame) -> Value:
     kind = Kind(node, frame, [machine.evaluate(base, frame) for base in node.bases])
+    body = Frame(frame, frame.module, in_block=True)  # a decorator sees the earlier methods, as in @wraps(earlier)
+    body.variables = kind.fields
     for field in node.fields:
         if field.per_instance or field.value is None:
             continue
         if not isinstance(field.value, form.Function | form.Decorate):
             kind.fields[field.name] = machine.later(field.value, frame)
-        elif isinstance(method := machine.evaluate(field.value, frame), Closure):
+        elif isinstance(method := _method(machine, field.value, frame, body), Closure):
             kind.fields[field.name] = machine.closures[method.function] = method._replace(owner=kind)
         else:
             kind.fields[field.name] = method
     return kind
 
 
+def _method(machine: Machine, node: form.Node, frame: Frame, body: Frame) -> Value:
+    if not isinstance(node, form.Decorate) or not frame.module.is_python:
+        return machine.evaluate(node, frame)
+    decorator = machine.evaluate(node.decorator, body)
+    return _decorated(machine, node, frame, decorator, _method(machine, node.target, frame, body))
+
+
 def _decorate(machine: Machine, node: form.Decorate, frame: Frame) -> Value:
-    decorator, target = machine.evaluate(node.decorator, frame), machine.evaluate(node.target, frame)
+    decorator = machine.evaluate(node.decorator, frame)
+    return _decorated(machine, node, frame, decorator, machine.evaluate(node.target, frame))
+
+
+def _decorated(machine: Machine, node: form.Decorate, frame: Frame, decorator: Value, target: Value) -> Value:
     if isinstance(decorator, Foreign):
         if not isinstance(target, Closure):
             return target

@@ -202,9 +202,8 @@ _BY_NAMES: dict[str, Function] = {
     "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
-    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname": lambda machine, it: derived(
-        it.get(0)
-    ),
+    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
+    "string.Template": lambda machine, it: derived(it.get(0)),
     "shlex.split os.path.splitext": lambda machine, it: Seq([derived(it.get(0), is_part=True)], True),
     "os.path.join pathlib.Path pathlib.PurePath anyio.Path": _joined_path(False),
     "path.join path.resolve path.normalize path.relative fs.realpath fs.realpathSync os.path.realpath os.path.abspath "

@@ -154,7 +154,27 @@ class _Lowering:
 
     def match(self, node: ast.Match) -> Node:
         subject = self.node(node.subject)
-        return form.If([(self.case(subject, case.pattern), self.block(case.body)) for case in node.cases])
+        branches = []
+        for case in node.cases:
+            test = self.case(subject, case.pattern)
+            if captures := list(self.captures(subject, case.pattern)):
+                test = form.Block([*captures, test])
+            guarded = form.Operation("and", test, self.node(case.guard)) if case.guard else test
+            branches.append((guarded, self.block(case.body)))
+        return form.If(branches)
+
+    def captures(self, subject: Node, pattern: ast.pattern) -> Iterator[Node]:
+        """The assignments that a pattern makes."""
+        if isinstance(pattern, ast.MatchAs | ast.MatchStar) and pattern.name:
+            yield self.assign(ast.Name(pattern.name, lineno=pattern.lineno), subject)
+        parts: list[tuple[Node, ast.pattern]] = []
+        if isinstance(pattern, ast.MatchSequence):
+            parts = [(Const(place), inner) for place, inner in enumerate(pattern.patterns)]
+        elif isinstance(pattern, ast.MatchMapping):
+            parts = list(zip(self.nodes(pattern.keys), pattern.patterns, strict=True))
+        for key, inner in parts:
+            part = subject if isinstance(inner, ast.MatchStar) else form.Member(subject, key, indexed=True)
+            yield from self.captures(part, inner)
 
     def case(self, subject: Node, pattern: ast.pattern) -> Node:
         if isinstance(pattern, ast.MatchValue):
