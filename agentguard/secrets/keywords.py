@@ -20,13 +20,17 @@ _PASSWORDS = _cased("secret password passwd passphrase passcode passwort senha p
 _PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw"""
 _COMMANDS = (
     " -u ,--user,mysql,sshpass,redis-cli,mongosh,sqlcmd, login -,SecureString ,IDENTIFIED ,identified by,login(,Auth(,"
-    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login"
+    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login,chpasswd,htpasswd -,smbclient ,sqlplus "
 )
+# Labels in other languages. The first letter is left off where it has two cases.
+PASSWORD_LABELS = ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль", "ontraseña", "ot de passe", "ennwort")
+KEY_LABELS = ("密钥", "秘钥", "金鑰", "令牌", "APIキー", "トークン", "토큰", "Токен", "токен", "API-ключ")
 _ESCAPES = r"%2F %2f %3A %3a %3D %3d %22 %253 \/ \_ \:// \u002 \u003 &quot; &#34;"
 _ROUTES = {
     "key": _KEYS.split(),
     "password": (_PASSWORDS + _PASSWORD_ENDINGS).split(),
     "command": _COMMANDS.split(","),
+    "label": [*PASSWORD_LABELS, *KEY_LABELS],
     "url": ["://"],
     "escape": _ESCAPES.split(),
     "markdown": [f"{end}|{line_end}" for end in ("--", "-- ", "-:", "-: ") for line_end in "\r\n"],

@@ -27,6 +27,10 @@ _LINKS = (
     ("<>", r">\s*(?:<!\[CDATA\[|<value>)?|(?:</\w+>:?\s*){1,2}(?:<(?:string|value|td|dd|code)\b[^<>]{0,40}>){0,2}"),
     # name="name" value="v", and a `value:` or `default =` a little below the name
     (",{:\r\nvVcdt", rf"[,:]? ?\{{?\s*(?:{_OTHER_FIELD}){{0,3}}{_VALUE_FIELD}\s*[:=] *"),
+    # name <<< v, name = [[v]] in Lua, {name, <<"v">>} in Erlang
+    ("<=,", r"""<<< ?|= ?\[\[(?=[\w+/=-]+\]\])|, ?<<(?=")"""),
+    # find("name").fill("v"), in a script that drives a browser
+    (".", rf"\.(?:fill|type|send_keys|sendKeys|pressSequentially)\({_QUOTE}"),
     # | name | v |, name -> v, set name --body v, and a command that goes on in the next line
     (
         "|-\\\xe2\xef",
@@ -34,13 +38,14 @@ _LINKS = (
     ),
 )
 _ARGUMENT = rf",\s*(?:default ?[=:] ?)?{_QUOTE}"
-_OPENS_A_PAIR = r"""(?:\(\s*(?:&\w+, )?|"String", |^|\n)\\?["'][\w.:]*\Z"""
+_OPENS_A_PAIR = r"""(?:\(\s*(?:&\w+, )?|"String", |^|\n)\\?["'](?:#|\w*\[\w+=["']?)?[\w.:]*\Z"""
 _ELEMENT = r"""(?:\s+[\w:-]+=["'][^"'<>]{0,80}["']){0,4}?(?:\s+(?:\w+:)?(?:value|content)=|>\s*)"""
 _OWN_LINE = r"(?::|= ?[\"']{3})?\**\s*\n *(?:```\w*\s+|- )?(?=[`\"']?[\w+/.~-]+=*[`\"']{0,3}\r?(?:\n|\Z))"
 _SENTENCE = r"(?:[ (][\w ()'/,-]{0,50}?)??(?: (?:is|was|to|be|now|use|reads):?|:\**| ?=| -) {1,4}\**"
 _OTHER_SUBJECT = r"(?i)\b(?:id|uuid|hash|sha\w*|commit|digest|checksum|fingerprint|request|trace|version|name|public)\b"
 _VALUE_THEN_NAME = r"""value["']? ?[:=] *(\S+?),?\s+(?:WHERE )?["']?(?:name|key)["']? ?[:=] *["']?\Z"""
 _VALUE_THEN_COMMAND = r"echo (?:-n )?(\S+) \| [\w -]{1,40} \Z"
+_VALUE_THEN_HEADER = r"""Value\((\S+|"\w+ \S+"), forHTTPHeaderField: "\Z"""
 _VALUE_THEN_PROSE = r"""(?<!\S)(\S{8,}) as (?:the|your|my|our|an?) (?:[\w-]+ ){0,2}[`"']?\Z"""
 
 SURE, LOOSE = True, False
@@ -79,5 +84,10 @@ def in_sentence(text: str, name_end: int) -> int | None:
 
 def before_name(lead: str) -> int | None:
     """Where in `lead` the value starts, if it comes first."""
-    signs = ("value", _VALUE_THEN_NAME), ("echo ", _VALUE_THEN_COMMAND), (" as ", _VALUE_THEN_PROSE)
+    signs = (
+        ("value", _VALUE_THEN_NAME),
+        ("echo ", _VALUE_THEN_COMMAND),
+        ("forHTTP", _VALUE_THEN_HEADER),
+        (" as ", _VALUE_THEN_PROSE),
+    )
     return next((link.start(1) for sign, pattern in signs if sign in lead and (link := re.search(pattern, lead))), None)

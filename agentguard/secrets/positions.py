@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from agentguard.secrets import looks, values
 from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
+from agentguard.secrets.keywords import PASSWORD_LABELS
 from agentguard.secrets.names import KEY, PASSWORD
 
 _USER_INFO = rb"""://([^\s:/"'`<>]{0,100}):(?!\d{1,5}[/?,])([^\s"'`\\]{1,300}?)@([\w.%\[\]${}-]{1,200}+)(?![^\s"'`/,\\]{0,40}@)"""
@@ -26,6 +27,9 @@ _AFTER = {
     b"mongosh": _OPTIONS + b"-p " + _WORD,
     b"sqlcmd": _OPTIONS + b"-P " + _WORD,
     b" login -": _OPTIONS + b"-p " + _WORD,
+    b"htpasswd -": rb"\w{0,3}b\w{0,3} (?:\S{1,100} ){1,2}?" + _WORD + rb"""\\?["']?\s*(?:\n|\Z|&&|>|\|)""",
+    b"smbclient ": _OPTIONS + rb"""-U ["']?[\w\\/.-]{1,80}%""" + _WORD,
+    b"sqlplus ": rb"""(?:-\w )?\w{1,40}/([^\s"'`@]{6,100})@""",
     b"SecureString ": rb"(?:-String)?" + _STRING,
     b"IDENTIFIED ": rb"(?:WITH \w+ )?BY" + _STRING,
     b"identified by": _STRING,
@@ -38,8 +42,10 @@ _AFTER = {
 }
 _BEFORE = {
     b"@tcp(": rb"""\w:([^\s"'`]{6,100})\Z""",
+    b"chpasswd": rb"""echo ["']?[\w.-]{1,40}:([^\s"']{6,200})["']? ?\| ?(?:sudo )?\Z""",
     b"| docker login": rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z""",
 }
+_AFTER_LABEL = r"""\** ?(?::|：|=|是|为|は)\** {0,4}["'`]?([!#-&*-;?-Z^_a-z~=]{6,200}+)(?<![.,;])(?![(<\[{\\])"""  # noqa: RUF001
 
 
 def url(data: bytes, at: int) -> Iterator[Hit]:
@@ -66,6 +72,12 @@ def argument(data: bytes, start: int, end: int) -> Iterator[Hit]:
         match = re.compile(_AFTER[keyword]).match(data, end)
     if match:
         yield from _judged(match, PASSWORD)
+
+
+def labelled(data: bytes, start: int, end: int) -> Iterator[Hit]:
+    """A value after a word for password or key in a language other than English."""
+    if match := re.compile(_AFTER_LABEL.encode()).match(data, end):
+        yield from _judged(match, PASSWORD if data[start:end].decode() in PASSWORD_LABELS else KEY)
 
 
 def _judged(match: re.Match[bytes], role: str) -> Iterator[Hit]:

@@ -103,6 +103,11 @@ def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:
             from agentguard.secrets import positions
 
             yield from positions.argument(data, start, end)
+    for _, start, end in places["label"]:
+        if _may_hold_password(data[end : end + 220]):
+            from agentguard.secrets import positions
+
+            yield from positions.labelled(data, start, end)
 
 
 def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:

@@ -5,12 +5,15 @@ import re
 from agentguard.secrets.hits import CUT_MARKS
 
 _REFERENCES = "./ ../ ~/ -- arn: urn: ref+ env: file: ssm: keyring: projects/ data:"
+_DEPENDENCIES = "github: gitlab: bitbucket: git@ npm: workspace: link:"  # of a package such as jsonwebtoken
 _CIPHERTEXT = "ENC[ ENC( encrypted: $ANSIBLE AQICAH gAAAAA U2FsdGVk {cipher}"
 _DIGESTS = "pbkdf2 scrypt: argon2 bcrypt SCRAM- {SHA {SSHA {bcrypt} sha1 sha256 sha384 sha512 SHA256: md5"
 _PUBLISHABLE = "pk_live_ pk_test_ pk.ey pk-lf- phc_ sb_publishable_ pub- pubkey- public- rzp_ ExponentPushToken"
 _PUBLIC_KEYS = "age1 ssh- AAAAB3Nz AAAAC3Nz AAAAE2Vj MIIBIjAN MIICIjAN MIGfMA0G MFkwEwYH MCowBQYD"
 _IDS = "toolu_ msg_ req_ tok_ price_ cus_"
-_PREFIXES = tuple(f"{_REFERENCES} {_CIPHERTEXT} {_DIGESTS} {_PUBLISHABLE} {_PUBLIC_KEYS} {_IDS}".split())
+_PREFIXES = tuple(
+    f"{_REFERENCES} {_DEPENDENCIES} {_CIPHERTEXT} {_DIGESTS} {_PUBLISHABLE} {_PUBLIC_KEYS} {_IDS}".split()
+)
 _MARKS = ("://", "${", "$(", "{{", "}}", "#{", "%(", "%{", "<%", *CUT_MARKS)
 
 _OPAQUE = (
