@@ -22,7 +22,8 @@ _DOCUMENTED = (
     *("123e4567-e89b", "550e8400-e29b", "f47ac10b-58cc", "f81d4fae-7dec", "3fa85f64-5717", "6ba7b810-9dad"),
     *("ABC-DEF1234gh", "AAHdqTcvCH1v", "4mTqjEPIRaR8", "dGhlIHNhbXBs", "09d25e094faa", "192b9bdd22ab", "Tr0ub4dor"),
     *("e3b0c44298fc", "d41d8cd98f00", "da39a3ee5e6b", "9944b09199c6", "kAcSOqF21Fu8", "ac0974bec39a", "_5#y2L"),
-    *("DaGmWKa4JsXZ", "N7UND0UgjKTV", "django-insecure-"),
+    *("DaGmWKa4JsXZ", "N7UND0UgjKTV", "django-insecure-", "JBSWY3DPEHPK3PXP", "GEZDGNBVGY3TQOJQ"),
+    *("5f4dcc3b5aa7", "5e884898da28"),  # digests of "password"
 )
 
 
@@ -42,6 +43,8 @@ def is_random(value: str) -> bool:
     chunks = re.findall(r"[A-Za-z0-9]+", value)
     text = "".join(chunks)
     if len(text) < 10 or text.isdigit() or max(map(len, re.split(r"[-_./:]", value))) < 5 or is_patterned(value):
+        return False
+    if len(longest := max(chunks, key=len)) > max(len(text) / 2, 10) and is_patterned(longest):  # after a real prefix
         return False
     if _is_hex(text):
         return len(text) >= 16

@@ -12,7 +12,9 @@ def _words(text: str) -> frozenset[str]:
 
 _PASSWORD_ENDINGS = tuple(_words("password passwords passwd passphrase passcode passwort storepass keypass"))
 _PASSWORDS = _words("pass pwd pw psk requirepass sshpass masterauth senha bindpw dbpass")
-_OTHER_PASSES = _words("should must will first second single multi render by low high and to no")
+_OTHER_PASSES = _words(
+    "should must will first second single multi render by low high and to no quality last nord kee proton"
+)
 _KEYS = _words("auth authorization bearer credential credentials creds pat")
 _KEY_KINDS = _words("""
     api secret access private priv auth admin master license licence signing sign encryption encrypt crypto aes app
@@ -29,7 +31,8 @@ _NOT_SECRET = _words("""
     encrypted sealed example sample dummy fake mock invalid expired placeholder verification verify unique file lookup
     index item record entity node asset image content message event group thread job build version restore search
     websocket recaptcha pad eos bos unk mask contract device upload flag feature config setting kms lease fencing
-    socket action registration update creation import export dkim unit product forward backward continue task
+    socket action registration update creation import export dkim indexnow unit product
+    forward backward continue task
 """)
 _NEVER_SECRET = _words("public publishable anon hashed encrypted example dummy fake mock placeholder csrf xsrf")
 _SENT_TO_BROWSERS = tuple(map(_words, ("algolia search", "segment write", "analytics write", "rudderstack write")))
@@ -52,7 +55,7 @@ def role_of(name: str, previous: str = "") -> str:
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("Auth", "_auth"))]
     if len(words) == 1 and previous:
         words.insert(0, previous.lower())
-    if not _NEVER_SECRET.isdisjoint(words):
+    if not _NEVER_SECRET.isdisjoint(words) or name == "1Password":
         return ""
     if words[-1:] == ["key"] and any(pair.issubset(words) for pair in _SENT_TO_BROWSERS):
         return VAGUE

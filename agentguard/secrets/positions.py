@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.secrets import looks, values
+from agentguard.secrets import looks, stand_ins, values
 from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
 from agentguard.secrets.keywords import PASSWORD_LABELS
 from agentguard.secrets.names import KEY, PASSWORD
@@ -54,9 +54,11 @@ def url(data: bytes, at: int) -> Iterator[Hit]:
     elif match := re.compile(_USER_INFO).match(data, at):
         user, password, host = (part.decode("latin-1") for part in match.groups())
         plain = re.sub(r"%([2-7][0-9A-F])", lambda escape: chr(int(escape[1], 16)), password)
-        tier = HARMLESS if password == user else max(values.judge(it, PASSWORD) for it in (password, plain))
+        is_dummy = password == user or (plain != password and stand_ins.dummy_share(plain) >= 0.5)
+        tier = HARMLESS if is_dummy else max(values.judge(it, PASSWORD) for it in (password, plain))
         if not looks.is_random(password):
             is_play = "." not in host or host.startswith(("127.", "0.")) or host.endswith(_PLAY_HOSTS)
+            is_play |= password.endswith("1234")
             tier = min(tier, DOUBTFUL) if is_play and tier < CONFIDENT else tier and CONFIDENT
         if tier:
             yield values.hit(*match.span(2), password, PASSWORD, tier)._replace(

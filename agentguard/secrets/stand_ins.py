@@ -20,12 +20,15 @@ _OPAQUE = (
     r"\$[\w-]{1,14}\$.{20}|\*[0-9A-F]{40}$",  # password hashes
     r"A[gQ].{198}",  # sealed secrets
     r"MII.{5}CCA",  # certificates
+    r".*\\(?:0?33|e|x1[bB]|u001[bB])\[|.*(?:\\+u[0-9a-fA-F]{4}){2}",  # terminal colours, and escaped non-Latin text
+    r"(?:[^,]+,){4}",  # the rest of a row
 )
 _SYNTAX = (
     r"\$[A-Za-z_][\w:./-]*$|%\w+%$|@[\w.]+@$|__\w+__$|[<{\[(].*[>}\])]$|<[\w -]+$|.*\{\w*\}|.*<[\w -]+>",  # variables
     r"[A-Za-z_][\w.]{2,}[(\[](?:.*[)\]]$|['\"$]|[A-Za-z_.]*$)|.*\[\^?\w-\w|.*\\[wdsx]",  # calls and patterns
     r"[A-Z]:[\\/]|//?[a-z.]{3,}/|.*\.(?:json|ya?ml|pem|key|txt|p12|env|js|ts|py|md|html|png|svg|com|crt)$",  # files
     r"0x[0-9a-fA-F]{40}$|#[0-9a-fA-F]{6,8}$|\d{4}-\d\d-\d\d",  # wallet addresses, colours and dates
+    r"[$~]?\d[\d.,]*[kKM+]?/[A-Za-z/]+$|(?i:x?chacha20|argon2|aes-?\d{3})",  # prices and rates, and ciphers
     r"[\w.+-]*@(?:[\w.-]+\.[a-z]{2,10}\b|\d+\.\d+\.)|//[\w@-]+\.",  # hosts
     r"[+-]?[A-Z][A-Z_]{3,}=[^=]|[a-z][a-z_]{3,}=[^=]",  # the next setting
     r"[a-z-]*(?:ref|vault|secrets?|keychain|store|-sm):|[a-z]{2,}/[a-z]{3,}/",  # places in a secret store
@@ -33,7 +36,7 @@ _SYNTAX = (
 _DUMMY_WORDS = """
     pass word secret token test example sample dummy fake demo mock change your replace placeholder default redacted
     hunter admin qwerty letmein foo xxx here secure strong super wrong invalid postgres mysql root guest todo string
-    apikey pwd real
+    apikey pwd real user
 """
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
