@@ -44,7 +44,7 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
     line = lead.rpartition("\n")[2].lstrip()
     is_sample = is_code and line.startswith(_API_DOCUMENTATION) and not name.isupper()
     is_public = _is_search_key(name, raw_before + raw_after)
-    is_code = is_code and not _is_inside_text(line, name)
+    is_code = is_code and not _is_inside_text(line, name, after[name_end:])
     in_binary = raw_before.count(0) + raw_after.count(0) > 3  # there, neighbouring strings run into each other
     for start, sure in _starts(lead, name, role, text, name_end):
         value, start, quoted = _value_at(text, start)
@@ -93,9 +93,10 @@ def _is_search_key(name: str, around: bytes) -> bool:
     return name == "apiKey" and b"appId" in around and b"indexName" in around
 
 
-def _is_inside_text(line: str, name: str) -> bool:
+def _is_inside_text(line: str, name: str, following: str) -> bool:
     """In a program's comments, URLs and shell commands, a bare word is no variable."""
-    return line.startswith(_COMMENTS) or line.endswith(("?", "&")) or name[0] == "-" or line.count('"') % 2 == 1
+    in_string = (line + following[:1]).count('"') % 2 == 1  # a quoted key closes its own string
+    return line.startswith(_COMMENTS) or line.endswith(("?", "&")) or name[0] == "-" or in_string
 
 
 def _starts(lead: str, name: str, role: str, text: str, name_end: int) -> Iterator[tuple[int, bool]]:

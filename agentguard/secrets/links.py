@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 
 _QUOTE = r"""(?:[rbuL@$]#?)?(?=["'`])"""
-_LOOKS_UP = r"[\w.]*(?i:get|read|load|fetch|find|hash|decrypt|compile|lookup|uuid|import|require|resolve)"
+_LOOKS_UP = (
+    r"[\w.]*(?i:get|read|load|fetch|find|hash|decrypt|compile|lookup|uuid|import|require|resolve"
+    r"|validate|md5|sha\d)|is[A-Z_]"
+)
 _WRAPPER = rf"(?:new |\[\])?(?!{_LOOKS_UP})[\w.:]{{0,40}}\(\s*(?:default=)?"
 _OPERATOR = r"(?::[=-]?|=>|={1,3}|[?+]=|<-|!==?)\**[ \t]*"
 _TYPE = r"(?::[\w\[\]<>&'.?| ]{1,40}|\[\d*\] ?|\{[\w; ]+\} |(?:As )?[sS]tring +)"

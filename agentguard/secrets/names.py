@@ -32,7 +32,7 @@ _NOT_SECRET = _words("""
     index item record entity node asset image content message event group thread job build version restore search
     websocket recaptcha pad eos bos unk mask contract device upload flag feature config setting kms lease fencing
     socket action registration update creation import export dkim indexnow unit product
-    forward backward continue task
+    authenticity progress forward backward continue task
 """)
 _NEVER_SECRET = _words("public publishable anon hashed encrypted example dummy fake mock placeholder csrf xsrf")
 _SENT_TO_BROWSERS = tuple(map(_words, ("algolia search", "segment write", "analytics write", "rudderstack write")))

@@ -12,7 +12,7 @@ _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
 _SAMPLE = 8 * 1024
 _MARKERS = (b"agentguard:allow", b"gitleaks:allow", b"pragma: allowlist secret")
-_CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map"
+_CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map sol ex exs zig"
 _TEST_FOLDERS = "test tests testing testdata test-data test_data fixtures spec mocks examples"
 _TEST_FILES = ("/test_", "/conftest.", "_test.", ".test.", ".spec.", "/examples-")
 

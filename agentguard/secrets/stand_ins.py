@@ -26,9 +26,10 @@ _OPAQUE = (
 _SYNTAX = (
     r"\$[A-Za-z_][\w:./-]*$|%\w+%$|@[\w.]+@$|__\w+__$|[<{\[(].*[>}\])]$|<[\w -]+$|.*\{\w*\}|.*<[\w -]+>",  # variables
     r"[A-Za-z_][\w.]{2,}[(\[](?:.*[)\]]$|['\"$]|[A-Za-z_.]*$)|.*\[\^?\w-\w|.*\\[wdsx]",  # calls and patterns
+    r"(?:process|import\.meta)\.env\b|[\w.]+\?\.[A-Za-z]|[12&]>[/&]",  # members and redirections
     r"[A-Z]:[\\/]|//?[a-z.]{3,}/|.*\.(?:json|ya?ml|pem|key|txt|p12|env|js|ts|py|md|html|png|svg|com|crt)$",  # files
     r"0x[0-9a-fA-F]{40}$|#[0-9a-fA-F]{6,8}$|\d{4}-\d\d-\d\d",  # wallet addresses, colours and dates
-    r"[$~]?\d[\d.,]*[kKM+]?/[A-Za-z/]+$|(?i:x?chacha20|argon2|aes-?\d{3})",  # prices and rates, and ciphers
+    r"~?\$?\d[\d.,]*[kKM+]?/[A-Za-z/]+$|(?i:x?chacha20|argon2|aes-?\d{3})",  # prices and rates, and ciphers
     r"[\w.+-]*@(?:[\w.-]+\.[a-z]{2,10}\b|\d+\.\d+\.)|//[\w@-]+\.",  # hosts
     r"[+-]?[A-Z][A-Z_]{3,}=[^=]|[a-z][a-z_]{3,}=[^=]",  # the next setting
     r"[a-z-]*(?:ref|vault|secrets?|keychain|store|-sm):|[a-z]{2,}/[a-z]{3,}/",  # places in a secret store

@@ -144,10 +144,24 @@ def test_a_column_is_read_below_a_title():
 
 def test_the_doubtful_tier():
     assert seen("password: " + "sunflower" + "77") == ["password?:1"]
+    assert seen("vault://:key_" + "1234@acme.io/main") == ["url-password?:1"]
     assert seen(f"key = '{KEY}'") == ["generic-key?:1"]
     assert seen(f"password: {CHOSEN}", "tests/login.yaml") == ["password?:1"]
     assert seen(f"password: {CHOSEN}", "test-agent/login.yaml") == ["password:1"]
     assert seen(TOKEN, "tests/login.yaml") == ["github-token:1"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("score.py", 'result = {"pass": h2_count >= 3}'),
+        ("notes.md", "this.secretKey = process.env.C2P_SECRET_KEY!;"),
+        ("notes.md", "var token = request.Meta?.Token2;"),
+        ("run.sh", 'HERE="$(cd "$1" && pwd 2>/dev/null)"'),
+    ],
+)
+def test_code_does_not_even_warn(path, text):
+    assert seen(text, path) == []
 
 
 def test_keys_that_are_sent_to_browsers_only_warn():
