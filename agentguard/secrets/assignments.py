@@ -15,7 +15,8 @@ _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz01234567
 _VALUE = r"""(?P<quote>["'`])(?:(?P=quote){2})?(?P<quoted>[^\n]*?)(?:(?P=quote)|\Z)|(?P<bare>[^\s"'`]+)"""
 _SCHEME = r"""(?i)["'`]?(?:bearer|token|basic|bot|key|api-?key|ssws) +(?:["'] ?[+.] ?)?"""
 _BARE_END = r"[&;,][\w .-]{1,30}[=:]|&\w+;|</|\]\]>|<br|[,;|]\w*$|\x1b|\0"
-_SHARED_FILE = r"(?:alt=media|\.(?:png|jpe?g|gif|svg|webp|mp4|pdf)\?)\S*\Z"  # its token opens only that file
+# These open only one file or one meeting, and are meant to be passed on.
+_SHARED_LINKS = {"token": r"(?:alt=media|\.(?:png|jpe?g|gif|svg|webp|mp4|pdf)\?)\S*\Z", "pwd": r"zoom\.us/j/\d+\?\Z"}
 _LOCAL_LINK = r"//(?:localhost|127\.0\.0\.1):\d+/\?\Z"  # its key lasts as long as one run of a local page
 _API_DOCUMENTATION = ("* ", ">>> ")
 _PLURALS = ("keys", "tokens", "secrets", "passwords")
@@ -64,7 +65,7 @@ def _role(lead: str, name: str, following: str) -> str:
     in_path = lead.endswith("/") and not lead.endswith("//") and not following.startswith(("=", " -"))
     in_resource_name = lead.endswith((":", "image: ")) and following.startswith(":") and following[:2] != ": "
     in_type_name = lead.endswith("::") and following.startswith('"')
-    in_shared_link = name == "token" and lead.endswith(("?", "&", ";")) and re.search(_SHARED_FILE, lead)
+    in_shared_link = name in _SHARED_LINKS and lead.endswith(("?", "&", ";")) and re.search(_SHARED_LINKS[name], lead)
     is_verdict = name == "PASS" and len(lead.rpartition("\n")[2].split()) > 1  # unlike `ENV PASS v`
     is_verb = (name in ("pass", "Pass") or is_verdict) and following[:1] == " " and following[1:2] not in ("=", ":")
     if is_verb or in_path or in_resource_name or in_type_name or in_shared_link:

@@ -30,7 +30,7 @@ def private_key(data: bytes, at: int) -> Iterator[Hit]:
     if len(body) < 60 or not looks.is_random(body[-200:] if b"OPENSSH" not in data[start:at] else body[80:220]):
         return
     end += opening
-    cut = b"..." in data[end : end + 12] and len(body) < 300
+    cut = (b"..." in data[end : end + 12] or data.startswith(b".", end)) and len(body) < 300
     if footer and footer.start() - end < 200:
         end = footer.end()
     tier = (
