@@ -83,6 +83,22 @@ def large_commit(folder: Path, files: int) -> Path:
     return folder
 
 
+def long_files(folder: Path, lines: int) -> Path:
+    """An agent with this many more lines in each kind of file that has a reader of its own."""
+    shutil.copytree(EXAMPLE, folder)
+    templates = {
+        "CLAUDE.md": PROSE,
+        ".gitignore": "cache-{n}/*.tmp\n",
+        ".env.example": "SERVICE_{n}_URL= # where it runs\n",
+        "template.yaml": "note_{n}: [a, b]\n",
+        "dashboard.yaml": "note_{n}: [a, b]\n",
+    }
+    for name, line in templates.items():
+        write(folder / name, "".join(line.format(n=number) for number in range(lines)), "a")
+    skills(folder / ".claude" / "skills", 1, lines)
+    return folder
+
+
 def long_history(folder: Path, commits: int) -> Path:
     folder.mkdir()
     git(folder, "init", "-q", "-b", "main")

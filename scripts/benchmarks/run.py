@@ -68,10 +68,11 @@ def scans(work: Path) -> None:
 
 
 def growth(work: Path) -> None:
-    def tenfold(title: str, command: str, make: Callable[[Path, int], Path]) -> None:
-        jobs = {f"{size:,}": Job(command, make(work / f"{make.__name__}-{size}", size)) for size in (1_000, 10_000)}
-        compare(title, jobs, 3, against="1,000")
+    def tenfold(title: str, command: str, make: Callable[[Path, int], Path], usual: int = 1_000) -> None:
+        jobs = {f"{size:,}": Job(command, make(work / f"{make.__name__}-{size}", size)) for size in (usual, 10 * usual)}
+        compare(title, jobs, 3, against=f"{usual:,}")
 
+    tenfold("An agent, by lines in each file", "agentguard check", inputs.long_files, 300)
     tenfold("A commit, by files added", HOOK, inputs.large_commit)
     tenfold("History, by commits", "agentguard check --history", inputs.long_history)
     cost = measure(Job("agentguard check .", inputs.gigabyte(work / "huge"), FOUND_OR_NOT))
