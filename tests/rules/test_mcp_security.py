@@ -20,6 +20,10 @@ def cases(**named):
     joined=python_tool('words = ["ls"]\nwords.append(name)\nsubprocess.getoutput(" ".join(words))'),
     substituted=python_tool('import string\nos.system(string.Template("ls $a").substitute(a=name))'),
     captured=python_tool('match name.split():\n    case ["ls", place]:\n        os.system(f"ls {place}")'),
+    newer_f_string=python_tool(
+        r"""os.system(f"ls {"\n".join(names)} {'a' if names else "it's"}")""", "names: list[str]"
+    ),
+    nul_in_a_literal=script_tool("execSync(`ls\0${name}`);"),
     explicit_shell=python_tool('subprocess.run(["bash", "-c", name])'),
     asyncio=python_tool("asyncio.create_subprocess_shell(name)"),
     aliased=python_tool("from os import system as go\ngo(name)"),

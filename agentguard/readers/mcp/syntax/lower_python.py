@@ -1,42 +1,28 @@
 """Python source to the shared form."""
 
 import ast
-import re
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from agentguard.errors import UnreadableError
 from agentguard.readers.mcp.syntax import form
 from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
+from agentguard.readers.mcp.syntax.python_syntax import parse
 from agentguard.readers.text import Text
 
 _OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}
 _COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in"}
 _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
-# Python 3.11 cannot parse `def f[T](` or `type X =`, which mean nothing at run time.
-_TYPE_PARAMETERS = (
-    r"\b((?:def|class) \w{1,99})\[[^\n(]{1,200}\](?=[(:])|(?m:^)type (\w{1,99})(?:\[[^\n=]{1,200}\])?( =)"
-)
 
 
 def lower(text: Text) -> Node:
     try:
         lowering, is_lazy = _Lowering(text), form.is_lazy(text.content)
-        return form.Block([lowering.at_top(node, is_lazy) for node in _parse(text.content).body])
+        return form.Block([lowering.at_top(node, is_lazy) for node in parse(text.content).body])
     except SyntaxError as error:
         raise UnreadableError(text.at(error.lineno or 0), "it has a syntax error, or needs a newer Python") from None
     except (ValueError, RecursionError, MemoryError):
         raise UnreadableError(text.at(), "Python cannot parse it") from None
-
-
-def _parse(source: str) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about the file's escape sequences, which are not our subject
-        try:
-            return ast.parse(source)
-        except SyntaxError:
-            return ast.parse(re.sub(_TYPE_PARAMETERS, r"\1\2\3", source))
 
 
 class _Lowering:
@@ -92,7 +78,7 @@ class _Lowering:
     def annotation(self, node: ast.expr | None) -> Node | None:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             try:
-                (statement,) = _parse(node.value).body
+                (statement,) = parse(node.value).body
             except (SyntaxError, ValueError):
                 return form.Opaque()
             return self.node(statement)

@@ -12,7 +12,8 @@ _TYPES = ("type_annotation", "type_arguments", "type_parameters", "type_alias_de
 
 
 def parse(text: Text) -> Node:
-    root = Parser(_language(text.path.rpartition(".")[2])).parse(text.content.encode("utf-8", "replace")).root_node
+    source = text.content.replace("\0", " ").encode("utf-8", "replace")  # the grammar takes NUL for the end
+    root = Parser(_language(text.path.rpartition(".")[2])).parse(source).root_node
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()

@@ -1,0 +1,34 @@
+"""Parse Python, also where it uses syntax that is newer than the running interpreter."""
+
+import ast
+import re
+import warnings
+
+# Python 3.11 cannot parse `def f[T](` or `type X =`, which mean nothing at run time.
+_TYPE_PARAMETERS = (
+    r"\b((?:def|class) \w{1,99})\[[^\n(]{1,200}\](?=[(:])|(?m:^)type (\w{1,99})(?:\[[^\n=]{1,200}\])?( =)"
+)
+_INNER_STRING = r""""(?:[^"\\\n]|\\.){0,200}+"|'(?:[^'\\\n]|\\.){0,200}+'"""
+_FIELD = rf"""\{{(?:{_INNER_STRING}|[^{{}}"'\n]|\{{[^{{}}\n]{{0,200}}+\}}){{1,300}}+\}}"""
+_F_STRING_PART = rf"\\.|\{{\{{|{_FIELD}|(?!(?P=quote))[^\\]"
+_F_STRING = rf"""(?<![\w"'%-])(?i:r?fr?)(?P<quote>"{{3}}|'{{3}}|"|')(?:{_F_STRING_PART}){{0,5000}}+(?P=quote)"""
+
+
+def parse(source: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the file's escape sequences, which are not our subject
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            older = re.sub(_TYPE_PARAMETERS, r"\1\2\3", source)
+            return ast.parse(re.sub(_F_STRING, _with_plain_fields, older))
+
+
+def _with_plain_fields(f_string: re.Match[str]) -> str:
+    """Before 3.12, a string inside a field cannot hold a backslash or use the quote of the f-string."""
+    quote = "'" if f_string["quote"][0] == '"' else '"'
+
+    def requoted(inner: re.Match[str]) -> str:
+        return quote + re.sub(r"""\\.|["'#]""", " ", inner[0][1:-1]) + quote
+
+    return re.sub(rf"\{{\{{|{_FIELD}", lambda field: re.sub(_INNER_STRING, requoted, field[0]), f_string[0])
