@@ -44,7 +44,8 @@ def is_random(value: str) -> bool:
     text = "".join(chunks)
     if len(text) < 10 or text.isdigit() or max(map(len, re.split(r"[-_./:]", value))) < 5 or is_patterned(value):
         return False
-    if len(longest := max(chunks, key=len)) > max(len(text) / 2, 10) and is_patterned(longest):  # after a real prefix
+    body = max(chunks, key=len)  # a real prefix may stand before a made-up body
+    if body != value and len(body) > max(len(text) / 2, 10) and is_patterned(body):
         return False
     if _is_hex(text):
         return len(text) >= 16

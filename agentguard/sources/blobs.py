@@ -40,9 +40,10 @@ class Blobs:
 
     def read_ahead(self, object_ids: Sequence[str]) -> None:
         """Ask for many small objects at once, since waiting for each reply takes longer than reading it."""
+        wanted = [object_id for object_id in object_ids if object_id not in self._recent]
         with suppress(UnreadableError):  # `read` meets it again, and knows the path
-            for start in range(0, len(object_ids), _AT_ONCE):
-                batch = object_ids[start : start + _AT_ONCE]
+            for start in range(0, len(wanted), _AT_ONCE):
+                batch = wanted[start : start + _AT_ONCE]
                 self._ask(batch)
                 for object_id in batch:
                     self._ahead[object_id] = self._reply("", _SMALL)
