@@ -47,8 +47,10 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
     project = scope.project
     severity = None if not server and not any(survey(it)[0] for it in project.scopes) else SOFT
     for gap in gaps:
-        unread = Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity)
-        yield Finding(gap.at, gap.cause, _START) if gap.is_probe else unread
+        if gap.is_probe:
+            yield Finding(gap.at, gap.cause, _START)
+        else:
+            yield Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity)
     if not server:
         yield from _unscored(project, gaps)
     elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it

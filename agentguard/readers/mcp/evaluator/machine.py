@@ -251,26 +251,22 @@ def _class(machine: Machine, node: form.Class, frame: Frame) -> Value:
             continue
         if not isinstance(field.value, form.Function | form.Decorate):
             kind.fields[field.name] = machine.later(field.value, frame)
-        elif isinstance(method := _method(machine, field.value, frame, body), Closure):
+        elif isinstance(method := _definition(machine, field.value, frame, body), Closure):
             kind.fields[field.name] = machine.closures[method.function] = method._replace(owner=kind)
         else:
             kind.fields[field.name] = method
     return kind
 
 
-def _method(machine: Machine, node: form.Node, frame: Frame, body: Frame) -> Value:
-    if not isinstance(node, form.Decorate) or not frame.module.is_python:
-        return machine.evaluate(node, frame)
-    decorator = machine.evaluate(node.decorator, body)
-    return _decorated(machine, node, frame, decorator, _method(machine, node.target, frame, body))
+def _definition(machine: Machine, node: form.Node, frame: Frame, class_body: Frame | None) -> Value:
+    if class_body and isinstance(node, form.Decorate) and frame.module.is_python:
+        return _decorate(machine, node, frame, class_body)
+    return machine.evaluate(node, frame)
 
 
-def _decorate(machine: Machine, node: form.Decorate, frame: Frame) -> Value:
-    decorator = machine.evaluate(node.decorator, frame)
-    return _decorated(machine, node, frame, decorator, machine.evaluate(node.target, frame))
-
-
-def _decorated(machine: Machine, node: form.Decorate, frame: Frame, decorator: Value, target: Value) -> Value:
+def _decorate(machine: Machine, node: form.Decorate, frame: Frame, class_body: Frame | None = None) -> Value:
+    decorator = machine.evaluate(node.decorator, class_body or frame)
+    target = _definition(machine, node.target, frame, class_body)
     if isinstance(decorator, Foreign):
         if not isinstance(target, Closure):
             return target
