@@ -13,7 +13,7 @@ from agentguard.secrets.names import KEY, PASSWORD, VAGUE, role_of
 _BEFORE, _AFTER = 160, 500
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 _VALUE = r"""(?P<quote>["'`])(?:(?P=quote){2})?(?P<quoted>[^\n]*?)(?:(?P=quote)|\Z)|(?P<bare>[^\s"'`]+)"""
-_SCHEME = r"""(?i)["'`]?(?:bearer|token|basic|bot|key|api-?key|ssws) +(?:["'] ?[+.] ?)?"""
+_SCHEME = r"""(?i)["'`]?(?:bearer|token|basic|bot|key|api-?key|ssws) +(?:["'] ?[+.] ?|%s["'] % |\{\}["']\.format\()?"""
 _BARE_END = r"[&;,][\w .-]{1,30}[=:]|&\w+;|</|\]\]>|<br|[,;|]\w*$|\x1b|\0"
 # These open only one file or one meeting, and are meant to be passed on.
 _SHARED_LINKS = {"token": r"(?:alt=media|\.(?:png|jpe?g|gif|svg|webp|mp4|pdf)\?)\S*\Z", "pwd": r"zoom\.us/j/\d+\?\Z"}

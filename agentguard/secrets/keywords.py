@@ -17,10 +17,14 @@ def _cased(words: str) -> str:
 
 _KEYS = _cased("key token auth authorization bearer credential creds") + " _PAT _pat"
 _PASSWORDS = _cased("secret password passwd passphrase passcode passwort senha pwd psk")
-_PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw"""
+_PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw masterauth"""
 _COMMANDS = (
     " -u ,--user,mysql,sshpass,redis-cli,mongosh,sqlcmd, login -,SecureString ,IDENTIFIED ,identified by,login(,Auth(,"
-    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login,chpasswd,htpasswd -,smbclient ,sqlplus "
+    "auth=(,Credential(,Credentials(,getConnection(,@tcp(,| docker login,chpasswd,htpasswd -,smbclient ,sqlplus ,"
+    "| sudo -S,NCRYPTED PASSWORD ,ncrypted password ,_superuser(,create_user(,set_password(,crypt.hash,hashpw(,"
+    "ogin:,redentials:,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(,createHmac(,hmac.new(,Fernet(,cookieParser(,"
+    "wandb login ,vault login ,basic_auth(,new PDO(,new mysqli(,mysqli_connect(,mysql.connect(,new Sequelize(,btoa(,"
+    "Buffer.from(,b64encode(,ldapsearch ,mosquitto_,rabbitmqctl "
 )
 # Labels in other languages. The first letter is left off where it has two cases.
 PASSWORD_LABELS = ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль", "ontraseña", "ot de passe", "ennwort")

@@ -52,7 +52,7 @@ _ABOUT_A_SECRET = _words("""
 @lru_cache(maxsize=4096)
 def role_of(name: str, previous: str = "") -> str:
     """PASSWORD, SECRET, KEY, VAGUE or nothing. `previous` is the word before it, as in "API key"."""
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("Auth", "_auth"))]
+    words = _words_in(name)
     if len(words) == 1 and previous:
         words.insert(0, previous.lower())
     if not _NEVER_SECRET.isdisjoint(words) or name == "1Password":
@@ -68,6 +68,15 @@ def role_of(name: str, previous: str = "") -> str:
                 return ""
             return role if name.isupper() and place and len(suffixes) == 1 else VAGUE
     return ""
+
+
+def may_label_a_secret(name: str) -> bool:
+    """In a group of credentials, `search` labels one, and `id`, `hash` or `public` do not."""
+    return not any(word in _ABOUT_A_SECRET or word in _NEVER_SECRET for word in _words_in(name))
+
+
+def _words_in(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("Auth", "_auth"))]
 
 
 def _role(word: str, before: str, name: str) -> str:

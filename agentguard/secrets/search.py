@@ -133,6 +133,10 @@ def _by_name(data: bytes, places: dict[str, list[Place]], is_code: bool) -> Iter
 
                 if hit := assignments.find(data, start + 1, is_code):
                     yield hit
+                if data[end : end + 1] in (b"s", b"S") and data[end + 1 : end + 3].strip(b"\"' ")[:1] in b":=]":
+                    from agentguard.secrets import groups
+
+                    yield from groups.find(data, end + 1)
 
 
 def _may_hold_key(text: bytes) -> bool:

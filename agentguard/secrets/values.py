@@ -28,6 +28,8 @@ def judge(value: str, role: str, may_be_code: bool = False) -> int:
     tier = _by_look(value, role, may_be_code)
     if not tier or looks.is_documented(value) or stand_ins.is_something_else(value):
         return HARMLESS
+    if role == KEY and (pair := re.fullmatch(r"[a-z]{2,12}:(.+)", value)) and not judge(pair[1], PASSWORD):
+        return HARMLESS  # a user's name does not make a stand-in real
     if len(value) % 4 == 0 and re.fullmatch(r"[A-Za-z0-9+/]+=*", value):
         decoded = from_base64(value.encode()).strip()
         if is_text(decoded):
