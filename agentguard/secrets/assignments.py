@@ -7,7 +7,7 @@ from functools import lru_cache
 from agentguard.secrets import links, values
 from agentguard.secrets.escapes import BACKSLASH, Unescaped, without_colours
 from agentguard.secrets.hits import CUT_MARKS, DOUBTFUL, Hit
-from agentguard.secrets.looks import is_random, word_share
+from agentguard.secrets.looks import is_plainly_random, is_random, word_share
 from agentguard.secrets.names import KEY, PASSWORD, VAGUE, role_of
 
 _BEFORE, _AFTER = 160, 500
@@ -52,7 +52,7 @@ def _find(raw_before: bytes, raw_after: bytes, is_code: bool) -> Hit | None:
         tier = values.judge(value, role, may_be_code=is_code and not quoted)
         if is_sample or is_public or (tier and in_binary and word_share(value) > 0.45):
             tier = min(tier, DOUBTFUL)
-        if tier and (sure or (len(value) >= 20 and is_random(value) and word_share(value) < 0.35)):
+        if tier and (sure or is_plainly_random(value)):
             return values.hit(plain.raw_offset(start), plain.raw_offset(start + len(value)), value, role, tier)
     if role != VAGUE and (earlier := links.before_name(lead)) is not None:
         value, start, _ = _value_at(lead, earlier)

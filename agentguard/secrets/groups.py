@@ -24,7 +24,7 @@ def find(data: bytes, name_end: int) -> Iterator[Hit]:
         return
     following = data[name_end : name_end + _LONGEST_GROUP].decode("latin-1")
     for label, start, value in _members(line[: name.start()], following):
-        is_drawn = len(value) >= 20 and looks.is_random(value) and looks.word_share(value) < 0.35
+        is_drawn = looks.is_plainly_random(value)
         is_chosen = role == PASSWORD and label  # a plain list of passwords names the ones to refuse
         if (is_drawn or is_chosen) and may_label_a_secret(label) and values.judge(value, role) == CONFIDENT:
             hit = values.hit(name_end + start, name_end + start + len(value), value, role, CONFIDENT)

@@ -107,7 +107,8 @@ def before_name(lead: str) -> int | None:
     """Where in `lead` the value starts, if it comes first."""
     signs = (
         ("value", _VALUE_THEN_NAME),
-        (" | ", _VALUE_THEN_COMMAND),
+        ("echo ", _VALUE_THEN_COMMAND),
+        ("printf ", _VALUE_THEN_COMMAND),
         ("forHTTP", _VALUE_THEN_HEADER),
         (" as ", _VALUE_THEN_PROSE),
     )

@@ -13,7 +13,7 @@ _FOLLOWERS = (
 _COMMON_PAIRS = frozenset(entry[0] + letter for entry in _FOLLOWERS.split() for letter in entry[2:])
 _SHORT_WORDS = frozenset({"api", "key", "the", "and", "for", "not", "get", "set", "new", "foo", "bar", "pwd", "dev"})
 _KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
-_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 
 # Fragments of the sample values in vendors' manuals and in standards, which people copy everywhere.
 _DOCUMENTED = (
@@ -51,12 +51,17 @@ def is_random(value: str) -> bool:
         return len(text) >= 16
     if word_share(value) > (0.6 if len(text) >= 16 and not text.isalpha() else 0.42):
         return False
-    pieces = re.findall(rf"{_PIECE}|\d+", value)
+    pieces = re.findall(rf"{PIECE}|\d+", value)
     if len(pieces) - len(chunks) >= len(text) / 8:
         return True
     # With few changes of case or digits, only letters that no language would put together show chance.
     pairs = [one + two for piece in pieces if piece.isalpha() for one, two in pairwise(piece.lower())]
     return len(pairs) >= 14 and sum(pair not in _COMMON_PAIRS for pair in pairs) > 0.42 * len(pairs)
+
+
+def is_plainly_random(value: str) -> bool:
+    """The stricter test, for a value that is only loosely tied to a credential's name."""
+    return len(value) >= 20 and is_random(value) and word_share(value) < 0.35
 
 
 def is_patterned(value: str) -> bool:
@@ -77,7 +82,7 @@ def word_share(value: str) -> float:
     in_words = letters = 0
     chunks = re.findall(r"[A-Za-z0-9]+", value[:400])
     for chunk in chunks:
-        pieces = re.findall(_PIECE, chunk)
+        pieces = re.findall(PIECE, chunk)
         if _is_hex(chunk) and not chunk.isalpha():
             letters += len(chunk) if pieces else 0
             continue

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from agentguard.secrets.looks import PIECE
+
 PASSWORD, SECRET, KEY, VAGUE = "password", "secret", "key", "vague"
 
 
@@ -76,7 +78,7 @@ def may_label_a_secret(name: str) -> bool:
 
 
 def _words_in(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace("Auth", "_auth"))]
+    return [word.lower() for word in re.findall(PIECE, name.replace("Auth", "_auth"))]
 
 
 def _role(word: str, before: str, name: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from agentguard.secrets import scanner
+from agentguard.secrets import keywords, positions, scanner
 from agentguard.secrets.formats import FORMATS, rotate_at
 from agentguard.secrets.scanner import scan
 from tests.secrets import corpus
@@ -208,3 +208,8 @@ def test_plain_prose_loads_no_detector():
     )
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert loaded.split() == ["formats", "hits", "keywords", "scanner", "search"]
+
+
+def test_every_command_keyword_has_a_position_and_every_position_a_keyword():
+    placed = [*positions._AFTER, *positions._KEY_AFTER, *positions._BEFORE]
+    assert sorted(word.encode() for word in keywords._ROUTES["command"]) == sorted(placed)
