@@ -66,9 +66,10 @@ class Project:
 
     @cached_property
     def judged(self) -> list[str]:
-        """The paths under judgement: those that the commit changes or deletes, or else all in focus."""
+        """The paths to check: those that the commit changes or deletes, with links to them, or else all in focus."""
         if self.change:
-            candidates = sorted(path for path in self.change.paths if paths.within(path, self.focus))
+            touched = self.change.paths | self.change.aliases.links
+            candidates = sorted(path for path in touched if paths.within(path, self.focus))
         else:
             candidates = [self.focus] if self.files.mode(self.focus) else self.files.under(self.focus)
         return self.included(candidates)

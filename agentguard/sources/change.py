@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agentguard import paths
 from agentguard.sources.git import Repository
+from agentguard.sources.links import aliases, links_in
 from agentguard.sources.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
 
 RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
@@ -17,11 +18,12 @@ class Difference(NamedTuple):
 
 
 class Change:
-    def __init__(self, snapshot: StoredSnapshot, parents: Sequence[PatchedSnapshot]) -> None:
+    def __init__(self, snapshot: StoredSnapshot, parents: Sequence[PatchedSnapshot], links: Sequence[str] = ()) -> None:
         self.snapshot = snapshot
         self.parents = parents
         # What a merge takes whole from one side is already committed, so it is no part of the change.
         self.paths = frozenset(parents[0].patched).intersection(*(parent.patched for parent in parents[1:]))
+        self.aliases = aliases(snapshot, links, self.paths)
 
     def adds(self, path: str) -> bool:
         return all(parent.entry(path) is None for parent in self.parents)
@@ -42,17 +44,19 @@ class Change:
 
 
 def staged_change(repository: Repository, meanwhile: Callable[[], object] = lambda: None) -> Change:
-    """The index against HEAD, and against the other parents of a merge. It is never listed, only compared."""
+    """The index against HEAD, and against the other parents of a merge. It is listed only for its symlinks."""
     heads = [repository.head, *repository.merge_heads()]
     # A path from `git add -N` is in the index, but will not be committed.
     query = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF)
     running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
+    listing = repository.start("ls-files", "--stage", "-z", "--full-name", "--", ":/")
     committed = CommitSnapshot(repository, repository.head)
     committed.blobs.start()  # while the comparison runs
     meanwhile()
     diffs = [parse_diff(process.output()) for process in running]
     snapshot = PatchedSnapshot(committed, {item.path: item.new for item in diffs[0]})
-    return Change(snapshot, [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)])
+    parents = [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)]
+    return Change(snapshot, parents, links_in(listing.output()))
 
 
 def committed_change(repository: Repository, start: str, end: str) -> Change:
@@ -60,7 +64,8 @@ def committed_change(repository: Repository, start: str, end: str) -> Change:
     base = repository.text("merge-base", start, end, accept=(0, 1)) if start else ""
     snapshot = CommitSnapshot(repository, end)
     diff = repository.run("diff-tree", "-r", *RAW_DIFF, base or empty_tree(repository), end, "--")
-    return Change(snapshot, [_parent(snapshot, parse_diff(diff), base)])
+    links = links_in(repository.run("ls-tree", "-r", "-z", "--full-tree", end))
+    return Change(snapshot, [_parent(snapshot, parse_diff(diff), base)], links)
 
 
 def empty_tree(repository: Repository) -> str:
