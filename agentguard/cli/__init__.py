@@ -62,10 +62,11 @@ def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
     from agentguard.cli.parser import Parser
+    from agentguard.docstrings import docstring
 
     name, *rest = arguments
     command = import_module(f"{__name__}.{name}")
-    parser = Parser(f"agentguard {name}", command.__doc__ or "", command.EXAMPLE)
+    parser = Parser(f"agentguard {name}", docstring(command), command.EXAMPLE)
     command.configure(parser)
     code: int = command.run(parser.parse_args(rest))
     return code

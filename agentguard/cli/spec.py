@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from agentguard import engine, paths, selection
 from agentguard.cli import _evidence, judging, output
 from agentguard.cli._skills import find_skills, say, write_new
+from agentguard.docstrings import docstring
 from agentguard.errors import UnreadableError, UsageError
 from agentguard.model import HARD, SOFT, Report
 from agentguard.readers.contracts import SPEC_FILE, Contract
@@ -49,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         actions.add_parser(
             "evidence",
             help="record and verify that a run met the acceptance list",
-            description=_evidence.__doc__,
+            description=docstring(_evidence),
             example=_evidence.EXAMPLE,
         )
     )

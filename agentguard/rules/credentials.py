@@ -12,6 +12,7 @@ from agentguard.readers.mcp_template import references
 from agentguard.readers.nodes import Node
 from agentguard.readers.secrets import secrets_in
 from agentguard.rules.declare import rule
+from agentguard.secrets.typed_keys import is_key, shown_name
 from agentguard.wording import listed
 
 # What Trinity injects, and what every shell has.
@@ -22,6 +23,7 @@ _PROVIDED_PREFIXES = ("TRINITY_", "GIT_", "OTEL_", "CLAUDE_CODE_")
 _SECTIONS = frozenset({"mcp_servers", "env_file", "config_files"})
 _GENERIC = frozenset({"API_KEY", "APIKEY", "SECRET", "TOKEN", "PASSWORD", "KEY", "KEY1", "KEY2"})
 _NO_EXAMPLE = "no .env.example"
+_NAME_THE_VARIABLE = "Write a variable's name between the braces, and its value in .env. Rotate a key that was pushed."
 
 
 def example_files(scope: Scope) -> list[Scope]:
@@ -55,12 +57,13 @@ def variables_are_in_the_example(agent: Scope) -> Iterator[Finding]:
     """
     required = _required(agent)
     if required and not agent.has(ENV_EXAMPLE):
-        yield _missing_example(agent, f"to list {listed(required)}, which MCP servers need")
+        yield _missing_example(agent, f"to list {listed(map(shown_name, required))}, which MCP servers need")
         return
     documented = {variable.name for variable in example_variables(agent)}
     for name, at in required.items():
         if name not in documented:
-            yield Finding(at, f"{name} is not in {ENV_EXAMPLE}")
+            fault = f"is not in {ENV_EXAMPLE}"
+            yield Finding(at, f"{shown_name(name)} {fault}", _remedy_for(name), identity=f"{name} {fault}")
 
 
 @rule("K-002", "credentials.manifest.complete", HARD, each=agents)
@@ -97,7 +100,9 @@ def variables_are_explained(agent: Scope) -> Iterator[Finding]:
     Remedy: Put a comment above each variable or group, saying what it is and where to get it.
     """
     if bare := [variable for variable in example_variables(agent) if not variable.explained]:
-        yield Finding(bare[0].at, f"no comment explains {listed(variable.name for variable in bare)}")
+        names = [variable.name for variable in bare]
+        message = f"no comment explains {listed(map(shown_name, names))}"
+        yield Finding(bare[0].at, message, identity=f"no comment explains {listed(names)}")
 
 
 @rule("K-004", "credentials.example.placeholders", SOFT, each=example_files)
@@ -161,9 +166,14 @@ def _undeclared(agent: Scope) -> Iterator[Finding]:
     declared, unread = _declared_names(block), names_in(block["required"])
     for name, at in required.items():
         if name not in declared:
-            message = f"{name} is not declared under credentials in template.yaml"
+            message = f"{shown_name(name)} is not declared under credentials in template.yaml"
             aside = ": Trinity does not read `credentials.required`" if name in unread else ""
-            yield Finding(at, message + aside, identity=name, fault=f"undeclared {name}")
+            yield Finding(at, message + aside, _remedy_for(name), identity=name, fault=f"undeclared {shown_name(name)}")
+
+
+def _remedy_for(name: str) -> str:
+    """Declaring a key, as the rule's own remedy says, would copy it into more files."""
+    return _NAME_THE_VARIABLE if is_key(name) else ""
 
 
 def _declared_names(block: Node) -> set[str]:

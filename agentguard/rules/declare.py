@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
+from agentguard.docstrings import docstring
 from agentguard.model import Evidence, Finding, Rule, Severity
 from agentguard.project import Scope
 
@@ -40,7 +41,7 @@ def rule(
     """
 
     def declare(judge: Judge[Subject]) -> Judge[Subject]:
-        title, *body = (" ".join(paragraph.split()) for paragraph in (judge.__doc__ or code).split("\n\n"))
+        title, *body = (" ".join(paragraph.split()) for paragraph in (docstring(judge) or code).split("\n\n"))
         remedy = body.pop().removeprefix("Remedy: ") if body and body[-1].startswith("Remedy: ") else ""
         described = Rule(code, dotted_id, severity, title.removesuffix("."), "\n\n".join(body), remedy)
         register(Check(described, each, judge, claude_only, standing, apart))

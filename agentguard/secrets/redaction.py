@@ -7,19 +7,24 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from agentguard.config import SecretPattern
 from agentguard.model import Finding, Report
-from agentguard.secrets.scanner import Secret, scan_bytes
+from agentguard.secrets import typed_keys
+from agentguard.secrets.scanner import scan_bytes
 
 
-def redact(text: str, extra: Sequence[SecretPattern] = ()) -> str:
-    """The text with each secret, sure or doubtful, allowed or not, replaced by its kind. Lines keep their numbers."""
+def redact(text: str, extra: Sequence[SecretPattern] = (), known: Mapping[str, str] | None = None) -> str:
+    """The text with each secret, sure or doubtful, allowed or not, replaced by its kind. Lines keep their numbers.
+
+    `known` has the kinds of values that were found elsewhere.
+    """
     content = text.encode("utf-8", "surrogatepass")
     secrets = scan_bytes(content, extra=extra)
-    if not secrets:
+    kinds = dict.fromkeys(typed_keys.in_placeholders(content), typed_keys.KIND)
+    kinds |= {value: kind for value, kind in (known or {}).items() if value and value in text}
+    kinds |= {secret.value: secret.kind for secret in secrets}
+    if not kinds:
         return text
     kept, end = [], 0
-    for start, stop, kind in sorted(
-        [*((*secret.span, secret.kind) for secret in secrets), *_repeats(content, secrets)]
-    ):
+    for start, stop, kind in sorted([*((*secret.span, secret.kind) for secret in secrets), *_repeats(content, kinds)]):
         if start >= end:
             kept += [content[end:start], f"[redacted {kind}]".encode()]
         kept.append(b"\n" * content.count(b"\n", max(start, end), stop))
@@ -31,9 +36,9 @@ def redact(text: str, extra: Sequence[SecretPattern] = ()) -> str:
         return redacted_content.decode("utf-8", "replace")
 
 
-def _repeats(content: bytes, secrets: Sequence[Secret]) -> list[tuple[int, int, str]]:
+def _repeats(content: bytes, values: Mapping[str, str]) -> list[tuple[int, int, str]]:
     """A password that is named in one place is as secret where it stands alone."""
-    kinds = {secret.value.encode("utf-8", "replace"): secret.kind for secret in secrets}
+    kinds = {value.encode("utf-8", "replace"): kind for value, kind in values.items()}
     places = BytesAhoCorasick(list(kinds), MatchKind.LeftmostLongest).find_matches_as_indexes(content)
     return [(start, end, kinds[content[start:end]]) for _, start, end in places]
 

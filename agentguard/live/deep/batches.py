@@ -1,17 +1,17 @@
 """Group asks into requests. All text that leaves the machine is put together, and redacted, here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agentguard.config import SecretPattern
 from agentguard.live.deep import prompt
 from agentguard.profiles import INSTRUCTIONS, MANIFEST
 from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask, Document
-from agentguard.secrets.redaction import redact
 
 _SHARED = (MANIFEST, *INSTRUCTIONS)  # in the order in which they open a request
 _BYTES_PER_TOKEN = 3.5
 _TOKENS_PER_VERDICT = 150
+
+Redact = Callable[[str], str]
 
 
 class Batch(NamedTuple):
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
         return round(size / _BYTES_PER_TOKEN) + _TOKENS_PER_VERDICT * len(self.asks)
 
 
-def batched(asks: Iterable[Ask], patterns: Sequence[SecretPattern] = ()) -> list[Batch]:
+def batched(asks: Iterable[Ask], redact: Redact) -> list[Batch]:
     """The requests about whole agents come first, so that a small budget is not spent on skills alone."""
     groups: dict[tuple[str, str, str], list[Ask]] = {}
     contents: dict[str, str] = {}
@@ -39,20 +39,20 @@ def batched(asks: Iterable[Ask], patterns: Sequence[SecretPattern] = ()) -> list
         groups.setdefault((ask.subject.name if is_skill else "", ask.root, category), []).append(ask)
         for file in ask.subject.documents:
             if file.digest not in contents:
-                contents[file.digest] = _sendable(file, patterns)
-    return [_batch(groups[key], contents, patterns) for key in sorted(groups)]
+                contents[file.digest] = _sendable(file, redact)
+    return [_batch(groups[key], contents, redact) for key in sorted(groups)]
 
 
-def _sendable(file: Document, patterns: Sequence[SecretPattern]) -> str:
+def _sendable(file: Document, redact: Redact) -> str:
     """Redacted before it is cut, since half of a secret would not be recognised."""
-    content = redact(file.content, patterns)
+    content = redact(file.content)
     return content.encode()[:DOCUMENT_BYTES].decode(errors="ignore") if file.is_cut else content
 
 
-def _batch(asks: Sequence[Ask], contents: Mapping[str, str], patterns: Sequence[SecretPattern]) -> Batch:
+def _batch(asks: Sequence[Ask], contents: Mapping[str, str], redact: Redact) -> Batch:
     files = {file.name: file for ask in asks for file in ask.subject.documents}
     sent = {name: contents[file.digest] for name, file in files.items()}
-    blocks = {name: prompt.file_text(file, redact(name, patterns), sent[name]) for name, file in files.items()}
+    blocks = {name: prompt.file_text(file, redact(name), sent[name]) for name, file in files.items()}
     shared = [blocks.pop(name) for name in _SHARED if name in blocks]
-    checks = redact("\n\n".join(map(prompt.check_text, asks)), patterns)
+    checks = redact("\n\n".join(map(prompt.check_text, asks)))
     return Batch(asks, sent, shared, [*blocks.values(), checks])

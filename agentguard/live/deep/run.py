@@ -1,16 +1,19 @@
 """Answer a project's AI checks, before the engine runs them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from agentguard.errors import NotRun, Skip, UsageError
 from agentguard.live.deep import notes
 from agentguard.live.deep.batches import Batch, batched
 from agentguard.live.deep.cache import Cache
+from agentguard.live.deep.known_secrets import known_secrets
 from agentguard.live.deep.usage import Usage
 from agentguard.project import Project
 from agentguard.rules._ai import answers
 from agentguard.rules._ai.values import Ask, Question, Verdict
+from agentguard.secrets.redaction import redact
 from agentguard.wording import counted
 
 _NO_SDK = (
@@ -45,7 +48,9 @@ def consult(
     if not settings.refresh:
         _fill(asks, cache, settings.model)
     unanswered = [ask for ask in asks if isinstance(ask.answer, Skip)]
-    batches, cached = batched(unanswered, project.config.secrets_patterns), len(asks) - len(unanswered)
+    cached = len(asks) - len(unanswered)
+    known = known_secrets(project) if unanswered else {}
+    batches = batched(unanswered, partial(redact, extra=project.config.secrets_patterns, known=known))
     said: list[str] = []
     if settings.dry_run:
         said.extend(notes.plan(batches, cached, settings.model, settings.budget))

@@ -14,6 +14,7 @@ from agentguard.readers.json_file import read_json
 from agentguard.readers.mcp_template import MCP_TEMPLATE, REFERENCE
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules.declare import rule
+from agentguard.secrets.typed_keys import shown_name
 from agentguard.wording import counted, listed
 
 _SET_IN_FILE = r"""(?m)^[ \t]*+(?:export[ \t]++)?(\w++)[ \t]*+=[ \t]*+(?!""|'')[^\s#]"""
@@ -76,12 +77,14 @@ def credentials_are_present(clone: Clone) -> Iterator[Finding | Evidence]:
         in_file = set(re.findall(_SET_IN_FILE, env_file.content)) if env_file else set()
         unset = {name for name in names - in_file if not os.environ.get(name)}
         present, absent = present | (names - unset), absent | unset
-        yield from (Finding(at, f"{name} is not set") for name, at in needed.items() if name in unset)
+        for name, at in needed.items():
+            if name in unset:
+                yield Finding(at, f"{shown_name(name)} is not set")
     if not present and not absent:
         raise Skip("no variables are declared")
     message = f"{len(present)} of {counted(len(present) + len(absent), 'variable')} set"
-    unset_names = f"; not {listed(sorted(absent), 3)}" if absent else ""
-    yield Evidence(message + unset_names, {"set": sorted(present), "unset": sorted(absent)})
+    facts = {"set": sorted(map(shown_name, present)), "unset": sorted(map(shown_name, absent))}
+    yield Evidence(message + (f"; not {listed(facts['unset'], 3)}" if absent else ""), facts)
 
 
 def _roots(clone: Clone) -> list[str]:

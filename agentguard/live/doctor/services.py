@@ -13,6 +13,7 @@ from agentguard.readers import addresses
 from agentguard.readers.nodes import shown
 from agentguard.readers.services import KINDS, Service, declared_address, openapi_faults, service_manifests
 from agentguard.rules.declare import Check, rule
+from agentguard.secrets.typed_keys import shown_name
 
 _ADDRESS_FIELDS = ("health_url", "url", "host", "url_env")
 _NEEDS = {"path": ("path",), "openapi": ("openapi",), "build": ("build",), "test": ("test",), "health": _ADDRESS_FIELDS}
@@ -156,9 +157,8 @@ def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
         return
     from agentguard.live.doctor import probes  # ssl and http are slow to import
 
-    variable = service.text("url_env")
+    url, variable = os.environ.get(service.text("url_env"), ""), shown_name(service.text("url_env"))
     try:
-        url = os.environ.get(variable, "") if variable else ""
         address = addresses.from_url(url) if url else declared_address(service.node)
     except ValueError as error:
         yield Finding(at, f"the URL in {variable} {error}", f"Correct {variable}.")
