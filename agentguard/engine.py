@@ -8,13 +8,14 @@ from typing import NamedTuple
 from agentguard import paths
 from agentguard.config import BASELINE_FILE, CONFIG_FILE
 from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
+from agentguard.fingerprints import fingerprint, fingerprinted
 from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Report, Result, Rule, Status
 from agentguard.project import Project, Scope
 from agentguard.readers.manifest import runtime
 from agentguard.rules.declare import Check
 from agentguard.secrets.redaction import redacted
 from agentguard.sources.blobs import NOT_FETCHED
-from agentguard.suppression import Suppressions, fingerprint
+from agentguard.suppression import Suppressions
 from agentguard.wording import counted
 
 UNREADABLE = "unreadable"
@@ -141,11 +142,9 @@ def _combined(outcomes: Sequence[Outcome]) -> Outcome:
 
 
 def _labelled(rule: Rule, finding: Finding) -> Finding:
-    return finding._replace(
+    return fingerprinted(rule.code, finding)._replace(
         severity=min(finding.severity or rule.severity, rule.severity),
         remedy=finding.remedy or rule.remedy,
-        fingerprint=fingerprint(rule.code, finding),
-        identity="",
     )
 
 

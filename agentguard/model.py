@@ -63,6 +63,13 @@ class LineEdit(NamedTuple):
 Edit = IgnoreEdit | LineEdit
 
 
+class Former(NamedTuple):
+    """What a finding's fingerprint was made from in an earlier release. An empty field has not changed."""
+
+    identity: str = ""  # the identity or, if it had none, the message
+    code: str = ""
+
+
 class Finding(NamedTuple):
     """Where something is wrong, and what. It never holds a secret's value."""
 
@@ -77,6 +84,9 @@ class Finding(NamedTuple):
     commit: str = ""
     facts: Mapping[str, object] = NO_FACTS  # further JSON fields
     fingerprint: str = ""  # set by the engine
+    filed_under: str = ""  # the code in its fingerprint, where several rules report one finding; default: the rule's
+    formerly: tuple[Former, ...] = ()  # keeps old baseline entries working after a rewording or a change of code
+    former_fingerprints: frozenset[str] = frozenset()  # set by the engine, and never shown
 
 
 class Evidence(NamedTuple):

@@ -11,6 +11,7 @@ from agentguard.readers.manifest import agents, field, names_in
 from agentguard.readers.mcp_template import references
 from agentguard.readers.nodes import Node
 from agentguard.readers.secrets import secrets_in
+from agentguard.rules._secret_finding import secret_finding
 from agentguard.rules.declare import rule
 from agentguard.secrets.typed_keys import is_key, shown_name
 from agentguard.wording import listed
@@ -115,8 +116,7 @@ def values_are_placeholders(agent: Scope) -> Iterator[Finding]:
     """
     path = agent.files.resolve(agent.path(ENV_EXAMPLE)) or agent.path(ENV_EXAMPLE)
     for secret in secrets_in(agent.project, path):
-        at, message = Location(path, secret.line), f"{secret.name} in place of a placeholder"
-        yield Finding(at, message, identity=secret.value, fault=f"secret {at.line}", redaction=secret.kind)
+        yield secret_finding(path, secret, f"{secret.name} in place of a placeholder")
 
 
 @rule("S-010", "security.credentials.names", SOFT, each=agents)

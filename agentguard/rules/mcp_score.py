@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from agentguard import paths
+from agentguard.fingerprints import fingerprint, fingerprinted
 from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Location, Severity
 from agentguard.project import Project, Scope
 from agentguard.readers.mcp.survey import inquiry, survey
 from agentguard.rules import mcp_primitives, mcp_protocol, mcp_security  # noqa: F401  (they fill the rubric)
 from agentguard.rules._mcp_rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
 from agentguard.rules.declare import DECLARED, rule
-from agentguard.suppression import Suppressions, fingerprint
+from agentguard.suppression import Suppressions
 
 if TYPE_CHECKING:
     from agentguard.readers.mcp.picture import Gap, Server
@@ -87,7 +88,7 @@ class _Line:
         def counts(remark: Remark) -> bool:
             if not isinstance(remark, Finding):
                 return True
-            is_excused = suppressions.excuses(remark._replace(fingerprint=fingerprint(criterion.code, remark)))
+            is_excused = suppressions.excuses(fingerprinted(criterion.code, remark))
             return self.severity is not None and not is_excused and remark.at.path not in project.config.exclude
 
         self.by_item = [list(filter(counts, said)) for said in criterion.remarks(subject)]

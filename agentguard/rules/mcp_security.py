@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from agentguard import paths
-from agentguard.model import HARD, SOFT, Finding, Location
+from agentguard.model import HARD, SOFT, Finding
 from agentguard.readers.mcp import CODE, PATH, SHELL, TOOLS
 from agentguard.readers.secrets import is_committed, secrets_in
 from agentguard.rules._mcp_rubric import Remark, Subject, Unknown, criterion
+from agentguard.rules._secret_finding import secret_finding
 from agentguard.wording import listed
 
 if TYPE_CHECKING:
@@ -137,11 +138,5 @@ def _secrets(server: Server, subject: Subject) -> Iterator[Finding]:
         if project.change and path not in project.change.paths:
             continue
         for secret in (it for it in secrets_in(project, path) if it.confident):
-            yield Finding(
-                Location(path, secret.line),
-                f"{secret.name} in the server's source",
-                identity=secret.value,
-                fault=f"secret {secret.line}",
-                severity=SOFT if is_committed(project, secret) else None,
-                redaction=secret.kind,
-            )
+            finding = secret_finding(path, secret, f"{secret.name} in the server's source")
+            yield finding._replace(severity=SOFT) if is_committed(project, secret) else finding

@@ -1,7 +1,6 @@
 """Secrets in files, and files that are credentials."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.errors import UnreadableError
@@ -9,13 +8,13 @@ from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
 from agentguard.readers.layout import MCP, MCP_TEMPLATE
 from agentguard.readers.secrets import contents_of, is_committed, scan_ahead, secrets_in
+from agentguard.rules._secret_finding import secret_finding
 from agentguard.rules.declare import rule
 from agentguard.secrets.files import credential_by_name
 from agentguard.secrets.formats import rotate_at
-from agentguard.secrets.scanner import Secret, is_test
+from agentguard.secrets.scanner import is_test
 
 _COMMITTED_EARLIER = {"committed_earlier": True}
-_GUESSABLE_LENGTH = 20
 
 
 class File(NamedTuple):
@@ -97,7 +96,7 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
     """
     for secret in secrets_in(file.scope.project, file.path):
         if not secret.confident:
-            finding = _finding(file, secret)._replace(message=f"possible {secret.name}")
+            finding = secret_finding(file.path, secret, f"possible {secret.name}")
             yield finding._replace(facts=_COMMITTED_EARLIER) if is_committed(file.scope.project, secret) else finding
 
 
@@ -118,7 +117,7 @@ def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
     for secret in secrets_in(project, file.path):
         if not secret.confident:
             continue
-        finding = _finding(file, secret)
+        finding = secret_finding(file.path, secret, secret.name)
         where = f" in {place}" if (place := rotate_at(secret.kind)) else ""
         if is_committed(project, secret):
             remedy = f"Rotate it{where}: it is in the history already. Then take it out of the file."
@@ -127,27 +126,6 @@ def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
         elif not project.change:
             finding = finding._replace(remedy=f"{first_step} and, if it was ever pushed, rotate it{where}.")
         yield finding
-
-
-def _finding(file: File, secret: Secret) -> Finding:
-    at = Location(file.path, secret.line)
-    return Finding(at, secret.name, identity=_identity(file, secret), fault=f"secret {at.line}", redaction=secret.kind)
-
-
-def _identity(file: File, secret: Secret) -> str:
-    """Fingerprints are committed in the baseline, so each guess at a value that could be guessed is made slow."""
-    from agentguard.secrets.looks import is_random
-
-    is_drawn = len(secret.value) >= _GUESSABLE_LENGTH and is_random(secret.value)
-    return secret.value if is_drawn else _slow_digest(secret.value, file.path)
-
-
-@lru_cache(maxsize=4096)
-def _slow_digest(value: str, path: str) -> str:
-    from hashlib import scrypt
-
-    password, salt = (text.encode("utf-8", "backslashreplace") for text in (value, path))
-    return scrypt(password, salt=salt, n=2**12, r=8, p=1).hex()
 
 
 def _credential_by_name(scope: Scope, path: str) -> str:
