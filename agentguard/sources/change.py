@@ -49,7 +49,7 @@ def staged_change(repository: Repository, meanwhile: Callable[[], object] = lamb
     # A path from `git add -N` is in the index, but will not be committed.
     query = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF)
     running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
-    listing = repository.start("ls-files", "--stage", "-z", "--full-name", "--", ":/")
+    listing = repository.start("ls-files", "--stage", "-z")
     committed = CommitSnapshot(repository, repository.head)
     committed.blobs.start()  # while the comparison runs
     meanwhile()
