@@ -10,7 +10,7 @@ from agentguard.cli.parser import Parser
 from tests.support import PROJECT, Repo
 
 NEVER = {"git", "anthropic", "croniter", "apscheduler", "tree_sitter", "mcp", "jsonschema", "pathspec", "socket"}
-NEVER |= {"argparse", "subprocess"}
+NEVER |= {"argparse"}
 SLOW = {"yaml", "json", "tomllib", "dataclasses", "hashlib", "logging", "shutil"}
 LIST_MODULES = """
 import sys

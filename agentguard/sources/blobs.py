@@ -24,7 +24,7 @@ class Blobs:
         self._recent: dict[str, bytes] = {}  # several rules read each staged file
 
     def start(self) -> Process:
-        self._process = self._process or self._repository.start("cat-file", "--batch")
+        self._process = self._process or self._repository.start("cat-file", "--batch", interactive=True)
         return self._process
 
     def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
@@ -50,8 +50,12 @@ class Blobs:
 
     def _ask(self, object_ids: Sequence[str]) -> None:
         requests = self.start().pipes[0]
-        requests.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
-        requests.flush()
+        try:
+            requests.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
+            requests.flush()
+        except OSError:
+            self.close()
+            raise GitError("git cat-file stopped before it had been asked for every file") from None
 
     def _reply(self, path: str, limit: int) -> bytes:
         replies = self.start().pipes[1]

@@ -1,12 +1,13 @@
 """Run git. Every git process on the commit path starts here."""
 
 import os
+import subprocess
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import IO
 
 from agentguard import paths
 from agentguard.errors import GitError, UsageError
-from agentguard.sources import child
 
 # A hook inherits these. They must reach calls about its own repository, and no other.
 _REPOSITORY_VARIABLES = frozenset(
@@ -17,23 +18,61 @@ _REPOSITORY_VARIABLES = frozenset(
     )
 )
 _PATHSPEC_VARIABLES = frozenset(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE"))
-# A repository's config can name a file-monitor program, and a partial clone would fetch absent blobs.
-_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "advice.sparseIndexExpanded=false")
-_SETTINGS = {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "LC_ALL": "C"}
+_OPTIONS = (
+    *("-c", "core.fsmonitor="),  # a repository's config can name a program here; older git would run one named "false"
+    *("-c", "advice.sparseIndexExpanded=false"),
+)
+_SETTINGS = {
+    # A partial clone fetches what it lacks, through programs that its config names. Older git knows only the second
+    # variable, whose value is a protocol that no git alias can stand in for.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "no_protocol",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "LC_ALL": "C",
+}
+
+
+def search_path() -> list[str]:
+    """PATH without its empty and relative entries, which lead into the repository being checked."""
+    folders = (folder.strip('"') for folder in os.get_exec_path())
+    return [folder for folder in folders if os.path.isabs(folder)]
+
+
+def program() -> str:
+    """The full path of git. Windows looks for a bare name in the current folder first, and so does `shutil.which`."""
+    for folder in search_path():
+        place = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(place) and os.access(place, os.X_OK):
+            return place
+    raise UsageError("cannot run git; install it and put it on PATH")
 
 
 def environment(inherit: bool) -> dict[str, str]:
     dropped = _PATHSPEC_VARIABLES if inherit else _PATHSPEC_VARIABLES | _REPOSITORY_VARIABLES
-    return {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+    kept = {name: value for name, value in os.environ.items() if name not in dropped}
+    return kept | _SETTINGS | {"PATH": os.pathsep.join(search_path())}
 
 
 class Process:
-    """A git call under way, so that several can run while Python does other work."""
+    """A git call under way, so that several can run while Python does other work.
 
-    def __init__(self, arguments: tuple[str, ...], folder: str, env: Mapping[str, str]) -> None:
+    A caller that talks to git through `pipes` passes `interactive`. Nobody reads git's complaints meanwhile, so they
+    are dropped, or git would stop once they had filled their pipe.
+    """
+
+    def __init__(
+        self, arguments: tuple[str, ...], folder: str, env: Mapping[str, str], interactive: bool = False
+    ) -> None:
         self._command = arguments[0]
         try:
-            self.child = child.start(("git", "-C", folder, *_OPTIONS, *arguments), env)
+            self.child = subprocess.Popen(
+                (program(), "-C", folder, *_OPTIONS, *arguments),
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL if interactive else subprocess.PIPE,
+            )
         except OSError as error:
             raise UsageError(f"cannot run git ({error.strerror}); install it and put it on PATH") from None
 
@@ -51,8 +90,8 @@ class Process:
         return output
 
     def stop(self) -> None:
-        self.child.kill()
-        self.child.communicate()
+        with suppress(BrokenPipeError), self.child:  # leaving the block closes the pipes, and waits
+            self.child.kill()
 
 
 class Repository:
@@ -85,8 +124,8 @@ class Repository:
         if "GIT_WORK_TREE" in self._env:  # these may be relative to a folder that later calls do not start in
             self._env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.top}
 
-    def start(self, *arguments: str) -> Process:
-        return Process(arguments, self.top, self._env)
+    def start(self, *arguments: str, interactive: bool = False) -> Process:
+        return Process(arguments, self.top, self._env, interactive)
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
         return self.start(*arguments).output(stdin, accept)

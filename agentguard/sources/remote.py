@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agentguard.errors import UsageError
+from agentguard.sources.git import Repository, program, search_path
 
 
 def is_url(target: str) -> bool:
@@ -22,27 +23,33 @@ def public_form(url: str) -> str:
 def cloned(url: str, whole_history: bool) -> Iterator[str]:
     from tempfile import TemporaryDirectory
 
-    try:
-        import git
-    except ImportError:  # GitPython looks for git as it loads
-        raise UsageError("cannot run git; install it and put it on PATH") from None
-
     with TemporaryDirectory(prefix="agentguard-", ignore_cleanup_errors=True) as folder:
-        env = {"LC_ALL": "C"} if sys.stdin and sys.stdin.isatty() else {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"}
-        depth = [] if whole_history else ["--depth=1"]
-        try:
-            # Bare, so that every branch keeps its own name.
-            with git.Repo.clone_from(
-                url, os.path.join(folder, ".git"), env=env, multi_options=["--bare", *depth]
-            ) as clone:
-                clone.git.config("--file", os.path.join(folder, ".git", "config"), "core.bare", "false")
-        except git.GitError as error:
-            raise UsageError(f"cannot clone {public_form(url)}: {_cause(error, url)}") from None
+        git_folder = os.path.join(folder, ".git")
+        _clone(url, git_folder, [] if whole_history else ["--depth=1"])
+        Repository(git_folder, or_bare=True).run("config", "core.bare", "false")
         yield folder
 
 
-def _cause(error: Exception, url: str) -> str:
-    fatal = re.search(r"fatal: (.*)", str(getattr(error, "stderr", "")))
+def _clone(url: str, git_folder: str, options: list[str]) -> None:
+    """A bare clone, so that every branch keeps its own name."""
+    os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = program()  # GitPython runs git as it loads
+    import git
+
+    env = {"LC_ALL": "C", "PATH": os.pathsep.join(search_path())}
+    if not (sys.stdin and sys.stdin.isatty()):
+        env["GIT_TERMINAL_PROMPT"] = "0"
+    running = git.Git().clone("--bare", "--quiet", *options, "--", url, git_folder, env=env, as_process=True)
+    try:
+        complaint = running.communicate()[1]
+    finally:  # when interrupted, git must have stopped writing before its folder is removed
+        running.terminate()
+        code = running.proc.wait()
+    if code:
+        raise UsageError(f"cannot clone {public_form(url)}: {_cause(complaint.decode(errors='replace'), url)}")
+
+
+def _cause(complaint: str, url: str) -> str:
+    fatal = re.search(r"fatal: (.*)", complaint)
     cause = fatal[1].strip() if fatal else "git refused it"
     userinfo = re.search(r"://(.*)@", url)
     private = [url.partition("?")[2], *(re.split("[:@/]", userinfo[1]) if userinfo else [])]
