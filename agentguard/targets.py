@@ -12,18 +12,18 @@ from agentguard.sources.stored import CommitSnapshot
 
 def on_disk(target: str, profile: str = "") -> Project:
     """What would be committed from a folder or file. Inside a repository, its config and .gitignore files apply."""
-    files, focus = disk_snapshot(target)
+    files, focus = disk_snapshot(target, as_stored=True)
     return Project(files, focus=focus, profile=profile)
 
 
-def disk_snapshot(target: str) -> tuple[FolderSnapshot, str]:
+def disk_snapshot(target: str, as_stored: bool = False) -> tuple[FolderSnapshot, str]:
     """The snapshot around a target, and the target's path in it."""
     folder, file_name = _split(target)
     if is_git_folder(folder) and not file_name:
         raise UsageError(f"{folder} is not in a git work tree")
     if nearest_work_tree(folder) and (repository := _repository_around(folder)):
         focus = _focus(repository, target)
-        files = work_tree(repository, focus)
+        files = work_tree(repository, focus, as_stored=as_stored)
         if not focus or files.mode(focus) or files.under(focus):  # otherwise the repository ignores the target
             return files, focus
     return plain_folder(folder, [file_name] if file_name else []), file_name

@@ -10,6 +10,7 @@ from agentguard.errors import UnreadableError, UsageError
 from agentguard.ignore import FILE_NAME, Ignores
 from agentguard.model import Location
 from agentguard.sources.blobs import Blobs
+from agentguard.sources.conversion import Conversion
 from agentguard.sources.git import Repository
 from agentguard.sources.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot, too_large
 from agentguard.sources.stored import Entry
@@ -61,22 +62,46 @@ class FolderSnapshot(Snapshot):
             self._blobs.close()
 
 
+class AsStoredSnapshot(FolderSnapshot):
+    """A work tree whose files have the content that `git add` would store. It is for judging, never for editing."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        modes: Mapping[str, str],
+        only_in_index: Mapping[str, str],
+        index: Mapping[str, str],
+    ) -> None:
+        super().__init__(repository.top, modes, repository, only_in_index)
+        self._blobs = Blobs(repository)
+        self._conversion = Conversion(repository, self.paths, index, self._blobs)
+
+    def raw(self, path: str, limit: int = limits.FILE_BYTES) -> bytes:
+        if self.mode(path) not in (REGULAR, EXECUTABLE) or path in self._only_in_index:
+            return super().raw(path, limit)
+        filtered = self._conversion.filtered(path, limit)
+        return self._conversion.converted(path, super().raw(path, limit)) if filtered is None else filtered
+
+
 def plain_folder(top: str, also: Iterable[str] = ()) -> FolderSnapshot:
     """A folder judged by its own .gitignore files. `also` names files to take even if they are ignored."""
     names = (*_walk(top, ignores_on_disk(top)), *also)
     return FolderSnapshot(top, {path: mode for path in names if (mode := _mode_on_disk(top, path))})
 
 
-def work_tree(repository: Repository, part: str = "", untracked: bool = True) -> FolderSnapshot:
+def work_tree(
+    repository: Repository, part: str = "", untracked: bool = True, as_stored: bool = False
+) -> FolderSnapshot:
     """Tracked files as they are on disk, and untracked ones that git would add, in `part` and the folders above it."""
     tracked = repository.start("ls-files", "--stage", "-t", "-z")
     trusts_modes = repository.text("config", "--bool", "core.fileMode", accept=(0, 1)) != "false"
-    top, modes, only_in_index = repository.top, {}, {}
+    top, modes, only_in_index, index = repository.top, {}, {}, {}
     real_folders: dict[str, bool] = {"": True}
     for record in paths.decode(tracked.output()).split("\0")[:-1]:
         header, _, path = record.partition("\t")
         tag, *fields, _stage = header.split(" ")
         entry = Entry(*fields)
+        index[path] = entry.object_id
         mode = _mode_on_disk(top, path) if _is_real_folder(top, paths.folder_of(path), real_folders) else None
         if entry.mode == SUBMODULE or (mode is None and tag == "S"):
             modes[path], only_in_index[path] = entry
@@ -90,6 +115,8 @@ def work_tree(repository: Repository, part: str = "", untracked: bool = True) ->
         others = paths.decode(repository.run(*query))
         names = [*others.split("\0")[:-1], part]  # a file that the user names is taken even if it is ignored
         modes.update({path: mode for path in names if path not in modes and (mode := _mode_on_disk(top, path))})
+    if as_stored:
+        return AsStoredSnapshot(repository, modes, only_in_index, index)
     return FolderSnapshot(top, modes, repository, only_in_index)
 
 
