@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from agentguard import __version__
@@ -34,23 +35,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
-    except UsageError as error:
-        return _complain(str(error), 2)
+    except (UsageError, GitError) as error:
+        return _complain(str(error))
     except UnreadableError as error:
-        return _complain(f"{error.at}: {error.cause}", 2)
-    except GitError as error:
-        return _complain(str(error), 2)
+        return _complain(f"{error.at}: {error.cause}")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 141
     except OSError as error:
-        return _complain(f"{error.filename or 'input or output failed'}: {error.strerror}", 2)
+        return _complain(f"{error.filename or 'input or output failed'}: {error.strerror or type(error).__name__}")
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         if os.environ.get("AGENTGUARD_TRACEBACK"):
             raise
-        return _complain(f"crashed with {type(error).__name__}; AGENTGUARD_TRACEBACK=1 shows where", 2)
+        return _say(_crash(error))
     return code
 
 
@@ -88,9 +86,24 @@ def _overview(arguments: list[str]) -> int:
     return 2
 
 
-def _complain(message: str, code: int) -> int:
-    from agentguard.render.faults import printable
-    from agentguard.secrets.redaction import redact
+def _complain(message: str) -> int:
+    try:
+        from agentguard.render.faults import printable
+        from agentguard.secrets.redaction import redact
 
-    print(f"agentguard: {printable(redact(message))}", file=sys.stderr)
-    return code
+        return _say(printable(redact(message)))
+    except Exception as error:  # the message may quote a secret, so it is not shown unredacted
+        return _say(_crash(error))
+
+
+def _crash(error: Exception) -> str:
+    """Needs nothing that could be the cause of the crash. An exception's own text may quote a secret."""
+    if isinstance(error, ImportError) and error.name:
+        return f"cannot load the Python module {error.name}; install agentguard again"
+    return f"crashed with {type(error).__name__}; AGENTGUARD_TRACEBACK=1 shows where"
+
+
+def _say(message: str) -> int:
+    with suppress(OSError, ValueError):  # with nowhere to write, the exit code still tells
+        print(f"agentguard: {message}", file=sys.stderr, flush=True)
+    return 2
