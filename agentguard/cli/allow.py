@@ -1,9 +1,15 @@
 """Accept findings into the baseline, so that they no longer block or warn. Commit the baseline to share it."""
 
 import argparse
+import hashlib
 import os
 import re
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from filelock import BaseFileLock, FileLock
 
 from agentguard import baseline, targets
 from agentguard.baseline import Allowance
@@ -11,12 +17,13 @@ from agentguard.cli import commits, judging
 from agentguard.cli.parser import Parser
 from agentguard.config import BASELINE_FILE
 from agentguard.errors import UsageError
+from agentguard.fingerprints import is_accepted
 from agentguard.fixes import files
-from agentguard.model import Report, Status
+from agentguard.model import Finding, Report, Status
 from agentguard.project import Project
 from agentguard.render.faults import printable
 from agentguard.secrets.redaction import redact
-from agentguard.sources.git import nearest_work_tree
+from agentguard.sources.git import Repository, nearest_work_tree
 from agentguard.wording import counted, listed
 
 EXAMPLE = """agentguard allow 3f1c9a7be2d04c58 --reason "revoked key, used in a test"
@@ -35,27 +42,40 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _verify(args)
-    top = nearest_work_tree(os.path.realpath(".")) or "."
-    before = {entry.fingerprint: entry for entry in baseline.parse(files.current(top, BASELINE_FILE))}
-    search = _Search(top, args)
-    after = dict(before)
-    if args.prune:
-        for entry in search.stale(list(before.values())):
-            del after[entry.fingerprint]
-            print(printable(f"Dropped {entry.code} in {entry.path} [{entry.fingerprint}]"))
-    chosen = search.everything(args.history) if args.all else search.named(args.fingerprints)
-    reason = redact(args.reason.strip()) or "accepted in bulk"
-    accepted = [entry._replace(reason=reason) for entry in chosen if not args.all or entry.fingerprint not in after]
-    after.update({entry.fingerprint: entry for entry in accepted})
-    if after == before:
-        print("The baseline needs no change.")
-        return 0
-    files.replace(os.path.join(top, BASELINE_FILE), baseline.serialise(after.values()))
+    work_tree = nearest_work_tree(os.path.realpath("."))
+    top = work_tree or "."
+    with _lock(work_tree):
+        content = files.current(top, BASELINE_FILE)
+        before = baseline.parse_both_sides(content)
+        search = _Search(top, args)
+        stale = search.stale(before) if args.prune else []
+        chosen = search.unaccepted(before, args.history) if args.all else search.named(args.fingerprints)
+        reason = redact(args.reason.strip()) or "accepted in bulk"
+        accepted = [entry._replace(reason=reason) for entry in chosen]
+        dropped = set(stale)
+        after = baseline.updated([entry for entry in before if entry not in dropped], accepted)
+        if after == before and not baseline.is_conflicted(content):
+            print("The baseline needs no change.")
+            return 0
+        files.replace(os.path.join(top, BASELINE_FILE), baseline.serialise(after))
+    if baseline.is_conflicted(content):
+        print("Resolved the merge conflict, with the entries of both sides.")
+    for entry in stale:
+        print(printable(f"Dropped {entry.code} in {entry.path} [{entry.fingerprint}]"))
     if accepted:
         places = listed(dict.fromkeys(f"{entry.code} in {entry.path}" for entry in accepted), most=3)
         print(printable(f"Accepted {counted(len(accepted), 'finding')}: {places}."))
     print(f"Next: git add {printable(os.path.relpath(os.path.join(top, BASELINE_FILE)))}")
     return 0
+
+
+def _lock(work_tree: str | None) -> BaseFileLock:
+    """Calls take turns, or the last to write would drop the others' entries. The lock is not among the user's files."""
+    git_dir = Repository(work_tree).git_dir if work_tree else None
+    if git_dir and os.access(git_dir, os.W_OK):  # an agent's sandbox may keep it read-only
+        return FileLock(os.path.join(git_dir, "agentguard-baseline.lock"))
+    folder = hashlib.sha256(os.fsencode(os.path.realpath(work_tree or "."))).hexdigest()[:16]
+    return FileLock(os.path.join(tempfile.gettempdir(), f"agentguard-baseline-{folder}.lock"))
 
 
 def _verify(args: argparse.Namespace) -> None:
@@ -65,6 +85,15 @@ def _verify(args: argparse.Namespace) -> None:
         raise UsageError("a fingerprint is the 16 hex digits shown in brackets after a finding")
     if args.fingerprints and not args.reason.strip():
         raise UsageError('say why with --reason "TEXT"; it is kept in the baseline for whoever reviews it')
+
+
+class _Found(NamedTuple):
+    code: str
+    finding: Finding
+
+    @property
+    def entry(self) -> Allowance:
+        return Allowance(self.finding.at.path, self.code, self.finding.fingerprint, "", self.finding.commit)
 
 
 class _Search:
@@ -80,29 +109,35 @@ class _Search:
         staged = [targets.in_index(top), targets.as_staged_change(top)] if self._in_git else []
         projects = [self._disk, *staged]
         self._reports = [judging.judge(_unfiltered(project), self._args) for project in projects]
-        self._current = {entry.fingerprint: entry for report in self._reports for entry in _entries(report)}
+        self._current = _found_in(self._reports)
 
-    def everything(self, with_history: bool) -> list[Allowance]:
-        return list(((self._in_history() if with_history else {}) | self._current).values())
+    def unaccepted(self, entries: list[Allowance], with_history: bool) -> list[Allowance]:
+        found = [*(self._in_history if with_history else []), *self._current]
+        accepted = {entry.fingerprint for entry in entries}
+        new = {it.finding.fingerprint: it.entry for it in found if not is_accepted(it.finding, accepted)}
+        return list(new.values())
 
     def named(self, fingerprints: list[str]) -> list[Allowance]:
-        known = self._current if set(fingerprints) <= self._current.keys() else self._in_history() | self._current
+        known = _by_fingerprint(self._current)
+        if not known.keys() >= set(fingerprints):
+            known = _by_fingerprint(self._in_history) | known
         if unknown := [fingerprint for fingerprint in fingerprints if fingerprint not in known]:
             raise UsageError(f"no finding on disk, in the index or in history has the fingerprint {listed(unknown)}")
-        return [known[fingerprint] for fingerprint in fingerprints]
+        return list(dict.fromkeys(known[fingerprint].entry for fingerprint in fingerprints))
 
     def stale(self, entries: list[Allowance]) -> list[Allowance]:
         """A rule that was switched off or could not run proves nothing, so its entries stay."""
         results = [result for report in self._reports for result in report.results]
         unsure = {it.rule.code for it in results if it.status is Status.ERROR or it.rule.kind == "ai"}
         ran = {result.rule.code for result in results} - unsure
-        gone = [entry for entry in entries if entry.code in ran and entry.fingerprint not in self._current]
-        old = self._in_history() if any(entry.commit for entry in gone) else {}
+        current = _by_fingerprint(self._current)
+        gone = [entry for entry in entries if entry.code in ran and entry.fingerprint not in current]
+        old = _by_fingerprint(self._in_history) if any(entry.commit for entry in gone) else {}
         return [entry for entry in gone if not (entry.commit and entry.fingerprint in old)]
 
-    def _in_history(self) -> dict[str, Allowance]:
-        found = _entries(commits.history_report(self._disk, self._args)) if self._in_git else ()
-        return {entry.fingerprint: entry for entry in found}
+    @cached_property
+    def _in_history(self) -> list[_Found]:
+        return _found_in([commits.history_report(self._disk, self._args)] if self._in_git else [])
 
 
 def _unfiltered(project: Project) -> Project:
@@ -110,7 +145,16 @@ def _unfiltered(project: Project) -> Project:
     return project
 
 
-def _entries(report: Report) -> Iterator[Allowance]:
-    for result in report.results:
-        for finding in result.findings:
-            yield Allowance(finding.at.path, result.rule.code, finding.fingerprint, "", finding.commit)
+def _found_in(reports: Sequence[Report]) -> list[_Found]:
+    return [
+        _Found(finding.filed_under or result.rule.code, finding)
+        for report in reports
+        for result in report.results
+        for finding in result.findings
+    ]
+
+
+def _by_fingerprint(found: Sequence[_Found]) -> dict[str, _Found]:
+    """Each finding under its fingerprint, and under those that earlier releases gave it."""
+    former = {fingerprint: it for it in found for fingerprint in it.finding.former_fingerprints}
+    return former | {it.finding.fingerprint: it for it in found}
