@@ -1,8 +1,9 @@
 # agentguard reads git itself, so no hook takes file names, and each runs even when a commit only deletes.
+# -I ignores PYTHONPATH, through which a module of the repository could stand in for agentguard.
 - id: agentguard
   name: agentguard
   description: Block leaked secrets and broken agent files, and repair .gitignore.
-  entry: agentguard hook
+  entry: python -I -m agentguard hook
   language: python
   pass_filenames: false
   always_run: true
@@ -14,7 +15,7 @@
 - id: agentguard-deep
   name: agentguard (with AI checks)
   description: All that agentguard does, and AI checks that send the staged agent files, redacted, to Anthropic.
-  entry: agentguard hook --deep
+  entry: python -I -m agentguard hook --deep
   language: python
   additional_dependencies: ["anthropic>=2.25,<3"]
   pass_filenames: false
@@ -26,7 +27,7 @@
 - id: agentguard-push
   name: agentguard (push)
   description: Scan every commit of a push for secrets, including those that skipped the commit hook.
-  entry: agentguard hook --push
+  entry: python -I -m agentguard hook --push
   language: python
   pass_filenames: false
   always_run: true

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from agentguard import engine
 from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding, Report, Result, Status
-from agentguard.paths import join, name_of, within
+from agentguard.paths import join, within
 from agentguard.project import Project
 from agentguard.readers.text import ALLOW_MARKER, read_text
 from agentguard.rules.declare import Check
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], None]
 
 
 class Scan:
-    """Collects findings over one or more ranges. A commit, and a blob under one name, are each read once."""
+    """Collects findings over one or more ranges. A commit, and a blob at one path, are each read once."""
 
     def __init__(self, strict: bool, progress: Progress) -> None:
         self._strict = strict
@@ -31,6 +31,7 @@ class Scan:
         self._commits: set[str] = set()
         self._blobs: set[tuple[str, str]] = set()
         self._fingerprints: set[str] = set()
+        self._reported_paths: set[str] = set()
         self._shared: set[str] = set()
         self._reports: list[Report] = []
         self._clean: dict[tuple[str, str], Result] = {}
@@ -40,7 +41,7 @@ class Scan:
         """`tip` gives the config, baseline and allow markers; `files` stands in for what a commit leaves untouched."""
         ids = [commit for commit in ids if commit not in self._commits]
         self._commits.update(ids)
-        self._keep(engine.judge(tip.derived(_change(files, history.Commit("", {}, [{}]))), checks), tip, "", files)
+        self._judge(tip, _change(files, history.Commit("", {}, [{}])), checks)
         for done, commit in enumerate(history.walk(files.repository, ids) if checks else (), 1):
             self._progress(done, len(ids))
             change = _change(files, commit)
@@ -49,12 +50,12 @@ class Scan:
                 for path in tip.included(commit.new)
                 if within(path, tip.focus)
                 and (entry := commit.new[path])
-                and (key := (entry.object_id, name_of(path))) not in self._blobs
+                and (key := (entry.object_id, path)) not in self._blobs
             }
             self._blobs.update(unread.values())
             change.paths = frozenset(unread)
             if unread:
-                self._keep(engine.judge(tip.derived(change), checks), tip, commit.id, change.snapshot)
+                self._judge(tip, change, checks)
 
     def note_shared(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], ids: Sequence[str]) -> None:
         """What these commits added has leaked already, so it only warns where a rebased commit adds it again."""
@@ -73,7 +74,17 @@ class Scan:
     def extent(self) -> str:
         return f"Scanned {counted(len(self._commits), 'commit')} and {counted(len(self._blobs), 'file version')}."
 
-    def _keep(self, report: Report, tip: Project, commit: str, files: StoredSnapshot) -> None:
+    def _has_moved(self, finding: Finding, change: Change, tip: Project) -> bool:
+        """An old secret in a new file is a new finding to `check`, so it warns unless its old place was reported."""
+        path = join(tip.base, finding.at.path)
+        if any(old in self._reported_paths for _, old in change.replaced()):
+            self._reported_paths.add(path)
+            return False
+        return change.adds(path)
+
+    def _judge(self, tip: Project, change: Change, checks: Sequence[Check]) -> None:
+        report = engine.judge(tip.derived(change), checks)
+        files, commit = change.snapshot, change.snapshot.revision
         self._profiles.update(report.profiles)
         kept = []
         for result in report.results:
@@ -81,7 +92,7 @@ class Scan:
                 _in_history(finding, commit, finding.fingerprint in self._shared)
                 for finding in result.findings
                 if finding.fingerprint not in self._fingerprints
-                and not finding.facts.get("committed_earlier")
+                and (not finding.facts.get("committed_earlier") or self._has_moved(finding, change, tip))
                 and not _marked_since(finding, files, tip)
             ]
             self._fingerprints.update(finding.fingerprint for finding in new)
@@ -91,6 +102,7 @@ class Scan:
                 status = Status.SKIP if result.status is Status.SKIP else Status.PASS
                 message = result.message if status is Status.SKIP else result.rule.title
                 self._clean[result.rule.code, result.root] = Result(result.rule, result.root, status, message)
+        self._reported_paths.update(join(tip.base, finding.at.path) for result in kept for finding in result.findings)
         if kept:
             self._reports.append(report._replace(results=tuple(kept), notes=()))
 

@@ -72,8 +72,23 @@ def push_report(push: Push, args: argparse.Namespace) -> Report:
                 if tip == newest_first[0] and (overwritten := push.overwritten()):
                     scan.note_shared(project, files, checks, overwritten)
                 scan.add(project, files, checks, push.sent([tip]))
-    notes = tuple(f"{ref} names no commit, and was not scanned." for ref in push.not_commits)
-    return scan.report()._replace(notes=notes)
+    report = scan.report()
+    return report._replace(notes=(*report.notes, *_push_notes(push, report.failed)))
+
+
+def _push_notes(push: Push, is_blocked: bool) -> Iterator[str]:
+    for ref in push.not_commits:
+        yield f"{ref} names no commit, and was not scanned."
+    if is_blocked and push.is_guess:
+        yield (
+            "The hook got no list of refs, so every unpushed branch and tag was scanned. "
+            'Call it with git\'s input, as `agentguard hook --push -- "$@"`.'
+        )
+    if is_blocked and (remote := push.known.doubted_remote):
+        yield (
+            f"The refs under {remote}/ may come from another URL than this one, so their commits were scanned too. "
+            f"If {remote} has only moved, run `git fetch --prune {remote}` and push again."
+        )
 
 
 def _secret_checks(project: Project, args: argparse.Namespace) -> Sequence[Check]:

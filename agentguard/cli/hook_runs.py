@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import select
 import sys
 
 from agentguard import targets
@@ -12,18 +13,25 @@ from agentguard.sources import push
 from agentguard.sources.folder import work_tree
 from agentguard.sources.git import Repository
 
+_INPUT_SECONDS = 2
+
 
 def report_for(action: str, repository: Repository, args: argparse.Namespace) -> Report:
     if action == "push":
-        return commits.push_report(_push(repository, args), args)
+        # A runner's arguments are file names.
+        arguments = args.names if args.push and "PRE_COMMIT_REMOTE_NAME" not in os.environ else []
+        return commits.push_report(push.described(repository, arguments, _hook_input(), os.environ), args)
     if action == "range":
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ["PRE_COMMIT_TO_REF"]
         return commits.range_report(targets.in_range(repository.top, start, end, args.profile), start, args)
-    report = judging.judge(Project(work_tree(repository, untracked=False), profile=args.profile), args)
+    report = judging.judge(Project(work_tree(repository, untracked=False, as_stored=True), profile=args.profile), args)
     return report._replace(results=tuple(result for result in report.results if result.rule.severity > INFO))
 
 
-def _push(repository: Repository, args: argparse.Namespace) -> push.Push:
-    if args.push and args.names:
-        return push.from_git(repository, args.names[0], os.fsdecode(sys.stdin.buffer.read()))
-    return push.from_runner(repository, os.environ)
+def _hook_input() -> str:
+    """Git's list of refs. A hook manager that does not pass it on may leave a terminal, or a pipe that stays open."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    if os.name == "posix" and not select.select([sys.stdin], [], [], _INPUT_SECONDS)[0]:
+        return ""
+    return os.fsdecode(sys.stdin.buffer.read())

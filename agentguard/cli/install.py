@@ -5,6 +5,7 @@ import os
 
 from agentguard.hooks import native
 from agentguard.render.faults import printable
+from agentguard.sources import destination
 from agentguard.sources.git import Repository
 from agentguard.wording import listed
 
@@ -37,6 +38,7 @@ def _install_native(repository: Repository) -> None:
     folder = repository.hooks_folder()
     for message in native.install(folder):
         print(message)
+    destination.record_addresses(repository)
     shown = os.path.relpath(folder) if folder.startswith(repository.top) else folder
     print(f"Installed the {listed(native.COMMANDS)} hooks in {printable(shown)}.")
     print("`agentguard check` shows the faults that are already here.")

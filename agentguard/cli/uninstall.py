@@ -3,6 +3,7 @@
 import argparse
 
 from agentguard.hooks import native
+from agentguard.sources import destination
 from agentguard.sources.git import Repository
 
 EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --claude"
@@ -25,4 +26,5 @@ def run(args: argparse.Namespace) -> int:
         print(claude.uninstall(repository))
     if not args.pre_commit and not args.claude:
         print("\n".join(native.uninstall(repository.hooks_folder())) or "No agentguard hooks are installed here.")
+        destination.forget_addresses(repository)
     return 0

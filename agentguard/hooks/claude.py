@@ -20,10 +20,11 @@ _EVENT = "PreToolUse"
 # the clone's own git config names the interpreter. On a machine with neither, the guard does nothing.
 # The agent may have changed to another repository, so the project is named. If it is unset, git stays where it is.
 INTERPRETER = "agentguard.python"
-_COMMAND = (
+_FIND_AND_RUN = (
     "if command -v agentguard >/dev/null; then agentguard guard; "
     f'elif py=$(git -C "$CLAUDE_PROJECT_DIR" config {INTERPRETER}); then "$py" -P -m agentguard guard; fi'
 )
+_COMMAND = f"export PYTHONPATH=; {_FIND_AND_RUN}"  # or a module of the repository could stand in for the guard
 _GROUP = {"matcher": "Bash", "hooks": [{"type": "command", "command": _COMMAND, "timeout": 10}]}
 
 
@@ -77,7 +78,8 @@ def our_handlers(settings: Node) -> list[tuple[int, int]]:
         (group_index, index)
         for group_index, group in enumerate(settings["hooks"][_EVENT].items)
         for index, handler in enumerate(group["hooks"].items)
-        if (command := handler["command"].text) == _COMMAND or re.fullmatch(r"(?:\S*/)?agentguard guard", command)
+        if (command := handler["command"].text) in (_COMMAND, _FIND_AND_RUN)
+        or re.fullmatch(r"(?:\S*/)?agentguard guard", command)
     ]
 
 

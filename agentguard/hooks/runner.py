@@ -67,10 +67,10 @@ def _entry() -> list[str]:
     if origin := _git_origin():
         url, commit = origin
         return [f"- repo: {json.dumps(url)}  {_MARK}", f'  rev: "{commit}"', "  hooks:", "    - id: agentguard"]
-    command = shlex.join([sys.executable.replace(os.sep, "/"), "-P", "-m", "agentguard", "hook"])
+    command = shlex.join([sys.executable.replace(os.sep, "/"), "-E", "-P", "-m", "agentguard", "hook"])
     fields = (
         "name: agentguard",
-        f"entry: {json.dumps('agentguard hook' if shutil.which('agentguard') else command)}",
+        f"entry: {json.dumps('env PYTHONPATH= agentguard hook' if shutil.which('agentguard') else command)}",
         "language: system",
         *("pass_filenames: false", "always_run: true", "require_serial: true", "verbose: true"),
         "stages: [pre-commit, pre-merge-commit, manual]",

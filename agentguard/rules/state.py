@@ -90,7 +90,7 @@ def state_is_fresh(project: Project) -> Iterator[Finding | Evidence]:
 
     Remedy: Run `agentguard state update`, bring the prose up to date, then stage the file.
     """
-    from agentguard.sources.amend import is_amending
+    from agentguard.sources.caller import is_amending
     from agentguard.sources.staleness import commits_behind
 
     files, path, limit = project.files, state_path(project), project.config.state_stale_after

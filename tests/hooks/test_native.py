@@ -132,3 +132,27 @@ def test_a_hooks_path_that_is_no_folder(repo):
     run = repo.agentguard("install")
     assert run.code == 2
     assert "core.hooksPath" in run.err
+
+
+@pytest.mark.parametrize("module", ["agentguard.py", "sitecustomize.py", "select.py"])
+def test_no_module_of_the_repository_runs_through_pythonpath(repo, module):
+    repo.agentguard("install")
+    run = repo.stage({module: "open('../ran', 'w').close()\n", **LEAK}).try_commit(env={"PYTHONPATH": os.pathsep + "."})
+    assert "S-003" in run.err
+    assert not (repo.path / "../ran").exists()
+
+
+@pytest.mark.parametrize("step", range(3))
+def test_an_interrupted_install_leaves_the_old_hook(repo, monkeypatch, step):
+    own_hook(repo, "#!/bin/sh\nexit 1\n")
+    before, steps, replace = hooks(repo), iter(range(100)), os.replace
+
+    def interrupted(source, target):
+        assert (repo.path / ".git/hooks/pre-commit").exists()
+        if next(steps) == step:
+            raise KeyboardInterrupt
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    assert repo.agentguard("install").code == 130
+    assert hooks(repo) == before

@@ -192,5 +192,5 @@ def _verify_config(clone: Clone, path: str) -> None:
 
 
 def _starts(clone: Clone, entry: str) -> bool:
-    program = _assigned(f"entry={entry}", "entry")
+    program = _assigned("entry=" + entry.removeprefix("env PYTHONPATH= "), "entry")
     return bool(on_path(os.path.join(clone.top, program) if "/" in program else program))

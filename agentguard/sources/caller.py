@@ -1,4 +1,4 @@
-"""Tell `git commit --amend` from a new commit. Git gives a hook no sign of it, but its own command line does."""
+"""The command line of the git that started this hook. It shows what git does not tell a hook, such as `--amend`."""
 
 import os
 
@@ -6,21 +6,26 @@ _MOST_STEPS = 8  # a hook runner and a few shells may stand between git and this
 _AMEND = ("--amend", "--amen", "--ame", "--am")
 
 
-def is_amending() -> bool:
-    """False where the system does not show command lines, as on Windows."""
-    if "GIT_INDEX_FILE" not in os.environ or os.name != "posix":
-        return False
+def git_arguments() -> list[str]:
+    """Empty where no git is calling, or the system does not show command lines, as on Windows."""
+    if os.name != "posix":
+        return []
     describe = _from_proc if os.path.isdir("/proc/self") else _from_ps
     process = os.getppid()
     for _ in range(_MOST_STEPS):
         try:
             process, (program, *arguments) = describe(process)
         except (OSError, ValueError):
-            return False
+            break
         if os.path.basename(program) == "git":
-            pairs = zip(["", *arguments], arguments, strict=False)
-            return any(word in _AMEND and before not in ("-m", "--message") for before, word in pairs)
-    return False
+            return arguments
+    return []
+
+
+def is_amending() -> bool:
+    arguments = git_arguments() if "GIT_INDEX_FILE" in os.environ else []
+    pairs = zip(["", *arguments], arguments, strict=False)
+    return any(word in _AMEND and before not in ("-m", "--message") for before, word in pairs)
 
 
 def _from_proc(process: int) -> tuple[int, list[str]]:
