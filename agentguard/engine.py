@@ -1,19 +1,17 @@
 """Run rules, and decide each result's status. No other module does."""
 
-import posixpath
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.config import BASELINE_FILE, CONFIG_FILE
+from agentguard import excuses, paths
 from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
 from agentguard.fingerprints import fingerprint, fingerprinted
-from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Report, Result, Rule, Status
+from agentguard.model import HARD, INFO, SOFT, Evidence, Excuse, Excused, Finding, Report, Result, Rule, Status
 from agentguard.project import Project, Scope
 from agentguard.readers.manifest import runtime
-from agentguard.rules.declare import Check
-from agentguard.secrets.redaction import redacted
+from agentguard.rules.declare import DECLARED, Check
+from agentguard.secrets.redaction import redact, redacted
 from agentguard.sources.blobs import NOT_FETCHED
 from agentguard.suppression import Suppressions
 from agentguard.wording import counted
@@ -32,21 +30,52 @@ class Outcome(NamedTuple):
     crash: str = ""
 
 
+class _Ledger:
+    """Applies a project's excuses, and keeps account of what they hid."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._suppressions = Suppressions(project)
+        self.excused: list[Excused] = []
+        self.newly_marked: list[Excused] = []
+
+    def unexcused(self, check: Check, findings: Sequence[Finding]) -> list[Finding]:
+        change, kept = self._project.change, []
+        for finding in findings:
+            if not (excuse := self._suppressions.excuses(finding)):
+                kept.append(finding)
+            elif not change or check.standing or finding.at.path in change.paths:
+                self.record(excuse, check.rule, finding)
+                if excuse is Excuse.MARKER and self._suppressions.is_newly_marked(finding):
+                    self.newly_marked.append(self.excused[-1])
+        return kept
+
+    def record(self, excuse: Excuse, rule: Rule, finding: Finding) -> None:
+        at = _from_target(finding, self._project).at
+        at = at._replace(path=redact(at.path, self._project.config.secrets_patterns))
+        self.excused.append(Excused(excuse, rule.code, at, finding.fingerprint))
+
+
 def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: bool = False) -> Report:
-    suppressions = Suppressions(project)
+    ledger, patterns = _Ledger(project), project.config.secrets_patterns
     results = [
-        result
-        for scope in project.scopes
-        for check in checks
-        for result in _results(check, scope, suppressions, strict)
+        result for scope in project.scopes for check in checks for result in _results(check, scope, ledger, strict)
     ]
     profiles = {_root(scope): "trinity" if scope.is_agent else "generic" for scope in project.scopes}
-    changed = project.change.paths if project.change else ()
-    notes = [f"This commit changes {name}." for name in (CONFIG_FILE, BASELINE_FILE) if name in changed]
+    notes = excuses.setting_notes(project.change) if project.change else []
+    notes += excuses.marker_notes(ledger.newly_marked)
     if not project.change and not project.judged:
         notes.append("No files were checked: the target is empty, or all of it is ignored or excluded.")
-    report = Report(target, profiles, tuple(results), tuple(notes), strict)
-    return redacted(report, project.config.secrets_patterns)
+    report = Report(
+        target,
+        profiles,
+        tuple(results),
+        tuple(redact(note, patterns) for note in notes),
+        strict,
+        excuses.distinct([*ledger.excused, *excuses.unjudged(project)]),
+        () if project.change else excuses.settings_in_force(project),
+    )
+    return redacted(report, patterns)
 
 
 def combined(reports: Sequence[Report]) -> Report:
@@ -59,6 +88,8 @@ def combined(reports: Sequence[Report]) -> Report:
         profiles={root: profile for report in reversed(reports) for root, profile in report.profiles.items()},
         results=tuple(result for group in groups.values() for result in _joined(group, first.strict)),
         notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+        excused=excuses.distinct(item for report in reports for item in report.excused),
+        settings=tuple(dict.fromkeys(name for report in reports for name in report.settings)),
     )
 
 
@@ -79,13 +110,20 @@ def status_of(findings: Sequence[Finding], strict: bool = False) -> Status:
     return Status.FAIL if top >= (SOFT if strict else HARD) else Status.WARN
 
 
-def _results(check: Check, scope: Scope, suppressions: Suppressions, strict: bool) -> Iterator[Result]:
+def _results(check: Check, scope: Scope, ledger: _Ledger, strict: bool) -> Iterator[Result]:
     started = time.perf_counter()
     for outcome in _outcomes(check, scope):
-        relevant = _relevant(check, scope, [_labelled(check.rule, finding) for finding in outcome.findings])
-        kept = [finding for finding in relevant if not suppressions.excuses(finding)]
+        said = _in_focus(scope, outcome.findings)
+        labelled = [_labelled(check.rule, finding) for finding in said]
+        before = len(ledger.excused)
+        kept = _relevant(check, scope, ledger.unexcused(check, labelled))
+        allowed = len(ledger.excused) - before
+        lowered = {new.fingerprint for old, new in zip(said, labelled, strict=True) if _is_lowered(check.rule, old)}
+        for finding in kept:
+            if finding.fingerprint in lowered:
+                ledger.record(Excuse.SEVERITY, check.rule, finding)
         status, message = _verdict(check.rule, outcome, kept, strict)
-        facts = {**outcome.evidence.facts, **({"allowed": len(relevant) - len(kept)} if relevant != kept else {})}
+        facts = {**outcome.evidence.facts, **({"allowed": allowed} if allowed else {})}
         shown = sorted((_from_target(finding, scope.project) for finding in kept), key=lambda finding: finding.at)
         duration, started = round((time.perf_counter() - started) * 1000), time.perf_counter()
         yield Result(check.rule, _root(scope), status, message, tuple(shown), facts, duration)
@@ -148,16 +186,27 @@ def _labelled(rule: Rule, finding: Finding) -> Finding:
     )
 
 
-def _relevant(check: Check, scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
-    """Drop what is excluded or outside the target and, in a commit, old faults in untouched files."""
+def _is_lowered(rule: Rule, finding: Finding) -> bool:
+    """Whether the config gives a finding less weight than its rule was declared with."""
+    declared = DECLARED[rule.code].rule.severity if rule.code in DECLARED else rule.severity
+    return rule.severity < min(finding.severity or declared, declared)
+
+
+def _in_focus(scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
+    """Drop what is excluded, or outside the target."""
     project = scope.project
     whole_scope = paths.within(scope.root, project.focus)
-    findings = [
+    return [
         finding
         for finding in findings
         if finding.at.path not in project.config.exclude
         and (whole_scope or paths.within(finding.at.path, project.focus))
     ]
+
+
+def _relevant(check: Check, scope: Scope, findings: list[Finding]) -> list[Finding]:
+    """In a commit, drop old faults in untouched files."""
+    project = scope.project
     if not project.change or check.standing:
         return findings
     changed = project.change.paths
@@ -214,6 +263,4 @@ def _root(scope: Scope) -> str:
 
 
 def _from_target(finding: Finding, project: Project) -> Finding:
-    if not (base := project.base):
-        return finding
-    return finding._replace(at=finding.at._replace(path=posixpath.relpath(f"/{finding.at.path}", f"/{base}")))
+    return finding._replace(at=finding.at._replace(path=paths.seen_from(project.base, finding.at.path)))

@@ -108,7 +108,8 @@ class PathSet:
     """Paths named by lines in .gitignore syntax."""
 
     def __init__(self, lines: Iterable[str] = ()) -> None:
-        content = paths.encode("\n".join(lines))
+        self.lines = tuple(lines)
+        content = paths.encode("\n".join(self.lines))
         self._ignores = Ignores({FILE_NAME: content}.get) if content else None
 
     def __bool__(self) -> bool:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from agentguard.model import Report, Result
+from agentguard.model import Location, Report, Result
 
 
 def merged(reports: Sequence[Report]) -> Report:
@@ -19,6 +19,8 @@ def merged(reports: Sequence[Report]) -> Report:
         tuple(result for report in reports for result in report.results),
         tuple(dict.fromkeys(note for report in reports for note in report.notes)),
         any(report.strict for report in reports),
+        tuple(dict.fromkeys(item for report in reports for item in report.excused)),
+        tuple(dict.fromkeys(name for report in reports for name in report.settings)),
     )
 
 
@@ -29,11 +31,17 @@ def moved(report: Report, prefix: str) -> Report:
         profiles={_under(prefix, root): profile for root, profile in report.profiles.items()},
         results=tuple(_moved_result(result, prefix) for result in report.results),
         notes=tuple(note if prefix == "." else f"{prefix}: {note}" for note in report.notes),
+        excused=tuple(item._replace(at=_moved_place(item.at, prefix)) for item in report.excused),
+        settings=tuple(_under(prefix, name) for name in report.settings),
     )
 
 
+def _moved_place(at: Location, prefix: str) -> Location:
+    return at._replace(path=_under(prefix, at.path))
+
+
 def _moved_result(result: Result, prefix: str) -> Result:
-    findings = (found._replace(at=found.at._replace(path=_under(prefix, found.at.path))) for found in result.findings)
+    findings = (found._replace(at=_moved_place(found.at, prefix)) for found in result.findings)
     facts = result.facts
     if result.rule.code.startswith("MCP-") and isinstance(server := facts.get("path"), str):
         facts = {**facts, "path": _under(prefix, server)}

@@ -124,12 +124,34 @@ class Result(NamedTuple):
     duration_ms: int = 0
 
 
+class Excuse(StrEnum):
+    """The ways in which a repository keeps something out of its own report."""
+
+    BASELINE = "baseline"
+    MARKER = "marker"
+    EXCLUDE = "exclude"
+    SEVERITY = "severity"  # lowered, so that it blocks no more or warns no more
+    RULE_OFF = "rule_off"
+
+
+class Excused(NamedTuple):
+    """A finding that was hidden or lowered, a file that was left out, or a code or prefix that was switched off."""
+
+    by: Excuse
+    code: str = ""
+    at: Location = Location("")
+    fingerprint: str = ""
+    amount: int = 1  # a saved report counts its excluded files, and does not name them
+
+
 class Report(NamedTuple):
     target: str
     profiles: Mapping[str, str]  # root to "trinity" or "generic"
     results: tuple[Result, ...]
     notes: tuple[str, ...] = ()
     strict: bool = False
+    excused: tuple[Excused, ...] = ()
+    settings: tuple[str, ...] = ()  # the config and baseline that were obeyed
 
     @property
     def status(self) -> Status:

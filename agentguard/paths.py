@@ -1,5 +1,6 @@
 """Snapshot paths: relative, with forward slashes. The top folder is the empty string."""
 
+import posixpath
 from collections.abc import Iterator
 
 
@@ -22,6 +23,11 @@ def within(path: str, folder: str) -> bool:
 def below(path: str, folder: str) -> str:
     """The part of `path` after `folder`, which holds it."""
     return path[len(folder) + 1 :] if folder else path
+
+
+def seen_from(folder: str, path: str) -> str:
+    """The way from a folder to a path, which may lead up."""
+    return posixpath.relpath(f"/{path}", f"/{folder}") if folder else path
 
 
 def enclosing(path: str) -> Iterator[str]:

@@ -39,9 +39,20 @@ def once(read: Callable[[Owner], Value]) -> Callable[[Owner], Value]:
 
 
 class Project:
-    """`change` is set when a commit is judged. `focus` is the folder or file that the user asked about."""
+    """`change` is set when a commit is judged. `focus` is the folder or file that the user asked about.
 
-    def __init__(self, files: Snapshot, change: Change | None = None, focus: str = "", profile: str = "") -> None:
+    Without `honours_excuses`, the project's config, baseline and allow markers count for nothing.
+    """
+
+    def __init__(
+        self,
+        files: Snapshot,
+        change: Change | None = None,
+        focus: str = "",
+        profile: str = "",
+        honours_excuses: bool = True,
+    ) -> None:
+        self.honours_excuses = honours_excuses
         self.files = files
         self.change = change
         self.focus = focus
@@ -67,12 +78,22 @@ class Project:
     @cached_property
     def judged(self) -> list[str]:
         """The paths to check: those that the commit changes or deletes, with links to them, or else all in focus."""
+        return self.included(self._in_focus)
+
+    @property
+    def excluded(self) -> list[str]:
+        """The files that would be checked but for `exclude`."""
+        if not self.config.exclude:
+            return []
+        judged = set(self.judged)
+        return [path for path in self._in_focus if path not in judged and self.files.mode(path)]
+
+    @cached_property
+    def _in_focus(self) -> list[str]:
         if self.change:
             touched = self.change.paths | self.change.aliases.links
-            candidates = sorted(path for path in touched if paths.within(path, self.focus))
-        else:
-            candidates = [self.focus] if self.files.mode(self.focus) else self.files.under(self.focus)
-        return self.included(candidates)
+            return sorted(path for path in touched if paths.within(path, self.focus))
+        return [self.focus] if self.files.mode(self.focus) else self.files.under(self.focus)
 
     @cached_property
     def scopes(self) -> list["Scope"]:
@@ -100,13 +121,13 @@ class Project:
         return self._alike(change.snapshot, change)
 
     def _alike(self, files: Snapshot, change: Change | None) -> "Project":
-        other = Project(files, change, self.focus, self._forced_profile)
+        other = Project(files, change, self.focus, self._forced_profile, self.honours_excuses)
         other.config, other.accepted = self.config, self.accepted
         return other
 
     def _setting_file(self, path: str) -> bytes | None:
         try:
-            return self.files.read(path)
+            return self.files.read(path) if self.honours_excuses else None
         except UnreadableError as error:
             raise UsageError(f"cannot read {path}: {error.cause}") from None
 

@@ -1,29 +1,63 @@
-"""The ways in which a person accepts a finding: a marker on its line, or its fingerprint in the baseline."""
+"""The ways in which a person accepts a finding: a marker at its line, or its fingerprint in the baseline."""
 
-from agentguard.errors import UnreadableError
+from functools import cached_property
+
+from agentguard import markers
 from agentguard.fingerprints import is_accepted
-from agentguard.model import Finding
+from agentguard.model import Excuse, Finding
 from agentguard.project import Project
-from agentguard.readers.text import ALLOW_MARKER, read_text
+from agentguard.readers.text import marked_lines
+from agentguard.sources.snapshot import Snapshot
 
 
 class Suppressions:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._marked: dict[str, set[int]] = {}
+        self._lines: dict[tuple[Snapshot, str], list[str]] = {}
+        self._earlier: dict[str, set[tuple[str, str]]] = {}
 
-    def excuses(self, finding: Finding) -> bool:
+    def excuses(self, finding: Finding) -> Excuse | None:
         if is_accepted(finding, self._project.accepted):
-            return True
-        # The secret reader looks for markers itself: its files can be huge, or exist only in history.
-        return bool(finding.at.line and not finding.redaction and finding.at.line in self._marked_in(finding.at.path))
+            return Excuse.BASELINE
+        return Excuse.MARKER if self._marked_text(finding) else None
 
-    def _marked_in(self, path: str) -> set[int]:
-        if path not in self._marked:
-            try:
-                text = read_text(self._project.files, path)
-            except UnreadableError:
-                text = None
-            lines = text.lines if text and ALLOW_MARKER in text.content else []
-            self._marked[path] = {number for number, line in enumerate(lines, 1) if ALLOW_MARKER in line}
-        return self._marked[path]
+    def is_newly_marked(self, finding: Finding) -> bool:
+        """Whether the change adds this finding's marker, or rewrites the line that the marker covers."""
+        change, path = self._project.change, finding.at.path
+        if not change or not (text := self._marked_text(finding)):
+            return False
+        if path not in self._earlier:
+            self._earlier[path] = {pair for parent in change.parents for pair in self._pairs(parent, path)}
+        return text not in self._earlier[path] and not (change.adds(path) and text in self._in_deleted_files)
+
+    def _marked_text(self, finding: Finding) -> tuple[str, str] | None:
+        """The line of the marker that excuses a finding, and the finding's own."""
+        path, line = finding.at
+        if not line or not self._project.honours_excuses:
+            return None
+        lines = self._marked_lines(self._project.files, path)
+        marker = markers.excusing(path, lines, line, is_secret=bool(finding.redaction))
+        return (lines[marker - 1].strip(), lines[line - 1].strip()) if marker else None
+
+    @cached_property
+    def _in_deleted_files(self) -> set[tuple[str, str]]:
+        """A marker that moves with its file is not new."""
+        files, change = self._project.files, self._project.change
+        gone = [(parent, path) for parent, path in change.replaced() if not files.mode(path)] if change else []
+        return {pair for parent, path in gone for pair in self._pairs(parent, path)}
+
+    def _pairs(self, files: Snapshot, path: str) -> set[tuple[str, str]]:
+        """Each line that may hold a marker, paired with itself and with the next."""
+        lines = self._marked_lines(files, path)
+        return {
+            (line.strip(), covered.strip())
+            for index, line in enumerate(lines)
+            if markers.may_be_in(line)
+            for covered in lines[index : index + 2]
+        }
+
+    def _marked_lines(self, files: Snapshot, path: str) -> list[str]:
+        """The lines of a file, or none if it holds no marker."""
+        if (files, path) not in self._lines:
+            self._lines[files, path] = marked_lines(files, path)
+        return self._lines[files, path]

@@ -1,10 +1,24 @@
 """Read a saved doctor.v1 file back into a report. Evidence that another tool wrote is kept as it is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from agentguard.errors import UnreadableError
-from agentguard.model import HARD, INFO, SOFT, Finding, IgnoreEdit, Location, Report, Result, Rule, Severity, Status
+from agentguard.model import (
+    HARD,
+    INFO,
+    SOFT,
+    Excuse,
+    Excused,
+    Finding,
+    IgnoreEdit,
+    Location,
+    Report,
+    Result,
+    Rule,
+    Severity,
+    Status,
+)
 
 SEVERITY_NAMES = {HARD: "required", SOFT: "recommended", INFO: "informational"}
 _SEVERITIES = {name: severity for severity, name in SEVERITY_NAMES.items()}
@@ -22,7 +36,6 @@ def parse(path: str, content: bytes) -> Report:
     document = envelope.load(path, content)
     own = [check["evidence"] for check in document["checks"] if _is_own(check["evidence"])]
     run = next((_table(evidence, "run") for evidence in own if "run" in evidence), {})
-    notes = run.get("notes")
     results = tuple(map(_result, document["checks"]))
     profiles = {result.root: "generic" for result in results}
     profiles |= {evidence["root"]: "trinity" for evidence in own if evidence.get("profile") == "trinity"}
@@ -30,12 +43,29 @@ def parse(path: str, content: bytes) -> Report:
         _text(run, "target") or ".",
         profiles,
         results,
-        tuple(note for note in notes if isinstance(note, str)) if isinstance(notes, list) else (),
+        _texts(run, "notes"),
         document["scope"] == "strict",
+        tuple(_excused(run, path)),
+        _texts(run, "settings"),
     )
     if document["status"] in (Status.FAIL, Status.ERROR) and not report.failed:
         raise UnreadableError(Location(path), f"its status is {document['status']}, but none of its checks failed")
     return report
+
+
+def _excused(run: Data, path: str) -> Iterator[Excused]:
+    entries = run.get("excuses")
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and entry.get("by") in list(Excuse):
+            yield Excused(Excuse(entry["by"]), _text(entry, "code"), _place(entry), _text(entry, "fingerprint"))
+    excluded = _table(run, "excused").get(Excuse.EXCLUDE)
+    if type(excluded) is int and excluded > 0:
+        yield Excused(Excuse.EXCLUDE, at=Location(path), amount=excluded)
+
+
+def _place(data: Data) -> Location:
+    line = data.get("line")
+    return Location(_text(data, "path"), line if type(line) is int and line > 0 else 0)
 
 
 def _is_own(evidence: Data) -> bool:
@@ -73,10 +103,9 @@ def _result(check: Data) -> Result:
 
 
 def _finding(found: Data, severity: Severity) -> Finding:
-    line = found.get("line")
     texts: Data = {key: _text(found, key) for key in _FINDING_TEXTS}
     return Finding(
-        Location(found["path"], line if type(line) is int and line > 0 else 0),
+        _place(found),
         fix=IgnoreEdit(found["path"]) if found.get("fixable") is True else None,  # an edit that changes nothing
         severity=_SEVERITIES.get(_text(found, "severity"), severity),
         facts={key: value for key, value in found.items() if key not in _FINDING_KEYS},
@@ -87,6 +116,11 @@ def _finding(found: Data, severity: Severity) -> Finding:
 def _text(data: Data, key: str) -> str:
     value = data.get(key)
     return value if isinstance(value, str) else ""
+
+
+def _texts(data: Data, key: str) -> tuple[str, ...]:
+    value = data.get(key)
+    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
 
 
 def _table(data: Data, key: str) -> Data:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from agentguard import markers
 from agentguard.errors import UnreadableError
 from agentguard.project import Project, once
+from agentguard.readers.text import marked_lines
 from agentguard.secrets import files
 from agentguard.secrets.scanner import Secret, scan
 
@@ -11,13 +13,13 @@ _WORTH_A_SECOND_PROCESS = 200  # files
 
 
 class Contents(NamedTuple):
-    secrets: list[Secret]  # less those on a line with an allow marker
+    secrets: list[Secret]
     credential: str = ""  # the kind of credential file that its content makes it
     container: str = ""  # the kind of archive that it is
 
 
 def secrets_in(project: Project, path: str) -> list[Secret]:
-    """The secrets in one file, less those on a line with an allow marker. May raise UnreadableError."""
+    """The secrets in one file. May raise UnreadableError."""
     return contents_of(project, path).secrets
 
 
@@ -58,11 +60,17 @@ def _scanned(_project: Project) -> dict[str, Contents]:
 
 def _read(project: Project, path: str) -> Contents:
     content = project.files.raw(path)
-    secrets = [secret for secret in scan(content, path, project.config.secrets_patterns) if not secret.allowed]
+    secrets = scan(content, path, project.config.secrets_patterns)
     credential = files.credential_by_content(path, content)
-    if any(secret.kind == "private-key" and secret.confident for secret in secrets) and files.is_key_file(content):
+    keys = [secret for secret in secrets if secret.kind == "private-key" and secret.confident]
+    if keys and files.is_key_file(content) and not all(_is_marked(project, path, key) for key in keys):
         credential = "private key file"
     return Contents(secrets, credential, files.container(content))
+
+
+def _is_marked(project: Project, path: str, secret: Secret) -> bool:
+    lines = marked_lines(project.files, path) if project.honours_excuses else []
+    return bool(markers.excusing(path, lines, secret.line, is_secret=True))
 
 
 @once

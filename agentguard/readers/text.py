@@ -3,11 +3,12 @@
 import codecs
 from functools import cached_property
 
-from agentguard import limits
+from agentguard import limits, markers
+from agentguard.errors import UnreadableError
 from agentguard.model import Location
 from agentguard.sources.snapshot import Snapshot
 
-ALLOW_MARKER = "agentguard:allow"
+ALLOW_MARKER = markers.MARKER
 _BOMS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark starts the same way
@@ -52,3 +53,13 @@ class Text:
 def read_text(files: Snapshot, path: str, limit: int = limits.TEXT_BYTES) -> Text | None:
     raw = files.read(path, limit)
     return None if raw is None else Text(path, raw)
+
+
+def marked_lines(files: Snapshot, path: str) -> list[str]:
+    """The lines of a file that may hold an allow marker; of any other file, none."""
+    try:
+        text = read_text(files, path, limits.FILE_BYTES)
+    except UnreadableError:
+        return []
+    content = text.content.replace("\0", "") if text else ""  # UTF-16 may come without a byte order mark
+    return content.split("\n") if markers.may_be_in(content) else []

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import groupby
 
 from agentguard.model import Report, Status
+from agentguard.render import excuses
 from agentguard.render.faults import faults, printable
 from agentguard.render.lines import paint
 
@@ -24,5 +25,5 @@ def render(report: Report, colour: bool = False) -> str:
     counts = Counter(result.status for result in report.results)
     tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
     verdict = ("Failed" if report.failed else "Passed") + (" under --strict" if report.strict else "")
-    blocks = (rows, details, [*map(printable, report.notes), f"{verdict}: {tally}."])
+    blocks = (rows, details, [*map(printable, excuses.notes(report)), f"{verdict}: {tally}."])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

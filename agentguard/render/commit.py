@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from agentguard import markers
 from agentguard.model import HARD, SOFT, Report
+from agentguard.render import excuses
 from agentguard.render.faults import Fault, faults, printable, unexplained
 from agentguard.render.lines import error_lines, fault_lines, paint, shows_fingerprint
 from agentguard.wording import counted
@@ -23,7 +25,8 @@ def render(report: Report, action: str = "commit", colour: bool = False, repair_
     elif warnings:
         lines.append(paint(f"agentguard: {counted(len(warnings), 'warning')}, not blocking", "33", colour))
         lines.extend(_first(warnings, _MOST_WARNINGS, action, colour))
-    lines.extend(f"agentguard: {printable(note)}" for note in report.notes)
+    notes = [*report.notes, *excuses.summary(report)] if lines or report.notes else []
+    lines.extend(f"agentguard: {printable(note)}" for note in notes)
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -40,8 +43,8 @@ def _blocking_lines(
         yield '  To go on without a rule, set it to "off" under [severity] in .agentguard.toml.'
     if acceptable := [fault.finding for fault in manual if shows_fingerprint(fault)]:
         handle = acceptable[0].fingerprint if len(acceptable) == 1 else "FINGERPRINT"
-        on_line = any(finding.at.line and not finding.commit for finding in acceptable)
-        comment = "Put agentguard:allow in a comment on that line, or run" if on_line else "Run"
+        on_line = all(found.at.line and not found.commit and markers.fits_in(found.at.path) for found in acceptable)
+        comment = f"Put {markers.MARKER} in a comment on that line, or run" if on_line else "Run"
         yield f'False alarm? {comment}: agentguard allow {handle} --reason "why"'
         if action in ("push", "range"):
             yield "  Then commit the baseline that it writes."

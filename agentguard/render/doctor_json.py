@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from agentguard.model import Finding, Report, Result, Status
 from agentguard.readers.saved_report import SEVERITY_NAMES
+from agentguard.render import excuses
 
 
 def render(report: Report, artifacts: Mapping[str, str] | None = None) -> str:
@@ -51,10 +52,14 @@ def _check(result: Result, report: Report, first: bool) -> dict[str, object]:
             "rule": {"title": rule.title, **help_texts},
             "findings": [_finding(finding, result) for finding in result.findings],
             # The envelope allows no field for what concerns the whole run.
-            **({"run": {"target": report.target, "notes": report.notes}} if first else {}),
+            **({"run": _run(report)} if first else {}),
         },
         "redactions": sorted({str(kind) for kind in redactions if kind}),
     }
+
+
+def _run(report: Report) -> dict[str, object]:
+    return {"target": report.target, "notes": report.notes, **excuses.as_data(report)}
 
 
 def _finding(finding: Finding, result: Result) -> dict[str, object]:

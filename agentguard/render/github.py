@@ -2,6 +2,7 @@
 
 from agentguard.locating import repository_path
 from agentguard.model import HARD, INFO, SOFT, Report, Rule
+from agentguard.render import excuses
 from agentguard.render.faults import Fault, faults, printable, unexplained
 from agentguard.render.overview import clipped, closing_line, expectation
 
@@ -16,7 +17,7 @@ def render(report: Report) -> str:
             _command("error", {"title": _title(result.rule)}, f"{result.root}: could not run: {result.message}")
             for result in unexplained(report)
         ),
-        *(_command("notice", {"title": "agentguard"}, note) for note in report.notes),
+        *(_command("notice", {"title": "agentguard"}, note) for note in excuses.notes(report)),
         *(_annotation(fault, report.strict) for fault in found),
         closing_line(report, found),
     ]

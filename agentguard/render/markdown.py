@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from agentguard.model import HARD, SOFT, Report, Rule
-from agentguard.render import overview
+from agentguard.render import excuses, overview
 from agentguard.render.faults import Fault, by_remedy, faults, unexplained
 from agentguard.render.lines import shows_fingerprint
 from agentguard.render.markdown_text import code, prose
@@ -38,7 +38,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"**{overview.tally(found, len(errors)).capitalize()}**{target} ({overview.coverage(report)})."
     if fixable := sum(bool(fault.finding.fix) for fault in found):
         yield f"`agentguard fix` repairs {fixable} of the findings."
-    yield from (f"> Note: {prose(note)}" for note in report.notes)
+    yield from (f"> Note: {prose(note)}" for note in excuses.notes(report))
     if len(rows := overview.standings(report, found)) > 1:
         cells = (
             [code(row.root), "**failed**" if row.failed else "passed", *(str(row.counts[it] or "") for it in HEADINGS)]

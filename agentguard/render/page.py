@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from agentguard import __version__
 from agentguard.model import Report, Result, Status
-from agentguard.render import overview, page_findings, page_grid
+from agentguard.render import excuses, overview, page_findings, page_grid
 from agentguard.render.faults import Fault, faults, unexplained
 from agentguard.render.markup import Content, Markup, prose, tag
 from agentguard.render.overview import HEADINGS
@@ -61,7 +61,7 @@ def _header(report: Report, found: Sequence[Fault]) -> Markup:
     tiles = (
         tag("div", tag("dt", name), tag("dd", f"{it:,}"), class_=tone if it else "skip") for name, it, tone in amounts
     )
-    notes = list(report.notes)
+    notes = excuses.notes(report)
     if fixable := sum(bool(fault.finding.fix) for fault in found):
         notes.append(f"`agentguard fix` repairs {fixable} of the findings.")
     return tag(

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from agentguard import __version__
 from agentguard.locating import repository_path
 from agentguard.model import HARD, INFO, SOFT, Report, Rule
+from agentguard.render import excuses
 from agentguard.render.doctor_json import dumps
 from agentguard.render.faults import Fault, all_faults, printable, unexplained
 from agentguard.render.markdown_text import prose
@@ -21,7 +22,7 @@ _MOST_RESULTS = 25_000  # GitHub rejects a run with more
 def render(report: Report) -> str:
     found, errors = all_faults(report), unexplained(report)
     notices = [("error", f"{it.root}: {it.rule.code} could not run: {it.message}") for it in errors]
-    notices += [("note", note) for note in report.notes]
+    notices += [("note", note) for note in excuses.notes(report)]
     if len(found) > _MOST_RESULTS:
         notices.append(("warning", f"Only the first {_MOST_RESULTS:,} of {len(found):,} findings are listed."))
         del found[_MOST_RESULTS:]

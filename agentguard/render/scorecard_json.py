@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from agentguard.model import Report
+from agentguard.render import excuses
 from agentguard.render.scorecard_parts import SEVERITIES, Facts, cards, crashes, issues, severity_of
 
 _PRIORITIES = {"critical": "critical", "high": "critical", "medium": "suggested", "low": "backlog", "info": "backlog"}
@@ -27,6 +28,7 @@ def render(report: Report, _colour: bool = False) -> str:
         **worst,
         "other_servers": others,
         "errors": crashes(report),
+        **excuses.as_data(report),
     }
     return json.dumps(document, indent=2) + "\n"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from agentguard.model import Report
+from agentguard.render import excuses
 from agentguard.render.markdown_text import code, escaped, prose
 from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
 
@@ -18,6 +19,7 @@ def render(report: Report, _colour: bool = False) -> str:
     blocks = [
         *(block for card in cards(report) for block in _blocks(card, report.target)),
         *map(prose, crashes(report)),
+        *(f"> Note: {prose(note)}" for note in excuses.notes(report)),
     ]
     return "\n\n".join(blocks) + "\n"
 

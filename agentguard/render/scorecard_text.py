@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from agentguard.model import Report
+from agentguard.render import excuses
 from agentguard.render.faults import printable
 from agentguard.render.lines import paint
 from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
@@ -15,6 +16,7 @@ _MOST_NAMES = 12
 
 def render(report: Report, colour: bool) -> str:
     blocks = [[*map(printable, crashes(report))], *(block for card in cards(report) for block in _blocks(card, colour))]
+    blocks.insert(len(blocks) - 1, [*map(printable, excuses.notes(report))])  # the decision stays the last line
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 

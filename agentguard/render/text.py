@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from agentguard.model import HARD, Report
+from agentguard.render import excuses
 from agentguard.render.faults import Fault, faults, printable
 from agentguard.render.lines import COLOURS, error_lines, fault_lines, paint
 from agentguard.render.overview import HEADINGS, by_rule, closing_line, standings
@@ -22,7 +23,7 @@ def render(report: Report, colour: bool = False) -> str:
         blocks += [[paint(f"{HEADINGS[severity]}:", "1", colour), *first], *rest]
     if scrolls:
         blocks.append(list(_table(report, found, colour)))
-    blocks.append([*map(printable, report.notes), closing_line(report, found), *_next_steps(found, scrolls)])
+    blocks.append([*map(printable, excuses.notes(report)), closing_line(report, found), *_next_steps(found, scrolls)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
