@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agentguard.config import CONFIG_FILE
 from agentguard.errors import UsageError
+from agentguard.footprint import footprint
 from agentguard.model import INFO, SOFT
 from agentguard.project import Project
 from agentguard.rules import catalog
@@ -16,7 +17,7 @@ def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = 
     change, levels = project.change, project.config.severity
     # Names can only be verified against the whole catalog, which an ordinary commit does not load.
     whole = not change or bool(only or without) or CONFIG_FILE in change.paths
-    checks = catalog() if whole else catalog(project.judged, ai)
+    checks = catalog() if whole else catalog(footprint(project), ai)
     if whole:
         verify(checks, [*only, *without], "")
         verify(checks, levels, f"{CONFIG_FILE}: ")

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from agentguard import rules
 from agentguard.cli import hook
 from agentguard.cli.parser import Parser
 from tests.support import PROJECT, Repo
@@ -44,24 +43,3 @@ def test_the_bare_hook_has_the_defaults_of_its_parser():
     parser = Parser("agentguard hook")
     hook.configure(parser)
     assert vars(hook.defaults()) == vars(parser.parse_args([]))
-
-
-def test_every_gate_names_a_family():
-    assert set(rules.READS) <= {check.judge.__module__.rpartition(".")[2] for check in rules.catalog()}
-
-
-@pytest.mark.parametrize(
-    "damage", [None, "", "x: [\n<<<<<<< a\n=======\n>>>>>>> b\n"], ids=["deleted", "empty", "wrecked"]
-)
-def test_gates_hide_no_finding(example, monkeypatch, damage):
-    def verdict():
-        checks = example.checks("hook", "--no-fix")
-        return [(check["id"], check["evidence"]["findings"]) for check in checks if check["evidence"]["findings"]]
-
-    for name in example.git("ls-files").splitlines():
-        example.stage({name: damage})
-        gated = verdict()
-        with monkeypatch.context() as patch:
-            patch.setattr(rules, "READS", {})
-            assert verdict() == gated, name
-        example.git("reset", "-q", "--hard")

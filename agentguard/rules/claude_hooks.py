@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agentguard import paths
-from agentguard.model import INFO, SOFT, Finding, Location
+from agentguard.model import INFO, SOFT, Finding, Former
 from agentguard.readers import layout
 from agentguard.readers.claude_config import ConfigFile, hook_files
 from agentguard.readers.nodes import Node, shown
@@ -37,20 +37,20 @@ def hook_scripts_can_run(file: ConfigFile) -> Iterator[Finding]:
     """
     from agentguard.readers.hook_scripts import scripts
 
-    files, change = file.scope.files, file.scope.project.change
+    files = file.scope.files
     if layout.is_sample(file.scope, file.path):
         return
     handlers = (handler for _, group in _groups(file) for handler in group["hooks"].items)
     lines = {script: handler["command"].at for handler in reversed(list(handlers)) for script in scripts(file, handler)}
     for script, at in lines.items():
-        name, remedy = paths.below(script.path, file.scope.root), ""
-        why = layout.why_absent(files, script.path)
+        name = paths.below(script.path, file.scope.root)
         if script.direct and files.mode(files.resolve(script.path) or "") == REGULAR:
-            why, remedy = "is not executable", f"Run `chmod +x {name}`, then `git add --chmod=+x {name}`."
-        if why:
-            # A commit shows warnings only for its own files.
-            place = Location(script.path) if change and file.path not in change.paths else at
-            yield Finding(place, f"the hook script {name} {why}", remedy, identity=name)
+            remedy = f"Run `chmod +x {name}`, then `git add --chmod=+x {name}`."
+            # Another fault than a missing script, so that the commit which adds the script hears of it.
+            identity, formerly = f"mode of {name}", (Former(identity=name),)
+            yield Finding(at, f"the hook script {name} is not executable", remedy, identity, formerly=formerly)
+        elif why := layout.why_absent(files, script.path):
+            yield Finding(at, f"the hook script {name} {why}", identity=name)
 
 
 @rule("LD-008", "loading.hooks.event", SOFT, each=hook_files)

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.manifest import RUNTIMES, agents, field, manifest, manifests, names_in, runtime_node
+from agentguard.model import SOFT, Finding
+from agentguard.readers.manifest import RUNTIMES, manifests, runtime_node
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._fields import is_text, wrong_type, wrong_value
 from agentguard.rules.declare import rule
-from agentguard.wording import suggestion
 
 
 @rule("LD-104", "loading.trinity.manifest-shapes", SOFT, each=manifests)
@@ -56,32 +53,3 @@ def _list_of_text(name: str, node: Node, named: bool = False) -> Iterator[Findin
         label, text = (f"the name in {label}", item["name"]) if named and item.is_mapping else (label, item)
         if not is_text(text):
             yield wrong_type(label, text, "text")
-
-
-@rule("X-003", "consistency.skills.declared", SOFT, each=agents, claude_only=True)
-def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
-    """Each skill that template.yaml lists is in .claude/skills/.
-
-    Trinity advertises the list, whether or not the agent can run what is on it. A command of the same name counts.
-    Where the manifest declares `plugins`, a skill may come from one of them, and the finding is only a suggestion.
-
-    Remedy: Add .claude/skills/NAME/SKILL.md, or take the name off the list.
-    """
-    if not (declared := names_in(field(agent, "skills"))):
-        raise Skip("no skills are declared")
-    from agentguard.readers import skills
-
-    # Paths alone settle nearly every name, and spare a commit from reading each skill.
-    present = {skill.path_name for skill in skills.invocable(agent)}
-    absent = {name: node for name, node in declared.items() if name.removeprefix("/") not in present}
-    renamable = [skill for skill in skills.invocable(agent) if absent and skill.kind == skills.SKILL]
-    agent.files.read_ahead(skill.path for skill in renamable)
-    for skill in renamable:
-        if skill.may_declare(name.removeprefix("/") for name in absent):
-            present.update(skill.names)
-    severity = None if manifest(agent)["plugins"].is_blank else INFO
-    unlisted = present - declared.keys()
-    for name, node in absent.items():
-        if name.removeprefix("/") not in present:
-            message = f"skill {shown(name)} is listed but is not in .claude/skills/"
-            yield Finding(node.at, message + suggestion(name, unlisted), identity=name, severity=severity)

@@ -7,17 +7,13 @@ from agentguard.model import INFO, SOFT, Finding
 from agentguard.project import Scope
 from agentguard.readers.cron import cron_problem, time_zones
 from agentguard.readers.manifest import agents, field
-from agentguard.readers.nodes import shown
 from agentguard.readers.schedules import Schedule, schedules
 from agentguard.rules._fields import is_text, wrong_type
 from agentguard.rules.declare import rule
-from agentguard.wording import suggestion
 
 _MOST_SCHEDULES = 20
 _LONGEST = {"name": 200, "message": 10_000, "description": 1_000, "purpose": 1_000}
 _MISTAKEN_FOR_CRON = ("cron_expression", "schedule")
-# Claude Code's own commands that make sense in a run with nobody present.
-_BUILT_IN = frozenset({"clear", "code-review", "compact", "context", "cost", "init", "review", "security-review"})
 
 
 @rule("T-018", "template.schedules.structure", SOFT, each=agents)
@@ -103,45 +99,3 @@ def message_runs_a_command(schedule: Schedule) -> Iterator[Finding]:
         raise Skip("no message to judge (T-018)")
     if not schedule.command:
         yield Finding(schedule.node["message"].at, f"{schedule.label} sends a prompt, not a slash command")
-
-
-@rule("X-007", "consistency.schedule.target", SOFT, each=schedules, claude_only=True)
-def scheduled_command_exists(schedule: Schedule) -> Iterator[Finding]:
-    """The command that a schedule runs exists.
-
-    Otherwise every run starts the agent and does nothing useful. A skill or a command of that name counts. Where the
-    manifest declares `plugins`, the command may come from one of them, and the finding is only a suggestion.
-
-    Remedy: Add .claude/skills/NAME/SKILL.md, or correct the name in the message.
-    """
-    yield from _unknown_command(schedule)
-
-
-@rule("T-016", "template.schedules.commands", INFO, each=schedules, claude_only=True)
-def message_names_a_known_command(schedule: Schedule) -> Iterator[Finding]:
-    """Schedule messages name commands that the agent has.
-
-    This is X-007 under a second code, and text output shows the fault once. Trinity has since retired this code.
-
-    Remedy: Add .claude/skills/NAME/SKILL.md, or correct the name in the message.
-    """
-    yield from _unknown_command(schedule)
-
-
-def _unknown_command(schedule: Schedule) -> Iterator[Finding]:
-    from agentguard.readers import skills
-
-    agent, command = schedule.agent, schedule.command
-    if not command:
-        raise Skip("no schedule names a slash command")
-    if command in _BUILT_IN or skills.invoked_by(agent, command):
-        return
-    known = [skill.path_name for skill in skills.invocable(agent)]
-    message = f"{schedule.label} runs {shown(f'/{command}')}, which is not a skill or command of this agent"
-    yield Finding(
-        schedule.node["message"].at,
-        message + suggestion(command, known),
-        identity=message,
-        fault=f"unknown command {schedule.number}",
-        severity=None if field(agent, "plugins").is_blank else INFO,
-    )

@@ -66,7 +66,20 @@ def test_a_commit_that_only_drops_the_executable_bit_is_warned(repo):
     repo.commit()
     assert repo.findings("LD-007") == []
     repo.git("update-index", "--chmod=-x", script)
-    assert f"{script}: LD-007" in repo.agentguard("hook").text
+    assert f"LD-007 the hook script {script} is not executable" in repo.agentguard("hook").text
+
+
+@pytest.mark.parametrize("script", ["scripts/gate.py", "tools/gate.rb", "gate.d/check.mjs"])
+def test_a_commit_that_deletes_a_script_is_warned_once(repo, script):
+    repo.commit({SETTINGS: settings(f"node {script}"), script: ""})
+    assert f"{script} is not in the repository" in repo.stage({script: None}).agentguard("hook").text
+    repo.commit()
+    assert repo.stage({"new.txt": ""}).agentguard("hook").text == ""
+
+
+def test_a_missing_script_that_arrives_without_its_mode_is_warned(repo):
+    repo.commit({SETTINGS: settings("./gate.sh")})
+    assert "is not executable" in repo.stage({"gate.sh": ""}).agentguard("hook").text
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,85 @@
+"""The skills and commands that template.yaml names. A commit can break these without touching the manifest."""
+
+from collections.abc import Iterator
+
+from agentguard.errors import Skip
+from agentguard.model import INFO, SOFT, Finding
+from agentguard.project import Scope
+from agentguard.readers import skills
+from agentguard.readers.manifest import agents, field, manifest, names_in
+from agentguard.readers.nodes import shown
+from agentguard.readers.schedules import Schedule, schedules
+from agentguard.rules.declare import rule
+from agentguard.wording import suggestion
+
+# Claude Code's own commands that make sense in a run with nobody present.
+_BUILT_IN = frozenset({"clear", "code-review", "compact", "context", "cost", "init", "review", "security-review"})
+
+
+@rule("X-003", "consistency.skills.declared", SOFT, each=agents, claude_only=True)
+def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
+    """Each skill that template.yaml lists is in .claude/skills/.
+
+    Trinity advertises the list, whether or not the agent can run what is on it. A command of the same name counts.
+    Where the manifest declares `plugins`, a skill may come from one of them, and the finding is only a suggestion.
+
+    Remedy: Add .claude/skills/NAME/SKILL.md, or take the name off the list.
+    """
+    if not (declared := names_in(field(agent, "skills"))):
+        raise Skip("no skills are declared")
+
+    # Paths alone settle nearly every name, and spare a commit from reading each skill.
+    present = {skill.path_name for skill in skills.invocable(agent)}
+    absent = {name: node for name, node in declared.items() if name.removeprefix("/") not in present}
+    renamable = [skill for skill in skills.invocable(agent) if absent and skill.kind == skills.SKILL]
+    agent.files.read_ahead(skill.path for skill in renamable)
+    for skill in renamable:
+        if skill.may_declare(name.removeprefix("/") for name in absent):
+            present.update(skill.names)
+    severity = None if manifest(agent)["plugins"].is_blank else INFO
+    unlisted = present - declared.keys()
+    for name, node in absent.items():
+        if name.removeprefix("/") not in present:
+            message = f"skill {shown(name)} is listed but is not in .claude/skills/"
+            yield Finding(node.at, message + suggestion(name, unlisted), identity=name, severity=severity)
+
+
+@rule("X-007", "consistency.schedule.target", SOFT, each=schedules, claude_only=True)
+def scheduled_command_exists(schedule: Schedule) -> Iterator[Finding]:
+    """The command that a schedule runs exists.
+
+    Otherwise every run starts the agent and does nothing useful. A skill or a command of that name counts. Where the
+    manifest declares `plugins`, the command may come from one of them, and the finding is only a suggestion.
+
+    Remedy: Add .claude/skills/NAME/SKILL.md, or correct the name in the message.
+    """
+    yield from _unknown_command(schedule)
+
+
+@rule("T-016", "template.schedules.commands", INFO, each=schedules, claude_only=True)
+def message_names_a_known_command(schedule: Schedule) -> Iterator[Finding]:
+    """Schedule messages name commands that the agent has.
+
+    This is X-007 under a second code, and text output shows the fault once. Trinity has since retired this code.
+
+    Remedy: Add .claude/skills/NAME/SKILL.md, or correct the name in the message.
+    """
+    yield from _unknown_command(schedule)
+
+
+def _unknown_command(schedule: Schedule) -> Iterator[Finding]:
+
+    agent, command = schedule.agent, schedule.command
+    if not command:
+        raise Skip("no schedule names a slash command")
+    if command in _BUILT_IN or skills.invoked_by(agent, command):
+        return
+    known = [skill.path_name for skill in skills.invocable(agent)]
+    message = f"{schedule.label} runs {shown(f'/{command}')}, which is not a skill or command of this agent"
+    yield Finding(
+        schedule.node["message"].at,
+        message + suggestion(command, known),
+        identity=message,
+        fault=f"unknown command {schedule.number}",
+        severity=None if field(agent, "plugins").is_blank else INFO,
+    )
