@@ -16,7 +16,7 @@ def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = 
     """The rules to run, each with the severity that the config gives it. A commit gets AI rules only with `ai`."""
     change, levels = project.change, project.config.severity
     # Names can only be verified against the whole catalog, which an ordinary commit does not load.
-    whole = not change or bool(only or without) or CONFIG_FILE in change.paths
+    whole = not change or bool(only or without) or CONFIG_FILE in change.paths | change.aliases.names
     checks = catalog() if whole else catalog(footprint(project), ai)
     if whole:
         verify(checks, [*only, *without], "")
