@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentguard import markers
 from agentguard.errors import UnreadableError
 from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
@@ -15,6 +16,7 @@ from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import is_test
 
 _COMMITTED_EARLIER = {"committed_earlier": True}
+_WITHOUT_A_COMMENT = "If it is real, move it to .env or a secret store; if not, run `agentguard allow FINGERPRINT`."
 
 
 class File(NamedTuple):
@@ -94,9 +96,10 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
 
     Remedy: If it is real, move it to .env or a secret store; if not, put agentguard:allow in a comment on its line.
     """
+    remedy = "" if markers.fits_in(file.path) else _WITHOUT_A_COMMENT
     for secret in secrets_in(file.scope.project, file.path):
         if not secret.confident:
-            finding = secret_finding(file.path, secret, f"possible {secret.name}")
+            finding = secret_finding(file.path, secret, f"possible {secret.name}")._replace(remedy=remedy)
             yield finding._replace(facts=_COMMITTED_EARLIER) if is_committed(file.scope.project, secret) else finding
 
 

@@ -12,7 +12,7 @@ from agentguard.secrets.scanner import scan_bytes
 
 
 def redact(text: str, extra: Sequence[SecretPattern] = (), known: Mapping[str, str] | None = None) -> str:
-    """The text with each secret, sure or doubtful, allowed or not, replaced by its kind. Lines keep their numbers.
+    """The text with each secret, sure or doubtful, replaced by its kind. Lines keep their numbers.
 
     `known` has the kinds of values that were found elsewhere.
     """

@@ -11,7 +11,6 @@ from agentguard.secrets.search import search, without_overlaps
 _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
 _SAMPLE = 8 * 1024
-_MARKERS = (b"agentguard:allow", b"gitleaks:allow", b"pragma: allowlist secret")
 _CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map sol ex exs zig"
 _TEST_FOLDERS = "test tests testing testdata test-data test_data fixtures spec mocks examples"
 _TEST_FILES = ("/test_", "/conftest.", "_test.", ".test.", ".spec.", "/examples-")
@@ -25,7 +24,6 @@ class Secret(NamedTuple):
     line: int
     value: str
     confident: bool = True
-    allowed: bool = False  # its line has an allow marker
     span: tuple[int, int] = (0, 0)  # in the content as UTF-8
 
 
@@ -107,13 +105,9 @@ def _period(window: bytes) -> int:
 
 
 def _described(hits: list[Hit], window: bytes, path: str, offset: int, line: int) -> Iterator[Secret]:
-    marked = set()
-    if any(marker in window for marker in _MARKERS):
-        lines = enumerate(window.split(b"\n"), line)
-        marked = {number for number, text in lines if any(marker in text for marker in _MARKERS)}
     in_tests, counted_to = is_test(path), 0
     for hit in hits:
         line, counted_to = line + window.count(b"\n", counted_to, hit.start), hit.start
         tier = min(hit.tier, hit.in_tests) if in_tests else hit.tier
         span = offset + hit.start, offset + hit.end
-        yield Secret(hit.kind, hit.name, line, hit.value, tier == CONFIDENT, line in marked, span)
+        yield Secret(hit.kind, hit.name, line, hit.value, tier == CONFIDENT, span)

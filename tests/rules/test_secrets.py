@@ -1,6 +1,6 @@
 import gzip
 import os
-from hashlib import sha256
+from hashlib import blake2b, scrypt
 from random import Random
 
 import pytest
@@ -95,7 +95,8 @@ def test_a_guess_at_a_password_cannot_be_checked_with_one_quick_hash(folder):
         return folder.write({"a.yaml": text}).findings("S-003")[0]["fingerprint"]
 
     first = fingerprint(f"password: {CHOSEN}")
-    assert first != sha256(f"S-003\0a.yaml\0{CHOSEN}".encode()).hexdigest()[:16]
+    stretched = scrypt(CHOSEN.encode(), salt=b"a.yaml", n=2**12, r=8, p=1).hex()
+    assert first == blake2b(f"S-003\0a.yaml\0{stretched}".encode(), digest_size=8).hexdigest()
     assert first == fingerprint(f"\n\npassword: {CHOSEN}")
     assert first != fingerprint(f"password: {CHOSEN}1")
 
@@ -116,3 +117,9 @@ def test_no_generated_secret_reaches_a_report(agent, form):
     run = agent.agentguard("check", "--format", form)
     assert run.code == 1
     assert not [value for *_, value in [*cases, [TOKEN]] if value in run.text]
+
+
+@pytest.mark.parametrize(("path", "advice"), [("tests/a.py", "in a comment"), ("tests/a.json", "agentguard allow")])
+def test_a_comment_is_advised_only_where_the_file_can_hold_one(folder, path, advice):
+    (finding,) = folder.write({path: f'{{"password": "{CHOSEN}"}}'}).findings("SEC-002")
+    assert advice in finding["remedy"]

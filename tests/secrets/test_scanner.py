@@ -176,11 +176,6 @@ def test_an_app_password_has_spaces_and_a_label_is_no_password():
     assert seen("MAIL_PASSWORD='type your word here'") == []
 
 
-@pytest.mark.parametrize("marker", ["agentguard:allow", "gitleaks:allow", "pragma: allowlist secret"])
-def test_a_marker_allows_its_own_line(marker):
-    assert [it.allowed for it in scan(f"{TOKEN} # {marker}\n{TOKEN}".encode())] == [True, False]
-
-
 @pytest.mark.parametrize("shift", [0, 1, 8, 30, 60])
 def test_a_secret_across_two_windows_is_found_once(shift):
     filler = b"note\n" * (scanner._WINDOW // 5 - 20)
