@@ -6,8 +6,21 @@ from typing import NamedTuple
 
 from agentguard import excuses, paths
 from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
-from agentguard.fingerprints import fingerprint, fingerprinted
-from agentguard.model import HARD, INFO, SOFT, Evidence, Excuse, Excused, Finding, Report, Result, Rule, Status
+from agentguard.fingerprints import fingerprint, fingerprinted, is_accepted
+from agentguard.model import (
+    HARD,
+    INFO,
+    SOFT,
+    Evidence,
+    Excuse,
+    Excused,
+    Finding,
+    Location,
+    Report,
+    Result,
+    Rule,
+    Status,
+)
 from agentguard.project import Project, Scope
 from agentguard.readers.manifest import runtime
 from agentguard.rules.declare import DECLARED, Check
@@ -114,7 +127,7 @@ def _results(check: Check, scope: Scope, ledger: _Ledger, strict: bool) -> Itera
     started = time.perf_counter()
     for outcome in _outcomes(check, scope):
         said = _in_focus(scope, outcome.findings)
-        labelled = [_labelled(check.rule, finding) for finding in said]
+        labelled = [_labelled(check.rule, finding, scope.project) for finding in said]
         before = len(ledger.excused)
         kept = _relevant(check, scope, ledger.unexcused(check, labelled))
         allowed = len(ledger.excused) - before
@@ -179,8 +192,17 @@ def _combined(outcomes: Sequence[Outcome]) -> Outcome:
     )
 
 
-def _labelled(rule: Rule, finding: Finding) -> Finding:
-    return fingerprinted(rule.code, finding)._replace(
+def _labelled(rule: Rule, finding: Finding, project: Project) -> Finding:
+    labelled = fingerprinted(rule.code, finding)
+    former = set(labelled.former_fingerprints)
+    if project.renames and not is_accepted(labelled, project.accepted):
+        for path in project.renames.listed_as(
+            finding.at.path, finding.filed_under or rule.code, bool(finding.redaction)
+        ):
+            renamed = fingerprinted(rule.code, finding._replace(at=Location(path)))
+            former |= {renamed.fingerprint, *renamed.former_fingerprints}
+    return labelled._replace(
+        former_fingerprints=frozenset(former),
         severity=min(finding.severity or rule.severity, rule.severity),
         remedy=finding.remedy or rule.remedy,
     )

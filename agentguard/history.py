@@ -5,12 +5,12 @@ Each commit is judged as the hook would have judged it, under the config and bas
 
 from collections.abc import Callable, Iterable, Sequence
 
-from agentguard import engine
+from agentguard import engine, excuses, markers
 from agentguard.errors import UnreadableError
-from agentguard.model import HARD, SOFT, Finding, Report, Result, Status
+from agentguard.model import HARD, SOFT, Excuse, Excused, Finding, Report, Result, Status
 from agentguard.paths import join, within
 from agentguard.project import Project
-from agentguard.readers.text import ALLOW_MARKER, read_text
+from agentguard.readers.text import marked_lines, read_text
 from agentguard.rules.declare import Check
 from agentguard.sources import history
 from agentguard.sources.change import Change
@@ -36,24 +36,26 @@ class Scan:
         self._reports: list[Report] = []
         self._clean: dict[tuple[str, str], Result] = {}
         self._profiles: dict[str, str] = {}
+        self._excused: list[Excused] = []
+        self._settings: tuple[str, ...] = ()
+        # What the commits say of the excuses that they add, in order and each once.
+        self.setting_notes: dict[str, None] = {}
+        self.marker_notes: dict[str, None] = {}
 
     def add(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], ids: Iterable[str]) -> None:
         """`tip` gives the config, baseline and allow markers; `files` stands in for what a commit leaves untouched."""
         ids = [commit for commit in ids if commit not in self._commits]
         self._commits.update(ids)
+        tip.renames = tip.renames and tip.renames.for_history()
         self._judge(tip, _change(files, history.Commit("", {}, [{}])), checks)
-        for done, commit in enumerate(history.walk(files.repository, ids) if checks else (), 1):
+        for done, commit in enumerate(history.walk(files.repository, ids), 1):
             self._progress(done, len(ids))
             change = _change(files, commit)
-            unread = {
-                path: key
-                for path in tip.included(commit.new)
-                if within(path, tip.focus)
-                and (entry := commit.new[path])
-                and (key := (entry.object_id, path)) not in self._blobs
-            }
-            self._blobs.update(unread.values())
+            present = {path: entry for path, entry in commit.new.items() if entry and within(path, tip.focus)}
+            unread = {path for path, entry in present.items() if (entry.object_id, path) not in self._blobs}
+            self._blobs.update((present[path].object_id, path) for path in tip.included(unread))
             change.paths = frozenset(unread)
+            self.setting_notes.update(dict.fromkeys(excuses.setting_notes(change)))
             if unread:
                 self._judge(tip, change, checks)
 
@@ -68,11 +70,21 @@ class Scan:
 
     def report(self, target: str = ".") -> Report:
         quiet = Report(target, self._profiles, tuple(self._clean.values()), strict=self._strict)
-        return engine.combined([quiet, *self._reports])
+        report = engine.combined([quiet, *self._reports])
+        return report._replace(excused=excuses.distinct(self._excused), settings=self._settings)
 
     @property
     def extent(self) -> str:
         return f"Scanned {counted(len(self._commits), 'commit')} and {counted(len(self._blobs), 'file version')}."
+
+    def _is_news(self, code: str, finding: Finding, change: Change, tip: Project) -> bool:
+        if finding.fingerprint in self._fingerprints:
+            return False
+        if finding.facts.get("committed_earlier") and not self._has_moved(finding, change, tip):
+            return False
+        if line := _marker_since(finding, change.snapshot, tip):
+            self._excused.append(Excused(Excuse.MARKER, code, finding.at._replace(line=line), finding.fingerprint))
+        return not line
 
     def _has_moved(self, finding: Finding, change: Change, tip: Project) -> bool:
         """An old secret in a new file is a new finding to `check`, so it warns unless its old place was reported."""
@@ -84,16 +96,17 @@ class Scan:
 
     def _judge(self, tip: Project, change: Change, checks: Sequence[Check]) -> None:
         report = engine.judge(tip.derived(change), checks)
-        files, commit = change.snapshot, change.snapshot.revision
+        commit = change.snapshot.revision
         self._profiles.update(report.profiles)
+        self._excused += report.excused
+        self._settings = report.settings
+        self.marker_notes.update(dict.fromkeys(note for note in report.notes if note not in self.setting_notes))
         kept = []
         for result in report.results:
             new = [
                 _in_history(finding, commit, finding.fingerprint in self._shared)
                 for finding in result.findings
-                if finding.fingerprint not in self._fingerprints
-                and (not finding.facts.get("committed_earlier") or self._has_moved(finding, change, tip))
-                and not _marked_since(finding, files, tip)
+                if self._is_news(result.rule.code, finding, change, tip)
             ]
             self._fingerprints.update(finding.fingerprint for finding in new)
             if new or (result.status is Status.ERROR and not result.findings):
@@ -119,15 +132,16 @@ def _in_history(finding: Finding, commit: str, is_shared: bool) -> Finding:
     return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)
 
 
-def _marked_since(finding: Finding, files: StoredSnapshot, tip: Project) -> bool:
-    """Whether the same line has since been given an allow marker, as one does after a false alarm."""
+def _marker_since(finding: Finding, files: StoredSnapshot, tip: Project) -> int:
+    """The line at the tip where the same text has since been given an allow marker, as after a false alarm, or 0."""
     path = join(tip.base, finding.at.path)
+    now = marked_lines(tip.files, path) if tip.honours_excuses else []
     try:
-        now = read_text(tip.files, path)
-        then = read_text(files, path) if now and ALLOW_MARKER in now.content else None
+        then = read_text(files, path) if now else None
     except UnreadableError:
-        return False
-    if not now or not then or not 0 < finding.at.line <= len(then.lines):
-        return False
+        return 0
+    if not then or not 0 < finding.at.line <= len(then.lines):
+        return 0
     old = then.lines[finding.at.line - 1].strip()
-    return any(old in line and ALLOW_MARKER in line for line in now.lines)
+    same = (number for number, line in enumerate(now, 1) if old in line)
+    return next((number for number in same if markers.excusing(path, now, number, is_secret=True)), 0)

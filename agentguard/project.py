@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from agentguard import baseline, config, limits, paths, profiles
 from agentguard.errors import Skip, UnreadableError, UsageError
@@ -10,6 +10,9 @@ from agentguard.model import Location
 from agentguard.sources.change import Change
 from agentguard.sources.snapshot import Snapshot
 from agentguard.sources.stored import Entry, StoredSnapshot
+
+if TYPE_CHECKING:
+    from agentguard.renames import Renames
 
 
 class _Remembers(Protocol):
@@ -70,6 +73,15 @@ class Project:
         """The fingerprints in the baseline."""
         return frozenset(entry.fingerprint for entry in baseline.parse(self._setting_file(config.BASELINE_FILE)))
 
+    @cached_property
+    def renames(self) -> "Renames | None":
+        """The other names of the files in the baseline, if there is one."""
+        if not (entries := baseline.parse_both_sides(self._setting_file(config.BASELINE_FILE))):
+            return None
+        from agentguard.renames import Renames
+
+        return Renames(self.files, entries)
+
     @property
     def base(self) -> str:
         """The folder that a report's paths start from."""
@@ -123,6 +135,7 @@ class Project:
     def _alike(self, files: Snapshot, change: Change | None) -> "Project":
         other = Project(files, change, self.focus, self._forced_profile, self.honours_excuses)
         other.config, other.accepted = self.config, self.accepted
+        other.renames = self.renames
         return other
 
     def _setting_file(self, path: str) -> bytes | None:

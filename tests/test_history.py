@@ -219,3 +219,67 @@ def test_a_partial_clone_is_told_how_to_fetch_what_it_lacks(repo, tmp_path):
     assert "`git fetch --refetch --no-filter`" in clone.agentguard("check", "--history").out
     clone.git("fetch", "--refetch", "--no-filter")
     assert clone.places("S-003", "--history") == ["away/a.py:1"]
+
+
+def verdicts(repo):
+    """What the hook says of the staged change, and then the range, `check` and the push hook of its commit."""
+    hook = repo.agentguard("hook")
+    repo.commit()
+    runs = [hook, repo.agentguard("check", "--range", "HEAD~.."), repo.agentguard("check")]
+    return [(run.code, ": S-003" in run.text) for run in (*runs, repo.run("git", "push", "-q", "origin", "main"))]
+
+
+def accept_all(repo):
+    repo.agentguard("allow", "--all", "--reason", "revoked")
+    repo.commit()
+
+
+def test_a_copy_of_an_accepted_file_is_judged_again(pushing):
+    accept_all(pushing.stage({"samples/a.py": leak()}))
+    assert verdicts(pushing.stage({"app/a.py": leak()})) == [(1, True)] * 4
+
+
+@pytest.mark.parametrize("content", [leak(), 'url = "postgres://app:' + 'Xk29fjQp1z@db.internal/app"\n'])
+def test_an_accepted_finding_follows_its_file(pushing, tmp_path, content):
+    assert pushing.stage({"a.py": content}).places("S-003") == ["a.py:1"]
+    accept_all(pushing)
+    for old, new in (("a.py", "b.py"), ("b.py", "src/c.py")):
+        assert verdicts(pushing.stage({old: None, new: content})) == [(0, False)] * 4
+    assert "no change" in pushing.agentguard("allow", "--prune").out
+    pushing.git("clone", "-q", "--depth=1", pushing.path.as_uri(), tmp_path / "clone")
+    assert Repo(tmp_path / "clone").places("S-003") == []
+
+
+def test_a_finding_that_is_accepted_after_the_rename(pushing):
+    pushing.commit({"a.py": leak()})
+    pushing.commit({"a.py": None, "b.py": leak()})
+    pushing.agentguard("allow", "--all", "--reason", "revoked")
+    assert verdicts(pushing.stage()) == [(0, False)] * 4
+
+
+def test_the_entry_of_a_deleted_file_accepts_no_other(pushing):
+    accept_all(pushing.stage({"a.py": leak()}))
+    pushing.commit({"a.py": None})
+    assert verdicts(pushing.stage({"b.py": leak()})) == [(1, True)] * 4
+
+
+def test_an_accepted_secret_that_moves_to_another_file_is_not_passed_in_silence(pushing):
+    accept_all(pushing.stage({"a.py": leak()}))
+    assert verdicts(pushing.stage({"a.py": "", "b.py": leak()})) == [(0, True), (0, True), (1, True), (0, True)]
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({".agentguard.toml": 'exclude = ["*"]\n', "a.py": leak()}, "excludes `*`"),
+        ({".agentguard.toml": '[severity]\nS = "off"\nSEC = "off"\n', "a.py": leak()}, "sets S to off"),
+        ({"a.py": leak().rstrip() + "  # agentguard:allow\n"}, "marker excuses S-003 at a.py:1"),
+    ],
+)
+def test_a_push_or_range_that_adds_an_excuse_says_so_once(pushing, files, said):
+    pushing.commit(files)
+    pushing.commit({"later": ""})
+    assert pushing.agentguard("check", "--range", "HEAD~2..").out.count(said) == 1
+    assert pushing.run("git", "push", "-q", "origin", "main").text.count(said) == 1
+    pushing.commit({"later": "again"})
+    assert pushing.run("git", "push", "-q", "origin", "main") == (0, "", "")

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from agentguard import engine, history, selection
@@ -16,6 +16,7 @@ from agentguard.sources.history import commit_ids, is_shallow
 from agentguard.sources.push import Push
 from agentguard.sources.stored import CommitSnapshot
 
+_MOST_NOTES = 10
 _SHALLOW = "This clone is shallow, so older commits were not scanned; `git fetch --unshallow` brings them."
 
 
@@ -39,7 +40,8 @@ def range_report(project: Project, start: str, args: argparse.Namespace, target:
     others = argparse.Namespace(**vars(args) | {"ignore": [*args.ignore, *history.SECRET_CODES]})
     is_cut_off = is_shallow(repository) and bool(commit_ids(repository, *ends, ["--max-parents=0"]))
     notes = (scan.extent, *[_SHALLOW] * is_cut_off) if ids else ("The range holds no commits.",)
-    return engine.combined([judging.judge(project, others, target), scan.report()._replace(notes=notes)])
+    secrets = scan.report()._replace(notes=(*_first(scan.marker_notes), *notes))
+    return engine.combined([judging.judge(project, others, target), secrets])
 
 
 def history_report(project: Project, args: argparse.Namespace, target: str = ".") -> Report:
@@ -73,7 +75,19 @@ def push_report(push: Push, args: argparse.Namespace) -> Report:
                     scan.note_shared(project, files, checks, overwritten)
                 scan.add(project, files, checks, push.sent([tip]))
     report = scan.report()
-    return report._replace(notes=(*report.notes, *_push_notes(push, report.failed)))
+    excuses = _first([*scan.setting_notes, *scan.marker_notes])
+    return report._replace(notes=(*excuses, *_push_notes(push, report.failed)))
+
+
+def _first(excuse_notes: Collection[str]) -> list[str]:
+    """A first push can hold years of them."""
+    notes = list(excuse_notes)
+    if len(notes) <= _MOST_NOTES:
+        return notes
+    return [
+        *notes[:_MOST_NOTES],
+        f"These commits change {len(notes) - _MOST_NOTES:,} more excuses; `agentguard check` counts them all.",
+    ]
 
 
 def _push_notes(push: Push, is_blocked: bool) -> Iterator[str]:
