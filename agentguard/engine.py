@@ -227,15 +227,15 @@ def _in_focus(scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _relevant(check: Check, scope: Scope, findings: list[Finding]) -> list[Finding]:
-    """In a commit, drop old faults in untouched files."""
+    """In a commit, drop what a parent already had in files that it does not touch."""
     project = scope.project
     if not project.change or check.standing:
         return findings
     changed = project.change.paths
     findings = [finding for finding in findings if finding.severity is not INFO]
     elsewhere = [finding for finding in findings if finding.at.path not in changed and not finding.commit]
-    old = _earlier_fingerprints(check, scope) if any(finding.severity is HARD for finding in elsewhere) else set()
-    unrelated = {id(finding) for finding in elsewhere if finding.severity is not HARD or finding.fingerprint in old}
+    old = _earlier_fingerprints(check, scope) if elsewhere else set()
+    unrelated = {id(finding) for finding in elsewhere if finding.fingerprint in old}
     related = [finding for finding in findings if id(finding) not in unrelated]
     moved = _moved_fingerprints(check, scope, related)
     return [finding._replace(severity=SOFT) if finding.fingerprint in moved else finding for finding in related]
