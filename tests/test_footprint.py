@@ -181,3 +181,9 @@ def test_an_edit_of_a_note_loads_no_rule_about_the_manifest(agent):
     codes = {check["evidence"]["code"] for check in agent.stage({"notes.txt": "b"}).checks("hook")}
     assert "S-003" in codes
     assert not {code for code in codes if code.startswith(("T-", "LD-", "MCP-"))}
+
+
+def test_a_manifest_that_was_already_broken_causes_no_finding_elsewhere(agent):
+    agent.commit({"template.yaml": "name: [\n", ".mcp.json.template": servers("SEARCH_KEY"), ".env.example": "A=\n"})
+    run = agent.stage({".gitignore": AGENT_FILES[".gitignore"] + "*.log\n"}).agentguard("hook")
+    assert (run.code, run.text) == (0, "")

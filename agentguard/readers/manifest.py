@@ -69,7 +69,10 @@ def manifests(scope: Scope) -> list[Node]:
 
 
 def field(scope: Scope, key: str) -> Node:
-    """One top-level field. In a commit, a manifest that never mentions it is not parsed."""
+    """One top-level field. In a commit, a manifest that never mentions it is not parsed.
+
+    That manifest may be broken, so a rule that reports a field's absence uses `manifest` instead.
+    """
     if scope.project.change and scope.is_agent and not mentions(scope, key):
         return Node(scope.at(MANIFEST, 1), None, present=False)
     return manifest(scope)[key]

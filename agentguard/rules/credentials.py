@@ -7,7 +7,7 @@ from agentguard.model import HARD, SOFT, Finding, Location
 from agentguard.project import Scope
 from agentguard.readers.env_example import example_variables
 from agentguard.readers.layout import ENV_EXAMPLE
-from agentguard.readers.manifest import agents, field, names_in
+from agentguard.readers.manifest import agents, manifest, names_in
 from agentguard.readers.mcp_template import references
 from agentguard.readers.nodes import Node
 from agentguard.readers.secrets import secrets_in
@@ -162,7 +162,7 @@ def _required(agent: Scope) -> dict[str, Location]:
 def _undeclared(agent: Scope) -> Iterator[Finding]:
     if not (required := _required(agent)):
         return
-    block = field(agent, "credentials")
+    block = manifest(agent)["credentials"]
     declared, unread = _declared_names(block), names_in(block["required"])
     for name, at in required.items():
         if name not in declared:

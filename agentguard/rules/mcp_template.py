@@ -6,7 +6,7 @@ from agentguard.errors import Skip
 from agentguard.model import SOFT, Finding
 from agentguard.project import Scope
 from agentguard.readers.layout import MCP_TEMPLATE
-from agentguard.readers.manifest import agents, field, names_in, runtime
+from agentguard.readers.manifest import agents, field, manifest, names_in, runtime
 from agentguard.readers.mcp_template import PLATFORM_SERVER, template_servers
 from agentguard.readers.nodes import Node, shown
 from agentguard.rules._withheld import is_untyped_remote, objections
@@ -81,7 +81,7 @@ def _own_servers(agent: Scope) -> dict[str, Node]:
 
 
 def _unlisted(agent: Scope) -> Iterator[Finding]:
-    servers, declared = _own_servers(agent), names_in(field(agent, "mcp_servers"))
+    servers, declared = _own_servers(agent), names_in(manifest(agent)["mcp_servers"])
     if names := [name for name in servers if name not in declared]:
         message = f"mcp_servers in template.yaml does not list {listed(map(shown, names))}"
         yield Finding(servers[names[0]].at, message, fault="unlisted servers")
