@@ -4,10 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from agentguard import engine, selection
-from agentguard.hooks.bypass import bypass
-from agentguard.project import Project
-from agentguard.sources.snapshot import REGULAR, Snapshot, too_large
+from agentguard.engine import runner, selection
+from agentguard.engine.project import Project
+from agentguard.features.guard.bypass import bypass
+from agentguard.git.snapshot import REGULAR, Snapshot, too_large
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 STATE = b"<!--\nlast_updated: 2026-01-01\nlast_commit: 1a2b3c4\nlast_version: 1.0.0\n-->\n# State\n"
@@ -79,5 +79,5 @@ def crashes(kind, content):
     path = KINDS[kind].path
     files = {name: agent_files()[name] for name in KINDS[kind].beside.split()} | {path: content}
     files.setdefault("template.yaml", b"name: scout\nmcp_servers: []\n")
-    report = engine.judge(Project(Memory(files)), _checks(kind))
+    report = runner.judge(Project(Memory(files)), _checks(kind))
     return [result.rule.code for result in report.results if "the rule crashed" in result.message]

@@ -44,7 +44,7 @@ def test_a_commit_loads_no_library_that_it_can_do_without(scout, changed, unwant
     scout.stage({changed: scout.read(changed) + "# More\n"})
     run = scout.run(sys.executable, "-X", "importtime", "-m", "agentguard", "hook")
     loaded = {line.rpartition("|")[2].strip() for line in run.err.splitlines()}
-    assert (run.code, "agentguard.engine" in loaded, loaded & unwanted) == (0, True, set())
+    assert (run.code, "agentguard.engine.runner" in loaded, loaded & unwanted) == (0, True, set())
 
 
 def documents():

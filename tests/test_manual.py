@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from agentguard import config
+from agentguard.base import config
 from tests.support import AGENT_FILES, PROJECT, Folder, Repo, github_token, require
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

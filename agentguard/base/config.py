@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from agentguard.errors import UsageError
-from agentguard.ignore import PathSet
-from agentguard.model import Severity
-from agentguard.wording import listed, suggestion
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Severity
+from agentguard.base.wording import listed, suggestion
+from agentguard.git.ignore import PathSet
 
 CONFIG_FILE = ".agentguard.toml"
 BASELINE_FILE = ".agentguard-baseline.json"

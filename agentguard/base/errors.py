@@ -1,6 +1,6 @@
 """The ways in which work stops early."""
 
-from agentguard.model import Location
+from agentguard.base.model import Location
 
 
 class UsageError(Exception):

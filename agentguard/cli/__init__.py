@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from agentguard import __version__
-from agentguard.errors import GitError, UnreadableError, UsageError
+from agentguard.base.errors import GitError, UnreadableError, UsageError
 
 COMMANDS = {
     "install": "guard this repository's commits and pushes",
@@ -59,8 +59,8 @@ def _dispatch(arguments: list[str]) -> int:
         return hook.run(hook.defaults())
     if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
+    from agentguard.base.docstrings import docstring
     from agentguard.cli.parser import Parser
-    from agentguard.docstrings import docstring
 
     name, *rest = arguments
     command = import_module(f"{__name__}.{name}")
@@ -71,8 +71,8 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _overview(arguments: list[str]) -> int:
+    from agentguard.base.wording import suggestion
     from agentguard.cli.parser import Parser
-    from agentguard.wording import suggestion
 
     listing = "".join(f"\n  {name:<11}{summary}" for name, summary in COMMANDS.items())
     description = f"The git commit gate for AI-agent repositories.\n\ncommands:{listing}"
@@ -88,7 +88,7 @@ def _overview(arguments: list[str]) -> int:
 
 def _complain(message: str) -> int:
     try:
-        from agentguard.render.faults import printable
+        from agentguard.report.faults import printable
         from agentguard.secrets.redaction import redact
 
         return _say(printable(redact(message)))

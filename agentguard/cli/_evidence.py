@@ -5,17 +5,17 @@ import glob
 import os
 from itertools import groupby
 
-from agentguard import limits
+from agentguard.base import limits
+from agentguard.base.errors import UsageError
+from agentguard.base.wording import counted
 from agentguard.cli._skills import Found, find_skills, say, write_new
-from agentguard.errors import UsageError
-from agentguard.fixes.run_file import new_run
-from agentguard.readers.contracts import SPEC_FILE, Contract
-from agentguard.readers.run_file import Verdict, acceptance_list, judge_run
-from agentguard.readers.spec import Spec, is_todo
-from agentguard.readers.text import Text
+from agentguard.features.contracts.discovery import SPEC_FILE, Contract
+from agentguard.features.contracts.new_run import new_run
+from agentguard.features.contracts.run_file import Verdict, acceptance_list, judge_run
+from agentguard.features.contracts.spec import Spec, is_todo
+from agentguard.git.snapshot import too_large
+from agentguard.parse.text import Text
 from agentguard.secrets.redaction import redact
-from agentguard.sources.snapshot import too_large
-from agentguard.wording import counted
 
 _GEN_EXAMPLE = 'agentguard spec evidence gen skills/report --note "weekly run"'
 _CHECK_EXAMPLE = "agentguard spec evidence check skills/report/evidence/RUN-*.md"

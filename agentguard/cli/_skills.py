@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from agentguard import paths, targets
-from agentguard.errors import UsageError
-from agentguard.fixes import files
-from agentguard.project import Project
-from agentguard.readers.contracts import SPEC_FILE, Contract, contracts_in
-from agentguard.readers.layout import SKILL_FILE
-from agentguard.render.faults import printable
+from agentguard.base import paths
+from agentguard.base.errors import UsageError
+from agentguard.base.wording import listed
+from agentguard.edits import files
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.agent_files.layout import SKILL_FILE
+from agentguard.features.contracts.discovery import SPEC_FILE, Contract, contracts_in
+from agentguard.git.folder import work_tree
+from agentguard.git.snapshot import SYMLINK
+from agentguard.report.faults import printable
 from agentguard.secrets.redaction import redact
-from agentguard.sources.folder import work_tree
-from agentguard.sources.snapshot import SYMLINK
-from agentguard.wording import listed
 
 
 class Found(NamedTuple):

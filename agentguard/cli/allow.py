@@ -11,20 +11,20 @@ from typing import NamedTuple
 
 from filelock import BaseFileLock, FileLock
 
-from agentguard import baseline, targets
-from agentguard.baseline import Allowance
+from agentguard.base.config import BASELINE_FILE
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Finding, Report, Status
+from agentguard.base.wording import counted, listed
 from agentguard.cli import commits, judging
 from agentguard.cli.parser import Parser
-from agentguard.config import BASELINE_FILE
-from agentguard.errors import UsageError
-from agentguard.fingerprints import is_accepted
-from agentguard.fixes import files
-from agentguard.model import Finding, Report, Status
-from agentguard.project import Project
-from agentguard.render.faults import printable
+from agentguard.edits import files
+from agentguard.engine import baseline, targets
+from agentguard.engine.baseline import Allowance
+from agentguard.engine.fingerprints import is_accepted
+from agentguard.engine.project import Project
+from agentguard.git.repository import Repository, nearest_work_tree
+from agentguard.report.faults import printable
 from agentguard.secrets.redaction import redact
-from agentguard.sources.git import Repository, nearest_work_tree
-from agentguard.wording import counted, listed
 
 EXAMPLE = """agentguard allow 3f1c9a7be2d04c58 --reason "revoked key, used in a test"
 agentguard allow --all --reason "there before agentguard"

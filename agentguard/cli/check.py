@@ -4,14 +4,14 @@ import argparse
 import os
 from contextlib import closing
 
-from agentguard import targets
+from agentguard.base.config import BASELINE_FILE, CONFIG_FILE
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Report
 from agentguard.cli import commits, judging, output
-from agentguard.config import BASELINE_FILE, CONFIG_FILE
-from agentguard.errors import UsageError
-from agentguard.merging import merged
-from agentguard.model import Report
-from agentguard.sources import remote
-from agentguard.sources.git import is_git_folder
+from agentguard.engine import targets
+from agentguard.git import remote
+from agentguard.git.repository import is_git_folder
+from agentguard.report.merging import merged
 
 EXAMPLE = """agentguard check
 agentguard check agents/scout --strict

@@ -6,15 +6,16 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from agentguard import engine, history, selection
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Report
 from agentguard.cli import judging
-from agentguard.errors import UsageError
-from agentguard.model import Report
-from agentguard.project import Project
-from agentguard.rules.declare import Check
-from agentguard.sources.history import commit_ids, is_shallow
-from agentguard.sources.push import Push
-from agentguard.sources.stored import CommitSnapshot
+from agentguard.engine import runner, selection
+from agentguard.engine.declare import Check
+from agentguard.engine.project import Project
+from agentguard.features.leaks import history
+from agentguard.git.history import commit_ids, is_shallow
+from agentguard.git.push import Push
+from agentguard.git.stored import CommitSnapshot
 
 _MOST_NOTES = 10
 _SHALLOW = "This clone is shallow, so older commits were not scanned; `git fetch --unshallow` brings them."
@@ -41,7 +42,7 @@ def range_report(project: Project, start: str, args: argparse.Namespace, target:
     is_cut_off = is_shallow(repository) and bool(commit_ids(repository, *ends, ["--max-parents=0"]))
     notes = (scan.extent, *[_SHALLOW] * is_cut_off) if ids else ("The range holds no commits.",)
     secrets = scan.report()._replace(notes=(*_first(scan.marker_notes), *notes))
-    return engine.combined([judging.judge(project, others, target), secrets])
+    return runner.combined([judging.judge(project, others, target), secrets])
 
 
 def history_report(project: Project, args: argparse.Namespace, target: str = ".") -> Report:

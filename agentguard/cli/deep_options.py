@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentguard.errors import UsageError
+from agentguard.base.errors import UsageError
 
 if TYPE_CHECKING:
     import argparse

@@ -3,13 +3,13 @@
 import argparse
 from functools import partial
 
-from agentguard import selection
+from agentguard.base.errors import UsageError
+from agentguard.base.wording import listed, suggestion
 from agentguard.cli import judging, output
-from agentguard.errors import UsageError
-from agentguard.live import doctor
-from agentguard.live.doctor.clone import Options
-from agentguard.render import checklist
-from agentguard.wording import listed, suggestion
+from agentguard.engine import selection
+from agentguard.features.doctor import run as doctor
+from agentguard.features.doctor.clone import Options
+from agentguard.report import checklist
 
 EXAMPLE = (
     "agentguard doctor\n"

@@ -3,12 +3,12 @@
 import argparse
 import textwrap
 
-from agentguard.errors import UsageError
-from agentguard.live import doctor
-from agentguard.model import HARD, INFO, SOFT, Rule
-from agentguard.readers.services import KINDS
-from agentguard.rules import catalog
-from agentguard.wording import suggestion
+from agentguard.base.errors import UsageError
+from agentguard.base.model import HARD, INFO, SOFT, Rule
+from agentguard.base.wording import suggestion
+from agentguard.engine.catalog import catalog
+from agentguard.features.doctor import run as doctor
+from agentguard.features.doctor.service_manifest import KINDS
 
 EXAMPLE = "agentguard explain S-003"
 _EFFECTS = {HARD: "blocks a commit", SOFT: "warns", INFO: "shown by `check` only"}

@@ -5,15 +5,16 @@ import difflib
 import os
 from collections.abc import Iterator
 
-from agentguard import engine, fixes, selection, targets
+from agentguard.base.errors import UsageError
+from agentguard.base.model import HARD
+from agentguard.base.wording import counted, listed
 from agentguard.cli import judging
-from agentguard.errors import UsageError
-from agentguard.model import HARD
-from agentguard.project import Project
-from agentguard.readers.text import Text
-from agentguard.render.faults import faults, printable
+from agentguard.edits import plan as fixes
+from agentguard.engine import runner, selection, targets
+from agentguard.engine.project import Project
+from agentguard.parse.text import Text
+from agentguard.report.faults import faults, printable
 from agentguard.secrets.redaction import redact
-from agentguard.wording import counted, listed
 
 EXAMPLE = "agentguard fix --diff\nagentguard fix agents/scout"
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     files, focus = targets.disk_snapshot(args.target)
     project = Project(files, focus=focus, profile=args.profile)
     checks = [check for check in selection.select(project, args.select, args.ignore) if check.rule.kind == "static"]
-    report = engine.judge(project, checks)
+    report = runner.judge(project, checks)
     files.close()
     edits = [found.fix for result in report.results for found in result.findings if found.fix]
     out_of_reach = {edit.path for edit in edits if not files.is_checked_out(edit.path)}

@@ -8,7 +8,7 @@ import argparse
 import json
 import sys
 
-from agentguard.hooks.bypass import bypass
+from agentguard.features.guard.bypass import bypass
 
 EXAMPLE = """echo '{"tool_name": "Bash", "tool_input": {"command": "git commit -n"}}' | agentguard guard"""
 _ADVICE = (

@@ -8,10 +8,10 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
+from agentguard.base.model import INFO, Report, Result
 from agentguard.cli import deep_options, output
-from agentguard.model import INFO, Report, Result
-from agentguard.sources.change import staged_change
-from agentguard.sources.git import Repository
+from agentguard.git.change import staged_change
+from agentguard.git.repository import Repository
 
 if TYPE_CHECKING:
     import argparse
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     def view(colour: bool) -> str:
         if not (report.notes or report.failed or any(map(_warns, report.results))):
             return ""
-        from agentguard.render import commit
+        from agentguard.report import commit
 
         return commit.render(report, action, colour, steps)
 
@@ -72,7 +72,7 @@ def _staged_report(repository: Repository, args: argparse.Namespace) -> Report:
     """Git needs no Python to compare the index, so the engine loads on the other core."""
     change = staged_change(repository, meanwhile=partial(import_module, "agentguard.cli.judging"))
     from agentguard.cli import judging
-    from agentguard.project import Project
+    from agentguard.engine.project import Project
 
     return judging.judge(Project(change.snapshot, change, profile=args.profile), args)
 
@@ -94,7 +94,7 @@ def _with_hints(report: Report, repository: Repository) -> Report:
     """The hook shows no INFO findings, but some are worth a note the first time."""
     if not any(result.findings and result.rule.severity is INFO for result in report.results):
         return report
-    from agentguard.hooks.hints import first_time_hints
+    from agentguard.install.hints import first_time_hints
 
     results = tuple(result for result in report.results if result.rule.severity > INFO)
     return report._replace(results=results, notes=(*report.notes, *first_time_hints(report, repository)))

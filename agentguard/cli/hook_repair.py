@@ -4,14 +4,15 @@ import os
 import shlex
 from contextlib import closing, suppress
 
-from agentguard import fixes, ignore, paths
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.fixes import files
-from agentguard.model import HARD, IgnoreEdit, Report
-from agentguard.sources.change import staged_change
-from agentguard.sources.folder import ignores_on_disk
-from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.base.model import HARD, IgnoreEdit, Report
+from agentguard.edits import files, plan
+from agentguard.git import ignore
+from agentguard.git.change import staged_change
+from agentguard.git.folder import ignores_on_disk
+from agentguard.git.repository import Repository
+from agentguard.git.snapshot import Snapshot
 
 
 def repair(repository: Repository, report: Report) -> list[str]:
@@ -22,7 +23,7 @@ def repair(repository: Repository, report: Report) -> list[str]:
         return []
     top = repository.top
     with closing(staged_change(repository).snapshot) as staged:
-        done = fixes.apply(top, fixes.plan(top, edits, if_absent=staged.read))
+        done = plan.apply(top, plan.plan(top, edits, if_absent=staged.read))
         if done.refusals:
             return [*done.refusals, "Once that is mended, run: agentguard fix"]
         unstaged = sorted({_nearest_unstaged(top, staged, edit.path) for edit in edits})

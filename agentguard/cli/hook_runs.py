@@ -5,13 +5,13 @@ import os
 import select
 import sys
 
-from agentguard import targets
+from agentguard.base.model import INFO, Report
 from agentguard.cli import commits, judging
-from agentguard.model import INFO, Report
-from agentguard.project import Project
-from agentguard.sources import push
-from agentguard.sources.folder import work_tree
-from agentguard.sources.git import Repository
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.git import push
+from agentguard.git.folder import work_tree
+from agentguard.git.repository import Repository
 
 _INPUT_SECONDS = 2
 

@@ -3,11 +3,11 @@
 import argparse
 import os
 
-from agentguard.hooks import native
-from agentguard.render.faults import printable
-from agentguard.sources import destination
-from agentguard.sources.git import Repository
-from agentguard.wording import listed
+from agentguard.base.wording import listed
+from agentguard.git import destination
+from agentguard.git.repository import Repository
+from agentguard.install import native
+from agentguard.report.faults import printable
 
 EXAMPLE = "agentguard install\nagentguard install --pre-commit\nagentguard install --claude"
 
@@ -20,13 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
     if args.pre_commit:
-        from agentguard.hooks import runner
+        from agentguard.install import runner
 
         print(runner.install(repository.top))
     if args.claude:
-        from agentguard.hooks import claude
+        from agentguard.features.guard import entry
 
-        print(claude.install(repository))
+        print(entry.install(repository))
         if not args.pre_commit and not os.path.exists(os.path.join(repository.hooks_folder(), "pre-commit")):
             print("This clone has no commit hook yet. Run: agentguard install")
     if not args.pre_commit and not args.claude:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentguard import engine, selection
+from agentguard.base.config import PROFILES
+from agentguard.base.model import Report
 from agentguard.cli import deep_options
-from agentguard.config import PROFILES
-from agentguard.model import Report
-from agentguard.project import Project
+from agentguard.engine import runner, selection
+from agentguard.engine.project import Project
 
 if TYPE_CHECKING:
     import argparse
@@ -40,7 +40,7 @@ def judge(project: Project, args: argparse.Namespace, target: str = ".") -> Repo
             from agentguard.cli import verdicts
 
             notes = verdicts.fetch(project, codes, args)
-        report = engine.judge(project, checks, target, args.strict)
+        report = runner.judge(project, checks, target, args.strict)
         return report._replace(notes=(*report.notes, *notes))
     finally:
         project.files.close()

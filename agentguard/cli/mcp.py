@@ -9,22 +9,23 @@ from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
 
-from agentguard import engine, paths, selection, targets
+from agentguard.base import paths
+from agentguard.base.errors import UsageError
+from agentguard.base.model import HARD, Report
 from agentguard.cli import judging, output
-from agentguard.errors import UsageError
-from agentguard.model import HARD, Report
-from agentguard.project import Project
-from agentguard.readers.mcp import discovery
-from agentguard.readers.mcp.survey import from_source, inquiry
-from agentguard.render.scorecards import SCORECARD_CODE
-from agentguard.sources.folder import FolderSnapshot
-from agentguard.sources.snapshot import REGULAR
+from agentguard.engine import runner, selection, targets
+from agentguard.engine.project import Project
+from agentguard.features.mcp.analyser import discovery
+from agentguard.features.mcp.analyser.survey import from_source, inquiry
+from agentguard.features.mcp.views.scorecards import SCORECARD_CODE
+from agentguard.git.folder import FolderSnapshot
+from agentguard.git.snapshot import REGULAR
 
 EXAMPLE = (
     "agentguard mcp servers/notes\nagentguard mcp . --format markdown -o report.md\n"
     "agentguard mcp . --probe -- node dist/index.js"
 )
-_VIEWS = {"text": "scorecard_text", "markdown": "scorecard_markdown", "scorecard": "scorecard_json"}
+_VIEWS = {"text": "text_scorecard", "markdown": "markdown_scorecard", "scorecard": "json_scorecard"}
 _FAMILIES = ("MCP", "AF")
 _PROBE_SECONDS = 30
 
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"--format scorecard needs {SCORECARD_CODE}, which is not selected or is switched off")
     if not has_cards or args.format not in _VIEWS:
         return output.deliver(report, args)
-    view = import_module(f"agentguard.render.{_VIEWS[args.format]}")
+    view = import_module(f"agentguard.features.mcp.views.{_VIEWS[args.format]}")
     return output.deliver(report, args, lambda colour: view.render(report, colour))
 
 
@@ -98,10 +99,10 @@ def _report(project: Project, args: argparse.Namespace) -> Report:
         asked = inquiry(project)
         asked.expects_a_server, asked.left_out = True, args.ignore
         if args.probe:
-            from agentguard.live.mcp_probe import probe
+            from agentguard.features.mcp.probe import probe
 
             asked.listing = probe(args.command, args.timeout)
         folder = args.target if os.path.isdir(args.target) else os.path.dirname(args.target) or "."
-        return engine.judge(project, checks, folder.replace(os.sep, "/"), args.strict)
+        return runner.judge(project, checks, folder.replace(os.sep, "/"), args.strict)
     finally:
         project.files.close()

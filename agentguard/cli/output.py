@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard import render
-from agentguard.model import Report
+from agentguard.base.model import Report
+from agentguard.report import formats as render
 
 if TYPE_CHECKING:
     import argparse
@@ -36,7 +36,7 @@ def deliver(report: Report, args: argparse.Namespace, own_view: View | None = No
     `own_view` replaces the rendering. By default, artifacts go to the repository around `home`.
     """
     if args.format != "text" or _wants_artifacts(args):
-        from agentguard.locating import located
+        from agentguard.report.locating import located
 
         report = located(report)
     return present(report, args, own_view, home)
@@ -47,7 +47,7 @@ def present(report: Report, args: argparse.Namespace, own_view: View | None = No
     saved: dict[str, str] = {}
     try:
         if _wants_artifacts(args):
-            from agentguard.cli import artifacts
+            from agentguard.report import artifacts
 
             saved = artifacts.write(report, args.artifacts_folder, home)
     finally:  # a folder that cannot be written must not cost the report
@@ -64,20 +64,20 @@ def emit(rendered: str, place: str | None = None) -> None:
         with open(place, "wb") as file:
             file.write(content)
     else:
-        from agentguard.fixes import files
+        from agentguard.edits import files
 
         files.replace(place, content)
 
 
 def _rendered(report: Report, args: argparse.Namespace, artifacts: Mapping[str, str]) -> str:
     if args.format == "text":
-        from agentguard.render import text
+        from agentguard.report import text
 
         return text.render(report, _has_colour(args))
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # Windows would redirect in its code page
     if args.format == "json":
-        from agentguard.render import doctor_json
+        from agentguard.report import doctor_json
 
         return doctor_json.render(report, artifacts)
     return render.render(report, args.format)

@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 from typing import NoReturn
 
-from agentguard.errors import UsageError
+from agentguard.base.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):

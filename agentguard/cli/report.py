@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
-from agentguard import limits, selection
+from agentguard.base import limits
+from agentguard.base.errors import UsageError
+from agentguard.base.model import SOFT, Report, Result, Status
 from agentguard.cli import judging, output
-from agentguard.engine import status_of
-from agentguard.errors import UsageError
-from agentguard.merging import merged, moved
-from agentguard.model import SOFT, Report, Result, Status
-from agentguard.readers import saved_report
-from agentguard.rules import catalog
+from agentguard.engine import selection
+from agentguard.engine.catalog import catalog
+from agentguard.engine.runner import status_of
+from agentguard.report import saved_report
+from agentguard.report.merging import merged, moved
 from agentguard.secrets.redaction import redact
 
 EXAMPLE = """agentguard report tests/artifacts/doctor/latest.json

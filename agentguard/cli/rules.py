@@ -3,9 +3,9 @@
 import argparse
 import json
 
-from agentguard import selection
 from agentguard.cli import judging, output
-from agentguard.rules import catalog
+from agentguard.engine import selection
+from agentguard.engine.catalog import catalog
 
 EXAMPLE = "agentguard rules --select S,SEC\nagentguard rules --format json"
 

@@ -5,17 +5,18 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from agentguard import engine, paths, selection
+from agentguard.base import paths
+from agentguard.base.docstrings import docstring
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.base.model import HARD, SOFT, Report
+from agentguard.base.wording import counted
 from agentguard.cli import _evidence, judging, output
 from agentguard.cli._skills import find_skills, say, write_new
-from agentguard.docstrings import docstring
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.model import HARD, SOFT, Report
-from agentguard.readers.contracts import SPEC_FILE, Contract
-from agentguard.render.faults import faults, printable
-from agentguard.render.lines import error_lines, fault_lines
+from agentguard.engine import runner, selection
+from agentguard.features.contracts.discovery import SPEC_FILE, Contract
+from agentguard.report.faults import faults, printable
+from agentguard.report.lines import error_lines, fault_lines
 from agentguard.secrets.redaction import redact
-from agentguard.wording import counted
 
 EXAMPLE = """\
 agentguard spec lint .claude/skills
@@ -67,7 +68,7 @@ def _lint(args: argparse.Namespace) -> int:
         checks = [it._replace(each=lambda _: found.contracts) for it in chosen if selection.names("SP", it.rule.code)]
         if not checks:
             raise UsageError("no SP rule is left to run; see --select, --ignore and [severity] in .agentguard.toml")
-        report = engine.judge(found.project, checks, found.folder.replace(os.sep, "/"), args.strict)
+        report = runner.judge(found.project, checks, found.folder.replace(os.sep, "/"), args.strict)
         coverage = _coverage(report, found.contracts)
     results = (result._replace(facts={**result.facts, "coverage": coverage}) for result in report.results)
     report = report._replace(results=tuple(results))
@@ -109,7 +110,7 @@ def _coverage(report: Report, contracts: Sequence[Contract]) -> dict[str, int]:
 
 
 def _gen(args: argparse.Namespace) -> int:
-    from agentguard.fixes.spec_draft import draft
+    from agentguard.features.contracts.draft import draft
 
     with find_skills(args.target) as found:
         drafts = {}

@@ -7,21 +7,23 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from shlex import join
 
-from agentguard import fixes, ignore, paths, targets
-from agentguard.errors import Skip, UsageError
-from agentguard.fixes import files
-from agentguard.fixes.state import NEW_STATE, NEW_TEMPLATES, with_metadata
-from agentguard.model import IgnoreEdit
-from agentguard.project import Project
-from agentguard.readers.state import GENIE_STATE, ignore_entries, per_user_files, state_path
-from agentguard.readers.state_metadata import read_metadata
-from agentguard.readers.text import Text
-from agentguard.readers.version import project_version
-from agentguard.render.faults import printable
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UsageError
+from agentguard.base.model import IgnoreEdit
+from agentguard.base.wording import counted
+from agentguard.edits import files, plan
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.state.content import NEW_STATE, NEW_TEMPLATES, with_metadata
+from agentguard.features.state.discovery import GENIE_STATE, ignore_entries, per_user_files, state_path
+from agentguard.features.state.metadata import read_metadata
+from agentguard.features.state.version import project_version
+from agentguard.git import ignore
+from agentguard.git.repository import nearest_work_tree
+from agentguard.git.staleness import subjects_since
+from agentguard.parse.text import Text
+from agentguard.report.faults import printable
 from agentguard.secrets.redaction import redact
-from agentguard.sources.git import nearest_work_tree
-from agentguard.sources.staleness import subjects_since
-from agentguard.wording import counted
 
 EXAMPLE = "agentguard state init\nagentguard state update"
 _NOTHING = "none"
@@ -60,9 +62,9 @@ def _init(project: Project, top: str) -> list[str]:
     wanted = shared | {path: project.files.read(template) or shared[template] for path, template in private.items()}
     new = [path for path in wanted if not os.path.lexists(os.path.join(top, path))]
     # The entries are written first, so that a per-user file never exists without its own.
-    ignores = fixes.plan(top, [IgnoreEdit(ignore.FILE_NAME, hide=ignore_entries(private))] if private else [])
-    rewrites = [*ignores.rewrites, *(fixes.Rewrite(path, files.current(top, path), wanted[path]) for path in new)]
-    if refusals := ignores.refusals or fixes.apply(top, fixes.Plan(rewrites, [])).refusals:
+    ignores = plan.plan(top, [IgnoreEdit(ignore.FILE_NAME, hide=ignore_entries(private))] if private else [])
+    rewrites = [*ignores.rewrites, *(plan.Rewrite(path, files.current(top, path), wanted[path]) for path in new)]
+    if refusals := ignores.refusals or plan.apply(top, plan.Plan(rewrites, [])).refusals:
         raise UsageError("; ".join(refusals))
     lines = [f"{'Created' if path in new else 'Kept'} {_shown(top, path)}" for path in wanted]
     lines += [f"Added the per-user files to {_shown(top, rewrite.path)}" for rewrite in ignores.rewrites]

@@ -2,9 +2,9 @@
 
 import argparse
 
-from agentguard.hooks import native
-from agentguard.sources import destination
-from agentguard.sources.git import Repository
+from agentguard.git import destination
+from agentguard.git.repository import Repository
+from agentguard.install import native
 
 EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --claude"
 
@@ -17,13 +17,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
     if args.pre_commit:
-        from agentguard.hooks import runner
+        from agentguard.install import runner
 
         print(runner.uninstall(repository.top))
     if args.claude:
-        from agentguard.hooks import claude
+        from agentguard.features.guard import entry
 
-        print(claude.uninstall(repository))
+        print(entry.uninstall(repository))
     if not args.pre_commit and not args.claude:
         print("\n".join(native.uninstall(repository.hooks_folder())) or "No agentguard hooks are installed here.")
         destination.forget_addresses(repository)

@@ -5,13 +5,13 @@ import os
 import sys
 from collections.abc import Sequence
 
+from agentguard.base.errors import NotRun, Skip, UsageError
+from agentguard.base.wording import counted, listed
 from agentguard.cli.deep_options import COMMIT_DEADLINE, DEADLINE, DEFAULT_MODEL
-from agentguard.errors import NotRun, Skip, UsageError
-from agentguard.project import Project
-from agentguard.rules._ai import QUESTIONS, answers
-from agentguard.rules._ai.values import Question
+from agentguard.engine.project import Project
+from agentguard.features.deep.questions import QUESTIONS, answers
+from agentguard.features.deep.questions.values import Question
 from agentguard.secrets.redaction import redact
-from agentguard.wording import counted, listed
 
 
 def fetch(project: Project, codes: Sequence[str], args: argparse.Namespace) -> list[str]:
@@ -31,7 +31,7 @@ def fetch(project: Project, codes: Sequence[str], args: argparse.Namespace) -> l
 
 
 def _fetch(project: Project, questions: Sequence[Question], folder: str, args: argparse.Namespace) -> list[str]:
-    from agentguard.live.deep import cache, run, usage
+    from agentguard.features.deep import cache, run, usage
 
     if not args.deep:
         return run.recall(project, questions, cache.Cache(folder), args.model)

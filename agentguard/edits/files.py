@@ -4,8 +4,8 @@ import os
 import stat
 from contextlib import suppress
 
-from agentguard import paths
-from agentguard.errors import UsageError
+from agentguard.base import paths
+from agentguard.base.errors import UsageError
 
 
 def current(top: str, path: str) -> bytes | None:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from agentguard.errors import UsageError
-from agentguard.fixes import files
-from agentguard.fixes.gitignore import repaired
-from agentguard.model import Edit, IgnoreEdit, LineEdit
-from agentguard.readers.text import split_bom
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Edit, IgnoreEdit, LineEdit
+from agentguard.edits import files
+from agentguard.features.gitignore.repair import repaired
+from agentguard.parse.text import split_bom
 
 
 class Rewrite(NamedTuple):

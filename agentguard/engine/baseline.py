@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentguard.config import BASELINE_FILE
-from agentguard.errors import UsageError
+from agentguard.base.config import BASELINE_FILE
+from agentguard.base.errors import UsageError
 
 VERSION = 1
 _CONFLICT = rb"""(?msx)

@@ -1,11 +1,11 @@
-"""The catalog. Each module here is a family of rules, found by its presence. Names that start with _ are helpers."""
+"""The catalog. Each module in a feature's rules/ folder is a family of rules, found by its presence."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 
-from agentguard.footprint import Footprint, Reads
-from agentguard.rules.declare import DECLARED, Check
+from agentguard.engine.declare import DECLARED, Check
+from agentguard.engine.footprint import Footprint, Reads
 
 PREFIXES = {
     "F": "File structure",
@@ -36,13 +36,13 @@ _SOURCES = ".py .ts .tsx .mts .cts .js .mjs .cjs .jsx"
 # A family that is not listed runs in every commit. All run when template.yaml or a .gitignore changes.
 READS: Mapping[str, Reads] = {
     **dict.fromkeys(("manifest", "manifest_shapes", "manifest_git", "schedules", "data_paths"), Reads()),
-    **dict.fromkeys(("mcp_primitives", "mcp_protocol", "mcp_security", "mcp_score"), Reads(_SOURCES)),
+    **dict.fromkeys(("primitives", "protocol", "security", "score"), Reads(_SOURCES)),
     "ignore_advice": Reads(looks_up=".claude/settings.json"),
     "credentials": Reads(".mcp.json.template .env.example"),
     "mcp_template": Reads(".mcp.json.template"),
     "dashboard": Reads("dashboard.yaml"),
     "claude_md": Reads("CLAUDE.md"),
-    "contracts": Reads("SKILL.md SPEC.md"),
+    "lint": Reads("SKILL.md SPEC.md"),
     "services": Reads(anything_beside="agentarmy.services.json .agent/services.json"),
     "instruction_text": Reads(
         ".md .mcp.json .mcp.json.template .claude/settings.json .claude/hooks/* plugin.json dashboard.yaml "
@@ -62,11 +62,21 @@ READS: Mapping[str, Reads] = {
 
 def catalog(footprint: Footprint | None = None, ai: bool = True) -> list[Check]:
     """Every rule, or those of the families that a change can affect."""
-    names = (name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__)) if name.endswith(".py"))
-    left_out = ("declare",) if ai else ("declare", "ai")
-    families = [name for name in names if name not in left_out and name[0] != "_" and _is_affected(name, footprint)]
-    modules = {import_module(f"{__name__}.{family}").__name__ for family in families}
+    modules = {
+        import_module(f"agentguard.features.{feature}.rules.{family}").__name__
+        for feature, family in _families()
+        if (ai or feature != "deep") and _is_affected(family, footprint)
+    }
     return sorted((check for check in DECLARED.values() if check.judge.__module__ in modules), key=_order)
+
+
+def _families() -> Iterator[tuple[str, str]]:
+    features = os.path.join(os.path.dirname(os.path.dirname(__file__)), "features")
+    for feature in os.listdir(features):
+        rules = os.path.join(features, feature, "rules")
+        for name in os.listdir(rules) if os.path.isdir(rules) else ():
+            if name.endswith(".py") and not name.startswith("_"):
+                yield feature, name.removesuffix(".py")
 
 
 def _is_affected(family: str, footprint: Footprint | None) -> bool:

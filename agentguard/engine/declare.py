@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from agentguard.docstrings import docstring
-from agentguard.model import Evidence, Finding, Rule, Severity
-from agentguard.project import Scope
+from agentguard.base.docstrings import docstring
+from agentguard.base.model import Evidence, Finding, Rule, Severity
+from agentguard.engine.project import Scope
 
 Subject = TypeVar("Subject")
 Judge = Callable[[Subject], Iterable[Finding | Evidence]]

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agentguard import baseline, config, paths
-from agentguard.config import BASELINE_FILE, CONFIG_FILE
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.model import INFO, Excuse, Excused, Location
-from agentguard.project import Project
-from agentguard.sources.change import Change
-from agentguard.sources.stored import Entry, StoredSnapshot
-from agentguard.wording import counted, listed
+from agentguard.base import config, paths
+from agentguard.base.config import BASELINE_FILE, CONFIG_FILE
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.base.model import INFO, Excuse, Excused, Location
+from agentguard.base.wording import counted, listed
+from agentguard.engine import baseline
+from agentguard.engine.project import Project
+from agentguard.git.change import Change
+from agentguard.git.stored import Entry, StoredSnapshot
 
 
 def unjudged(project: Project) -> Iterator[Excused]:

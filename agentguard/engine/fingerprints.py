@@ -7,8 +7,8 @@ from before in `Finding.formerly`, and the old entry still accepts it.
 from collections.abc import Container
 from functools import lru_cache
 
-from agentguard import paths
-from agentguard.model import Finding
+from agentguard.base import paths
+from agentguard.base.model import Finding
 from agentguard.secrets.scanner import scan_bytes
 
 try:

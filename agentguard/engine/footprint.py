@@ -6,11 +6,12 @@ looks up comes, goes or changes its mode. A few changes alter how every file is 
 
 from typing import NamedTuple
 
-from agentguard import ignore, paths
-from agentguard.profiles import MANIFEST
-from agentguard.project import Project
-from agentguard.sources.change import Change
-from agentguard.sources.snapshot import SUBMODULE, SYMLINK, Snapshot
+from agentguard.base import paths
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Project
+from agentguard.git import ignore
+from agentguard.git.change import Change
+from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 
 # The manifest picks the profile and the runtime, and any rule may ask whether a path is ignored.
 _GOVERNING_FILES = (MANIFEST, ignore.FILE_NAME)

@@ -2,9 +2,9 @@
 
 import re
 
-from agentguard import limits, paths
-from agentguard.errors import UnreadableError
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import limits, paths
+from agentguard.base.errors import UnreadableError
+from agentguard.git.snapshot import Snapshot
 
 MANIFEST = "template.yaml"
 INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")

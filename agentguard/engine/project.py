@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from agentguard import baseline, config, limits, paths, profiles
-from agentguard.errors import Skip, UnreadableError, UsageError
-from agentguard.model import Location
-from agentguard.sources.change import Change
-from agentguard.sources.snapshot import Snapshot
-from agentguard.sources.stored import Entry, StoredSnapshot
+from agentguard.base import config, limits, paths
+from agentguard.base.errors import Skip, UnreadableError, UsageError
+from agentguard.base.model import Location
+from agentguard.engine import baseline, profiles
+from agentguard.git.change import Change
+from agentguard.git.snapshot import Snapshot
+from agentguard.git.stored import Entry, StoredSnapshot
 
 if TYPE_CHECKING:
-    from agentguard.renames import Renames
+    from agentguard.engine.renames import Renames
 
 
 class _Remembers(Protocol):
@@ -78,7 +79,7 @@ class Project:
         """The other names of the files in the baseline, if there is one."""
         if not (entries := baseline.parse_both_sides(self._setting_file(config.BASELINE_FILE))):
             return None
-        from agentguard.renames import Renames
+        from agentguard.engine.renames import Renames
 
         return Renames(self.files, entries)
 

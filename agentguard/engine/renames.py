@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from agentguard import paths
-from agentguard.baseline import Allowance
-from agentguard.errors import GitError
-from agentguard.sources.git import Repository
-from agentguard.sources.history import is_shallow
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.base.errors import GitError
+from agentguard.engine.baseline import Allowance
+from agentguard.git.history import is_shallow
+from agentguard.git.repository import Repository
+from agentguard.git.snapshot import Snapshot
 
 _RENAMES = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff", "--no-textconv")
 

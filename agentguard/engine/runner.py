@@ -4,10 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard import excuses, paths
-from agentguard.errors import GitError, NotRun, Skip, UnreadableError, UsageError
-from agentguard.fingerprints import fingerprint, fingerprinted, is_accepted
-from agentguard.model import (
+from agentguard.base import paths
+from agentguard.base.errors import GitError, NotRun, Skip, UnreadableError, UsageError
+from agentguard.base.model import (
     HARD,
     INFO,
     SOFT,
@@ -21,13 +20,15 @@ from agentguard.model import (
     Rule,
     Status,
 )
-from agentguard.project import Project, Scope
-from agentguard.readers.manifest import runtime
-from agentguard.rules.declare import DECLARED, Check
+from agentguard.base.wording import counted
+from agentguard.engine import excuses
+from agentguard.engine.declare import DECLARED, Check
+from agentguard.engine.fingerprints import fingerprint, fingerprinted, is_accepted
+from agentguard.engine.project import Project, Scope
+from agentguard.engine.suppression import Suppressions
+from agentguard.features.trinity.manifest import runtime
+from agentguard.git.blobs import NOT_FETCHED
 from agentguard.secrets.redaction import redact, redacted
-from agentguard.sources.blobs import NOT_FETCHED
-from agentguard.suppression import Suppressions
-from agentguard.wording import counted
 
 UNREADABLE = "unreadable"
 _MEND_IT = "Mend the file, or list it under `exclude` in .agentguard.toml."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from agentguard.config import CONFIG_FILE
-from agentguard.errors import UsageError
-from agentguard.footprint import footprint
-from agentguard.model import INFO, SOFT
-from agentguard.project import Project
-from agentguard.rules import catalog
-from agentguard.rules.declare import Check
-from agentguard.wording import suggestion
+from agentguard.base.config import CONFIG_FILE
+from agentguard.base.errors import UsageError
+from agentguard.base.model import INFO, SOFT
+from agentguard.base.wording import suggestion
+from agentguard.engine.catalog import catalog
+from agentguard.engine.declare import Check
+from agentguard.engine.footprint import footprint
+from agentguard.engine.project import Project
 
 
 def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = (), ai: bool = False) -> list[Check]:

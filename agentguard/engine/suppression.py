@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from agentguard import markers
-from agentguard.fingerprints import is_accepted
-from agentguard.model import Excuse, Finding
-from agentguard.project import Project
-from agentguard.readers.text import marked_lines
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import markers
+from agentguard.base.model import Excuse, Finding
+from agentguard.engine.fingerprints import is_accepted
+from agentguard.engine.project import Project
+from agentguard.git.snapshot import Snapshot
+from agentguard.parse.text import marked_lines
 
 
 class Suppressions:

@@ -2,12 +2,12 @@
 
 import os
 
-from agentguard.errors import UsageError
-from agentguard.project import Project
-from agentguard.sources.change import committed_change, staged_change
-from agentguard.sources.folder import FolderSnapshot, plain_folder, work_tree
-from agentguard.sources.git import Repository, is_git_folder, nearest_work_tree
-from agentguard.sources.stored import CommitSnapshot
+from agentguard.base.errors import UsageError
+from agentguard.engine.project import Project
+from agentguard.git.change import committed_change, staged_change
+from agentguard.git.folder import FolderSnapshot, plain_folder, work_tree
+from agentguard.git.repository import Repository, is_git_folder, nearest_work_tree
+from agentguard.git.stored import CommitSnapshot
 
 
 def on_disk(target: str, profile: str = "") -> Project:

@@ -1,1 +1,1 @@
-"""All that leaves the process, and only on request: the AI judge, the MCP probe and service probes."""
+"""Each folder here is a feature, with its own readers, rules, fixes, views and command logic."""

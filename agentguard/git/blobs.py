@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from agentguard import limits
-from agentguard.errors import GitError, UnreadableError
-from agentguard.model import Location
-from agentguard.sources.git import Process, Repository
-from agentguard.sources.snapshot import too_large
+from agentguard.base import limits
+from agentguard.base.errors import GitError, UnreadableError
+from agentguard.base.model import Location
+from agentguard.git.repository import Process, Repository
+from agentguard.git.snapshot import too_large
 
 NOT_FETCHED = "its content is not in this clone"
 

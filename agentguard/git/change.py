@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.sources.git import Repository
-from agentguard.sources.links import aliases, links_in
-from agentguard.sources.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
+from agentguard.base import paths
+from agentguard.git.links import aliases, links_in
+from agentguard.git.repository import Repository
+from agentguard.git.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
 
 RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.sources.blobs import Blobs
-from agentguard.sources.git import Repository
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.git.blobs import Blobs
+from agentguard.git.repository import Repository
 
 # A model can take minutes to hash, and no rule reads a pointer's id.
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize %d\n"

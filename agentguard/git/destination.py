@@ -10,8 +10,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from agentguard.errors import GitError, UsageError
-from agentguard.sources.git import Repository
+from agentguard.base.errors import GitError, UsageError
+from agentguard.git.repository import Repository
 
 # Under `remote.NAME`, so that git renames and removes it with the remote.
 _TRACKED_ADDRESS = "agentguardTracked"

@@ -5,15 +5,15 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from agentguard import limits, paths
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.ignore import FILE_NAME, Ignores
-from agentguard.model import Location
-from agentguard.sources.blobs import Blobs
-from agentguard.sources.conversion import Conversion
-from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot, too_large
-from agentguard.sources.stored import Entry
+from agentguard.base import limits, paths
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.base.model import Location
+from agentguard.git.blobs import Blobs
+from agentguard.git.conversion import Conversion
+from agentguard.git.ignore import FILE_NAME, Ignores
+from agentguard.git.repository import Repository
+from agentguard.git.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot, too_large
+from agentguard.git.stored import Entry
 
 
 class FolderSnapshot(Snapshot):

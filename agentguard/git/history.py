@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.sources.change import RAW_DIFF, entry_of
-from agentguard.sources.git import Repository
-from agentguard.sources.stored import Entry
+from agentguard.base import paths
+from agentguard.git.change import RAW_DIFF, entry_of
+from agentguard.git.repository import Repository
+from agentguard.git.stored import Entry
 
 _BATCH = 1000  # commits for each git process, which bounds the memory that its output takes
 

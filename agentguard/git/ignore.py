@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.globs import Glob
-from agentguard.model import Location
+from agentguard.base import paths
+from agentguard.base.globs import Glob
+from agentguard.base.model import Location
 
 FILE_NAME = ".gitignore"
 BOM = b"\xef\xbb\xbf"

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.sources.snapshot import SYMLINK, Snapshot
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.git.snapshot import SYMLINK, Snapshot
 
 _LINK_RECORD = f"\0{SYMLINK} ".encode()
 

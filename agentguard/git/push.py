@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.errors import UsageError
-from agentguard.sources import caller
-from agentguard.sources.destination import Known, known_commits
-from agentguard.sources.git import Repository
-from agentguard.sources.history import commit_ids
+from agentguard.base import paths
+from agentguard.base.errors import UsageError
+from agentguard.git import caller
+from agentguard.git.destination import Known, known_commits
+from agentguard.git.history import commit_ids
+from agentguard.git.repository import Repository
 
 _OPTIONS_WITH_A_VALUE = ("-o", "--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules")
 _BRANCHES, _TAGS = "refs/heads/", "refs/tags/"

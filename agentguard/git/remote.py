@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agentguard.errors import UsageError
-from agentguard.sources.git import Repository, program, search_path
+from agentguard.base.errors import UsageError
+from agentguard.git.repository import Repository, program, search_path
 
 
 def is_url(target: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import IO
 
-from agentguard import paths
-from agentguard.errors import GitError, UsageError
+from agentguard.base import paths
+from agentguard.base.errors import GitError, UsageError
 
 # A hook inherits these. They must reach calls about its own repository, and no other.
 _REPOSITORY_VARIABLES = frozenset(

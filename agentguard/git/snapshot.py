@@ -6,11 +6,11 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
-from agentguard import limits, paths
-from agentguard.errors import UnreadableError
-from agentguard.ignore import Ignores
-from agentguard.model import Location
-from agentguard.sources.git import Repository
+from agentguard.base import limits, paths
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.git.ignore import Ignores
+from agentguard.git.repository import Repository
 
 REGULAR, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 

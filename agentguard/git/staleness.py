@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from agentguard.errors import GitError, Skip
-from agentguard.sources.change import Change
-from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import Snapshot
-from agentguard.sources.stored import CommitSnapshot, StoredSnapshot
+from agentguard.base.errors import GitError, Skip
+from agentguard.git.change import Change
+from agentguard.git.repository import Repository
+from agentguard.git.snapshot import Snapshot
+from agentguard.git.stored import CommitSnapshot, StoredSnapshot
 
 
 @contextmanager

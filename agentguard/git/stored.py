@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from agentguard import limits, paths
-from agentguard.errors import GitError, UnreadableError
-from agentguard.sources.blobs import Blobs
-from agentguard.sources.git import Repository
-from agentguard.sources.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot
+from agentguard.base import limits, paths
+from agentguard.base.errors import GitError, UnreadableError
+from agentguard.git.blobs import Blobs
+from agentguard.git.repository import Repository
+from agentguard.git.snapshot import EXECUTABLE, REGULAR, SUBMODULE, SYMLINK, Snapshot
 
 _FOLDER = "40000"
 _MODES = {mode.encode(): mode for mode in (_FOLDER, EXECUTABLE, SYMLINK, SUBMODULE)}

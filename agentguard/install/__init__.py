@@ -1,1 +1,1 @@
-"""Put agentguard into the hooks of git, of hook runners and of coding agents, and take it out again."""
+"""Put agentguard into git's hooks and the hook managers' configs, and take it out again."""

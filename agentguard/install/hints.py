@@ -2,10 +2,10 @@
 
 import os
 
-from agentguard.errors import UsageError
-from agentguard.fixes import files
-from agentguard.model import Report
-from agentguard.sources.git import Repository
+from agentguard.base.errors import UsageError
+from agentguard.base.model import Report
+from agentguard.edits import files
+from agentguard.git.repository import Repository
 
 _MARKER = "agentguard-hints-shown"
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import agentguard
-from agentguard.errors import UsageError
-from agentguard.fixes import files
+from agentguard.base.errors import UsageError
+from agentguard.edits import files
 
 # Without pre-merge-commit, a merge that has no conflict would go unchecked.
 COMMANDS = {"pre-commit": "hook", "pre-merge-commit": "hook", "pre-push": 'hook --push -- "$@"'}

@@ -8,13 +8,13 @@ import shutil
 import sys
 from importlib import metadata
 
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.fixes import files
-from agentguard.hooks.bypass import COMMIT_HOOK_IDS
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text, split_bom
-from agentguard.readers.yaml_file import parse_yaml
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.base.model import Location
+from agentguard.edits import files
+from agentguard.features.guard.bypass import COMMIT_HOOK_IDS
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text, split_bom
+from agentguard.parse.yaml_file import parse_yaml
 
 CONFIG = ".pre-commit-config.yaml"
 _MARK = "# added by agentguard install"

@@ -1,1 +1,1 @@
-"""Bytes to typed values that know their line."""
+"""Bytes to values that know their line: text, YAML, JSON, Markdown and shell."""

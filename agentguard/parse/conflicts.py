@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.readers import markdown
-from agentguard.readers.text import Text
+from agentguard.parse import markdown
+from agentguard.parse.text import Text
 
 CONFLICT = "merge conflict"  # the fault that a parser's complaint about such a file shares
 _EDIT_FORMAT_LABELS = ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")  # prompts teach models edit blocks of this shape

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text
-from agentguard.readers.yaml_file import parse_yaml
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text
+from agentguard.parse.yaml_file import parse_yaml
 
 ONE_LINE_FIELD = r"([A-Za-z_-]+):[ \t]+(\S.*)"
 _PUNCTUATION = r"[{}\[\]*&#!|>%@`]|: "

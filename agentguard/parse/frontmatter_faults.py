@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard.errors import UnreadableError
-from agentguard.model import LineEdit, Location
-from agentguard.readers.frontmatter import ONE_LINE_FIELD, Frontmatter, quoted
-from agentguard.readers.text import Text
-from agentguard.readers.yaml_file import parse_yaml
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import LineEdit, Location
+from agentguard.parse.frontmatter import ONE_LINE_FIELD, Frontmatter, quoted
+from agentguard.parse.text import Text
+from agentguard.parse.yaml_file import parse_yaml
 
 _PROSE_KEYS = ("description", "when_to_use", "argument-hint")
 # `#12` and `the # of rows` are part of the sentence. Any other `# ` is taken for a comment that was meant.

@@ -5,8 +5,8 @@ from collections import ChainMap, deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from agentguard.hooks import shell
-from agentguard.hooks.options import Syntax, leading
+from agentguard.parse import shell
+from agentguard.parse.options import Syntax, leading
 
 _DEEPEST = 6  # each level reads its text again
 _LONGEST_VALUE = 1000

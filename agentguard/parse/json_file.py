@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from agentguard import limits
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text
 
 _TOKEN = r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\[\]{}:,]+'
 _TOO_DEEP = f"it is nested deeper than the limit of {limits.NESTING} levels"

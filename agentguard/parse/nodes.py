@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from agentguard.model import Location
+from agentguard.base.model import Location
 
 _SHOWN_LENGTH = 80
 

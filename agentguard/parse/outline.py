@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from agentguard.readers.markdown import TEXT, kinds
+from agentguard.parse.markdown import TEXT, kinds
 
 HEADING, FRONTMATTER = "heading", "frontmatter"
 BULLET = r"([ \t]*+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$)"

@@ -5,8 +5,8 @@ Anything unusual or wrong is left to PyYAML. A property test holds that the two 
 
 import re
 
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
+from agentguard.base.model import Location
+from agentguard.parse.nodes import Node
 
 _LONGEST, _DEEPEST = 100_000, 30  # well inside the limits, which PyYAML's side reports
 _KEY = r"([A-Za-z_][\w.-]{0,100}):(?: +|$)"

@@ -3,10 +3,10 @@
 import codecs
 from functools import cached_property
 
-from agentguard import limits, markers
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import limits, markers
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.git.snapshot import Snapshot
 
 ALLOW_MARKER = markers.MARKER
 _BOMS = (

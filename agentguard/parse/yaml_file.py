@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agentguard import limits
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
-from agentguard.readers.simple_yaml import parse_simple
-from agentguard.readers.text import Text
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.parse.nodes import Node
+from agentguard.parse.simple_yaml import parse_simple
+from agentguard.parse.text import Text
 
 if TYPE_CHECKING:
     import yaml

@@ -3,12 +3,13 @@
 import os
 from contextlib import closing
 
-from agentguard import config, fixes, paths, targets
-from agentguard.errors import UsageError
-from agentguard.fixes import files
-from agentguard.model import IgnoreEdit, IgnoreEntry, Report
-from agentguard.render import doctor_json, markdown
-from agentguard.sources.git import nearest_work_tree
+from agentguard.base import config, paths
+from agentguard.base.errors import UsageError
+from agentguard.base.model import IgnoreEdit, IgnoreEntry, Report
+from agentguard.edits import files, plan
+from agentguard.engine import targets
+from agentguard.git.repository import nearest_work_tree
+from agentguard.report import doctor_json, markdown
 
 _NAMES = {"json": "latest.json", "markdown": "latest.md"}
 # By name and not `*`: the config could name a folder of sources, whose new files would then go unchecked.
@@ -50,5 +51,5 @@ def _keep_out_of_git(top: str, folder: str) -> None:
         return
     # The folder has other uses, so its .gitignore is the author's to commit.
     edit = IgnoreEdit(path, tuple(IgnoreEntry(f"/{name}", name) for name in _NAMES.values()))
-    for refusal in fixes.apply(top, fixes.plan(top, [edit])).refusals:
+    for refusal in plan.apply(top, plan.plan(top, [edit])).refusals:
         raise UsageError(refusal)

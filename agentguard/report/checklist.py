@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import groupby
 
-from agentguard.model import Report, Status
-from agentguard.render import excuses
-from agentguard.render.faults import faults, printable
-from agentguard.render.lines import paint
+from agentguard.base.model import Report, Status
+from agentguard.report import excuses
+from agentguard.report.faults import faults, printable
+from agentguard.report.lines import paint
 
 _COLOURS = {Status.PASS: "32", Status.WARN: "33", Status.FAIL: "1;31", Status.SKIP: "2", Status.ERROR: "1;31"}
 

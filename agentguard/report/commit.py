@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentguard import markers
-from agentguard.model import HARD, SOFT, Report
-from agentguard.render import excuses
-from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.lines import error_lines, fault_lines, paint, shows_fingerprint
-from agentguard.wording import counted
+from agentguard.base import markers
+from agentguard.base.model import HARD, SOFT, Report
+from agentguard.base.wording import counted
+from agentguard.report import excuses
+from agentguard.report.faults import Fault, faults, printable, unexplained
+from agentguard.report.lines import error_lines, fault_lines, paint, shows_fingerprint
 
 _MOST_BLOCKING, _MOST_WARNINGS = 20, 5
 _FULL_LIST = {"commit": "check --staged", "run": "check", "range": "check --range A..B", "push": "check --history"}

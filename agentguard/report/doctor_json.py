@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from agentguard.model import Finding, Report, Result, Status
-from agentguard.readers.saved_report import SEVERITY_NAMES
-from agentguard.render import excuses
+from agentguard.base.model import Finding, Report, Result, Status
+from agentguard.report import excuses
+from agentguard.report.saved_report import SEVERITY_NAMES
 
 
 def render(report: Report, artifacts: Mapping[str, str] | None = None) -> str:

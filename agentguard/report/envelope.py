@@ -11,11 +11,11 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
-from agentguard import limits
-from agentguard.errors import UnreadableError
-from agentguard.readers.text import Text
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.base.wording import listed
+from agentguard.parse.text import Text
 from agentguard.secrets.redaction import redact
-from agentguard.wording import listed
 
 _TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "a whole number"}
 _SECRET_KEY = r"(?i)(?:password|passwd|secret|token|credentials?|authorization|(?:api|access|private|secret).?key)$"
@@ -84,7 +84,7 @@ def _redact(text: str) -> str:
 def _validator() -> Draft202012Validator:
     formats = FormatChecker(())
     formats.checks("date-time", ValueError)(_is_time)
-    schema = json.loads(files("agentguard").joinpath("schemas/doctor.v1.schema.json").read_bytes())
+    schema = json.loads(files(__package__).joinpath("schemas/doctor.v1.schema.json").read_bytes())
     return Draft202012Validator(schema, format_checker=formats)
 
 

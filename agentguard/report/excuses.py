@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from agentguard.model import Excuse, Excused, Report
-from agentguard.wording import counted, listed
+from agentguard.base.model import Excuse, Excused, Report
+from agentguard.base.wording import counted, listed
 
 _PHRASES = {
     Excuse.BASELINE: ("finding", "accepted in the baseline"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.model import HARD, SOFT, Finding, Location, Report, Result, Severity, Status
+from agentguard.base.model import HARD, SOFT, Finding, Location, Report, Result, Severity, Status
 
 
 class Fault(NamedTuple):

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from agentguard.model import Report
+from agentguard.base.model import Report
 
 FORMATS = {
     "text": "text",
@@ -15,5 +15,5 @@ FORMATS = {
 
 
 def render(report: Report, form: str) -> str:
-    rendered: str = import_module(f"{__name__}.{FORMATS[form]}").render(report)
+    rendered: str = import_module(f"{__package__}.{FORMATS[form]}").render(report)
     return rendered

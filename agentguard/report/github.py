@@ -1,10 +1,10 @@
 """GitHub Actions annotations. GitHub shows ten of each level on a pull request, and all of them in the log."""
 
-from agentguard.locating import repository_path
-from agentguard.model import HARD, INFO, SOFT, Report, Rule
-from agentguard.render import excuses
-from agentguard.render.faults import Fault, faults, printable, unexplained
-from agentguard.render.overview import clipped, closing_line, expectation
+from agentguard.base.model import HARD, INFO, SOFT, Report, Rule
+from agentguard.report import excuses
+from agentguard.report.faults import Fault, faults, printable, unexplained
+from agentguard.report.locating import repository_path
+from agentguard.report.overview import clipped, closing_line, expectation
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})

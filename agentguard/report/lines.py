@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentguard.model import HARD, INFO, SOFT, Report
-from agentguard.render.faults import Fault, by_remedy, printable, unexplained
+from agentguard.base.model import HARD, INFO, SOFT, Report
+from agentguard.report.faults import Fault, by_remedy, printable, unexplained
 
 COLOURS = {HARD: "1;31", SOFT: "33", INFO: "36"}
 

@@ -2,9 +2,9 @@
 
 import os
 
-from agentguard.model import Finding, Report
+from agentguard.base.model import Finding, Report
+from agentguard.git.repository import nearest_work_tree
 from agentguard.secrets.redaction import redact
-from agentguard.sources.git import nearest_work_tree
 
 _FACT = "repository_path"
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from agentguard.model import HARD, SOFT, Report, Rule
-from agentguard.render import excuses, overview
-from agentguard.render.faults import Fault, by_remedy, faults, unexplained
-from agentguard.render.lines import shows_fingerprint
-from agentguard.render.markdown_text import code, prose
-from agentguard.render.overview import HEADINGS
-from agentguard.render.scorecards import figure, scorecards
+from agentguard.base.model import HARD, SOFT, Report, Rule
+from agentguard.features.mcp.views.scorecards import figure, scorecards
+from agentguard.report import excuses, overview
+from agentguard.report.faults import Fault, by_remedy, faults, unexplained
+from agentguard.report.lines import shows_fingerprint
+from agentguard.report.markdown_text import code, prose
+from agentguard.report.overview import HEADINGS
 
 _MOST_BYTES = 1_000_000  # GitHub drops a step summary of more than 1 MiB
 _MOST_FOR_A_RULE = 50

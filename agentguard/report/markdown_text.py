@@ -2,8 +2,8 @@
 
 import re
 
-from agentguard.render.faults import printable
-from agentguard.render.overview import clipped
+from agentguard.report.faults import printable
+from agentguard.report.overview import clipped
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203;"})  # no escape stops a mention
 _ACTIVE = (

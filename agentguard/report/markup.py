@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterable
 
-from agentguard.render.faults import printable
-from agentguard.render.overview import clipped
+from agentguard.report.faults import printable
+from agentguard.report.overview import clipped
 
 _LONGEST = 2000
 

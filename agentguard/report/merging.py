@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from agentguard.model import Location, Report, Result
+from agentguard.base.model import Location, Report, Result
 
 
 def merged(reports: Sequence[Report]) -> Report:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.model import HARD, INFO, SOFT, Report, Result, Rule, Severity, Status
-from agentguard.render.faults import Fault, unexplained
-from agentguard.wording import counted
+from agentguard.base.model import HARD, INFO, SOFT, Report, Result, Rule, Severity, Status
+from agentguard.base.wording import counted
+from agentguard.report.faults import Fault, unexplained
 
 HEADINGS = {HARD: "Blocking", SOFT: "Warnings", INFO: "Suggestions"}
 NOUNS = {HARD: "blocking finding", SOFT: "warning", INFO: "suggestion"}

@@ -7,13 +7,13 @@ from hashlib import sha256
 from importlib.resources import files
 
 from agentguard import __version__
-from agentguard.model import Report, Result, Status
-from agentguard.render import excuses, overview, page_findings, page_grid
-from agentguard.render.faults import Fault, faults, unexplained
-from agentguard.render.markup import Content, Markup, prose, tag
-from agentguard.render.overview import HEADINGS
-from agentguard.render.scorecards import Category, Scorecard, figure, scorecards
-from agentguard.wording import counted
+from agentguard.base.model import Report, Result, Status
+from agentguard.base.wording import counted
+from agentguard.features.mcp.views.scorecards import Category, Scorecard, figure, scorecards
+from agentguard.report import excuses, overview, page_findings, page_grid
+from agentguard.report.faults import Fault, faults, unexplained
+from agentguard.report.markup import Content, Markup, prose, tag
+from agentguard.report.overview import HEADINGS
 
 _MOST_UNFOLDED = 30
 _DECISIONS = {"COMPLIANT": "pass", "CONDITIONAL": "soft", "NON_COMPLIANT": "hard"}
@@ -46,7 +46,7 @@ def render(report: Report) -> str:
 
 
 def _asset(name: str) -> Markup:
-    return Markup(files("agentguard.render").joinpath("assets", name).read_text("ascii"))
+    return Markup(files(__package__).joinpath("assets", name).read_text("ascii"))
 
 
 def _digest(source: str) -> str:

@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from agentguard.model import HARD, Rule
-from agentguard.render import overview
-from agentguard.render.faults import Fault, by_remedy
-from agentguard.render.lines import shows_fingerprint
-from agentguard.render.markup import Content, Markup, breakable, prose, tag
+from agentguard.base.model import HARD, Rule
+from agentguard.report import overview
+from agentguard.report.faults import Fault, by_remedy
+from agentguard.report.lines import shows_fingerprint
+from agentguard.report.markup import Content, Markup, breakable, prose, tag
 
 _MOST_UNFOLDED = 25
 

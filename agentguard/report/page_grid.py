@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from agentguard.model import Report, Status, worst
-from agentguard.render import overview
-from agentguard.render.faults import Fault
-from agentguard.render.markup import Content, Markup, breakable, tag
+from agentguard.base.model import Report, Status, worst
+from agentguard.report import overview
+from agentguard.report.faults import Fault
+from agentguard.report.markup import Content, Markup, breakable, tag
 
 _MOST_CATEGORIES = 40  # a saved report can invent any number, and cells grow with the product
 _MOST_UPRIGHT = 8

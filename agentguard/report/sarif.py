@@ -6,13 +6,13 @@ from hashlib import sha256
 from urllib.parse import quote
 
 from agentguard import __version__
-from agentguard.locating import repository_path
-from agentguard.model import HARD, INFO, SOFT, Report, Rule
-from agentguard.render import excuses
-from agentguard.render.doctor_json import dumps
-from agentguard.render.faults import Fault, all_faults, printable, unexplained
-from agentguard.render.markdown_text import prose
-from agentguard.render.overview import clipped
+from agentguard.base.model import HARD, INFO, SOFT, Report, Rule
+from agentguard.report import excuses
+from agentguard.report.doctor_json import dumps
+from agentguard.report.faults import Fault, all_faults, printable, unexplained
+from agentguard.report.locating import repository_path
+from agentguard.report.markdown_text import prose
+from agentguard.report.overview import clipped
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {HARD: "error", SOFT: "warning", INFO: "note"}

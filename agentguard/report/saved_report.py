@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from agentguard.errors import UnreadableError
-from agentguard.model import (
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import (
     HARD,
     INFO,
     SOFT,
@@ -31,7 +31,7 @@ Data = Mapping[str, Any]
 
 def parse(path: str, content: bytes) -> Report:
     """The report in a file's content, redacted anew. `path` only names the file in an UnreadableError."""
-    from agentguard.readers import envelope  # jsonschema is slow to import
+    from agentguard.report import envelope  # jsonschema is slow to import
 
     document = envelope.load(path, content)
     own = [check["evidence"] for check in document["checks"] if _is_own(check["evidence"])]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from agentguard.model import HARD, Report
-from agentguard.render import excuses
-from agentguard.render.faults import Fault, faults, printable
-from agentguard.render.lines import COLOURS, error_lines, fault_lines, paint
-from agentguard.render.overview import HEADINGS, by_rule, closing_line, standings
-from agentguard.wording import listed
+from agentguard.base.model import HARD, Report
+from agentguard.base.wording import listed
+from agentguard.report import excuses
+from agentguard.report.faults import Fault, faults, printable
+from agentguard.report.lines import COLOURS, error_lines, fault_lines, paint
+from agentguard.report.overview import HEADINGS, by_rule, closing_line, standings
 
 _SCREENFUL = 30  # of findings; more are set apart by rule, and summed up at the end
 

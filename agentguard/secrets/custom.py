@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from agentguard.config import CONFIG_FILE, SecretPattern
-from agentguard.errors import UsageError
+from agentguard.base.config import CONFIG_FILE, SecretPattern
+from agentguard.base.errors import UsageError
 from agentguard.secrets.hits import Hit
 
 _CPU_SECONDS = 2  # for one window, which a sound pattern searches in a few hundredths of that

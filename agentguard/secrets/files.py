@@ -1,6 +1,6 @@
 """Files that are credentials, and files that cannot be looked into."""
 
-from agentguard import paths
+from agentguard.base import paths
 
 _CREDENTIAL_NAMES = {
     **dict.fromkeys((".env", ".env.local"), "environment file"),

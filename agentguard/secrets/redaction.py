@@ -5,8 +5,8 @@ from functools import cache, partial
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from agentguard.config import SecretPattern
-from agentguard.model import Finding, Report
+from agentguard.base.config import SecretPattern
+from agentguard.base.model import Finding, Report
 from agentguard.secrets import typed_keys
 from agentguard.secrets.scanner import scan_bytes
 

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard.config import SecretPattern
+from agentguard.base.config import SecretPattern
 from agentguard.secrets.hits import CONFIDENT, Hit
 from agentguard.secrets.search import search, without_overlaps
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from agentguard.render import render
-from tests.render.samples import CRON, SECRET, fleet, foreign, found, report_of, result
+from agentguard.report.formats import render
+from tests.report.samples import CRON, SECRET, fleet, foreign, found, report_of, result
 from tests.support import github_token
 
 LEAK = render(report_of(result(SECRET, ".", found(SECRET, "CLAUDE.md", 2)), notes=("A note.",)), "json")

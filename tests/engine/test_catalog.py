@@ -1,6 +1,6 @@
 import pytest
 
-from agentguard.rules import catalog
+from agentguard.engine.catalog import catalog
 
 # Trinity's static checks. A star marks those for the Claude runtime only.
 TRINITY = {

@@ -8,8 +8,10 @@ import shutil
 
 import pytest
 
-from agentguard import rules, selection
-from tests import contracts, mcp_servers
+from agentguard.engine import catalog as rules
+from agentguard.engine import selection
+from tests.features.contracts import samples as contracts
+from tests.features.mcp import servers as mcp_servers
 from tests.support import AGENT_FILES, MANIFEST, Repo
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs symlinks and file modes")

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from agentguard.errors import GitError, NotRun
-from agentguard.rules import catalog
-from agentguard.rules.declare import DECLARED
+from agentguard.base.errors import GitError, NotRun
+from agentguard.engine.catalog import catalog
+from agentguard.engine.declare import DECLARED
 from tests.support import MANIFEST, github_token
 
 TOKEN = github_token()

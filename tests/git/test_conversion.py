@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from agentguard import limits
-from agentguard.sources.folder import work_tree
-from agentguard.sources.git import Repository
+from agentguard.base import limits
+from agentguard.git.folder import work_tree
+from agentguard.git.repository import Repository
 from tests.support import github_token
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a shell command")

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from agentguard.ignore import Ignores, PathSet
+from agentguard.git.ignore import Ignores, PathSet
 
 NAMES = ["a", "b", "ab", ".env", ".env.local", "x.log", "7", "é", "a b", "[a]", "!a", "#a", "a-c", "A"]
 PIECES = [

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from agentguard.sources.git import Repository
-from agentguard.sources.stored import CommitSnapshot
+from agentguard.git.repository import Repository
+from agentguard.git.stored import CommitSnapshot
 from tests.support import AGENT_FILES, Repo, github_token
 
 LEAK = f'value = "{github_token()}"\n'

@@ -1,12 +1,12 @@
-from agentguard import engine, selection, targets
-from agentguard.hooks.hints import first_time_hints
-from agentguard.sources.git import Repository
+from agentguard.engine import runner, selection, targets
+from agentguard.git.repository import Repository
+from agentguard.install.hints import first_time_hints
 from tests.support import Repo
 
 
 def hints(repo):
     project = targets.on_disk(str(repo.path))
-    return first_time_hints(engine.judge(project, selection.select(project, ["ST-005"])), Repository(str(repo.path)))
+    return first_time_hints(runner.judge(project, selection.select(project, ["ST-005"])), Repository(str(repo.path)))
 
 
 def test_each_hint_is_shown_once_in_a_clone_and_its_worktrees(repo, tmp_path):

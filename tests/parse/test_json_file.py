@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.errors import UnreadableError
-from agentguard.readers.json_file import read_json
-from agentguard.readers.text import Text
+from agentguard.base.errors import UnreadableError
+from agentguard.parse.json_file import read_json
+from agentguard.parse.text import Text
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),

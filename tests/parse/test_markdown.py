@@ -1,7 +1,7 @@
 import pytest
 
-from agentguard.readers.markdown import fenced
-from agentguard.readers.outline import HEADING, outline
+from agentguard.parse.markdown import fenced
+from agentguard.parse.outline import HEADING, outline
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import random
 import pytest
 import yaml
 
-from agentguard.model import Location
-from agentguard.readers.simple_yaml import parse_simple
-from agentguard.readers.yaml_file import parse_with_pyyaml
+from agentguard.base.model import Location
+from agentguard.parse.simple_yaml import parse_simple
+from agentguard.parse.yaml_file import parse_with_pyyaml
 from tests.support import PROJECT
 
 START = Location("SKILL.md", 2)

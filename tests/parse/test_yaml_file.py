@@ -3,11 +3,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard import limits
-from agentguard.errors import UnreadableError
-from agentguard.readers.nodes import shown
-from agentguard.readers.text import Text
-from agentguard.readers.yaml_file import read_yaml
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.parse.nodes import shown
+from agentguard.parse.text import Text
+from agentguard.parse.yaml_file import read_yaml
 from tests.yaml_values import VALUES
 
 

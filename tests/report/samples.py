@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from agentguard.model import HARD, INFO, SOFT, Finding, IgnoreEdit, Location, Report, Result, Rule, Status
+from agentguard.base.model import HARD, INFO, SOFT, Finding, IgnoreEdit, Location, Report, Result, Rule, Status
 
 SECRET = Rule(
     "S-003", "security.secrets.hardcoded", HARD, "No secrets", "They leak.\n\nHistory keeps them.", "Rotate it."

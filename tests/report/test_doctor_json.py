@@ -3,9 +3,9 @@ import json
 from hypothesis import given
 from jsonschema import Draft202012Validator
 
-from agentguard.model import Result, Status
-from agentguard.render import render
-from tests.render.samples import CRON, fleet, hostile_text, report_of, saying
+from agentguard.base.model import Result, Status
+from agentguard.report.formats import render
+from tests.report.samples import CRON, fleet, hostile_text, report_of, saying
 from tests.support import PROJECT, github_token
 
 SCHEMA = json.loads((PROJECT / "agentguard/schemas/doctor.v1.schema.json").read_bytes())

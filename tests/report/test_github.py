@@ -2,8 +2,8 @@ import re
 
 from hypothesis import given
 
-from agentguard.render import render
-from tests.render.samples import CRON, fleet, found, hostile_text, report_of, result, saying
+from agentguard.report.formats import render
+from tests.report.samples import CRON, fleet, found, hostile_text, report_of, result, saying
 from tests.support import github_token
 
 COMMAND = r"::(error|warning|notice) (file=[^,:]*,)?(line=\d+,)?title=[^,:]*::.*"

@@ -4,10 +4,10 @@ import re
 from cmarkgfm import Options, github_flavored_markdown_to_html
 from hypothesis import given, settings
 
-from agentguard.render import render
-from agentguard.render.faults import printable
-from agentguard.render.markdown_text import escaped
-from tests.render.samples import CRON, SECRET, fleet, found, hostile_text, report_of, result, saying
+from agentguard.report.faults import printable
+from agentguard.report.formats import render
+from agentguard.report.markdown_text import escaped
+from tests.report.samples import CRON, SECRET, fleet, found, hostile_text, report_of, result, saying
 
 
 def as_github_shows(markdown):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from playwright.sync_api import sync_playwright
 
-from agentguard.model import Result, Status
-from agentguard.render import render
-from tests.render.samples import CRON, SCORE, fleet, hostile_text, report_of, result, saying
+from agentguard.base.model import Result, Status
+from agentguard.report.formats import render
+from tests.report.samples import CRON, SCORE, fleet, hostile_text, report_of, result, saying
 from tests.support import require
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]

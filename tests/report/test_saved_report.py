@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentguard.errors import UnreadableError
-from agentguard.readers.saved_report import parse
-from agentguard.render import FORMATS, render
-from tests.render.samples import fleet, foreign
+from agentguard.base.errors import UnreadableError
+from agentguard.report.formats import FORMATS, render
+from agentguard.report.saved_report import parse
+from tests.report.samples import fleet, foreign
 from tests.support import github_token
 
 KEYS = st.sampled_from(["code", "root", "findings", "rule", "run", "notes", "path", "line", "message", "severity", "x"])

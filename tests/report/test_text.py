@@ -1,8 +1,8 @@
 from hypothesis import given
 
-from agentguard.model import Result, Status
-from agentguard.render import render
-from tests.render.samples import CRON, SECRET, fleet, found, hostile_text, report_of, result, saying
+from agentguard.base.model import Result, Status
+from agentguard.report.formats import render
+from tests.report.samples import CRON, SECRET, fleet, found, hostile_text, report_of, result, saying
 
 
 def test_layout():

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.profiles import MANIFEST
-from agentguard.project import Scope, once
-from agentguard.readers import layout
-from agentguard.readers.json_file import read_json_object
-from agentguard.readers.layout import MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, SETTINGS
-from agentguard.readers.manifest import runtime
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text, read_text
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files import layout
+from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, SETTINGS
+from agentguard.features.trinity.manifest import runtime
+from agentguard.parse.json_file import read_json_object
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text, read_text
 
 PLUGIN_HOOKS, MARKETPLACE = "hooks/hooks.json", ".claude-plugin/marketplace.json"
 _KINDS = (SETTINGS, MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, PLUGIN_HOOKS, MARKETPLACE)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.readers.claude_config import ConfigFile
-from agentguard.readers.layout import LONGEST_PATH, SETTINGS
-from agentguard.readers.nodes import Node
+from agentguard.base import paths
+from agentguard.features.agent_files.claude_config import ConfigFile
+from agentguard.features.agent_files.layout import LONGEST_PATH, SETTINGS
+from agentguard.parse.nodes import Node
 
 _RUNNER = r"(?:(?:ba|z)?sh|python[\d.]*|py|node|bunx?|deno|npx|tsx|ts-node|uv|ruby|perl|php|pwsh|source|\.)"
 _RUNNER_WORDS = ("run", "tsx", "python", "python3", "-u", "-y", "--script", "--quiet", "--no-project", "-File")

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.project import Scope, once
-from agentguard.readers import layout, markdown
-from agentguard.readers.text import Text, read_text
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files import layout
+from agentguard.parse import markdown
+from agentguard.parse.text import Text, read_text
 
 MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")

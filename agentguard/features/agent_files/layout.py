@@ -1,8 +1,8 @@
 """The names of agent files, and what a path alone says about a file's use."""
 
-from agentguard import paths
-from agentguard.project import Scope
-from agentguard.sources.snapshot import SUBMODULE, SYMLINK, Snapshot
+from agentguard.base import paths
+from agentguard.engine.project import Scope
+from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 
 SKILL_FILE = "SKILL.md"
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"

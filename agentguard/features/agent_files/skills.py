@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from agentguard import paths
-from agentguard.project import Scope, once
-from agentguard.readers.frontmatter import Frontmatter, read_frontmatter
-from agentguard.readers.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home, is_sample
-from agentguard.readers.text import Text, read_text
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home, is_sample
+from agentguard.git.snapshot import Snapshot
+from agentguard.parse.frontmatter import Frontmatter, read_frontmatter
+from agentguard.parse.text import Text, read_text
 
 SKILL, COMMAND, SUBAGENT = "skill", "command", "subagent"
 _KIND_BY_FOLDER = {"commands": COMMAND, "agents": SUBAGENT}

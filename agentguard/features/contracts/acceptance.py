@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard.readers.markdown import TEXT
-from agentguard.readers.outline import BULLET, HEADING, Line
-from agentguard.readers.spec import without_marks
+from agentguard.features.contracts.spec import without_marks
+from agentguard.parse.markdown import TEXT
+from agentguard.parse.outline import BULLET, HEADING, Line
 
 CHECKBOX, LISTED, PROSE = "checkbox", "listed", "prose"
 TICK_BOX = rf"{BULLET}\[(?P<tick>[ xX]?)\](?!\()"

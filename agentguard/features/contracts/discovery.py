@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.project import Project, Scope, once
-from agentguard.readers.layout import SKILL_FILE
-from agentguard.readers.skills import SKILL, Skill
-from agentguard.readers.text import read_text
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.engine.project import Project, Scope, once
+from agentguard.features.agent_files.layout import SKILL_FILE
+from agentguard.features.agent_files.skills import SKILL, Skill
+from agentguard.parse.text import read_text
 
 if TYPE_CHECKING:
-    from agentguard.readers.spec import Spec
+    from agentguard.features.contracts.spec import Spec
 
 SPEC_FILE = "SPEC.md"
 FEWEST_SECTIONS = 3
@@ -32,7 +32,7 @@ class Contract:
     def spec(self) -> "Spec":
         if not (text := read_text(self.project.files, self.path)):
             raise Skip(f"no {SPEC_FILE}")
-        from agentguard.readers.spec import Spec  # most skills in a commit have none
+        from agentguard.features.contracts.spec import Spec  # most skills in a commit have none
 
         return Spec(text)
 

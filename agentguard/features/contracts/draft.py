@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from itertools import islice
 
-from agentguard.readers.acceptance import CHECKBOX, PROSE, Claim, claims, vague_phrase, why_uncheckable
-from agentguard.readers.outline import HEADING, Line, outline
-from agentguard.readers.skills import Skill
-from agentguard.readers.spec import ACCEPTANCE, LIMITS, section_named
+from agentguard.features.agent_files.skills import Skill
+from agentguard.features.contracts.acceptance import CHECKBOX, PROSE, Claim, claims, vague_phrase, why_uncheckable
+from agentguard.features.contracts.spec import ACCEPTANCE, LIMITS, section_named
+from agentguard.parse.outline import HEADING, Line, outline
 
 _MOST_LINES, _LONGEST_LINE = 12, 1024
 _STEP = r"(?i)\W*+(?:(?:step|phase|步骤) ?\d[\w.]*+|第.{1,2}步)[\W_]*+(?=\w)"
@@ -19,7 +19,7 @@ _PROHIBITION = r"(?i)[\W_]*+(?:(?:never|do not|don't|must not)\b|禁止|不得|�
 
 
 def draft(skill: Skill, fallback_name: str) -> str:
-    template = resources.files("agentguard").joinpath("templates/SPEC_TEMPLATE.md").read_text(encoding="utf-8")
+    template = resources.files(__package__).joinpath("SPEC_TEMPLATE.md").read_text(encoding="utf-8")
     name = _one_line(skill.frontmatter.fields["name"].text) or _one_line(fallback_name)
     inferred = _inferred(skill)
     _title, status, *sections = template.strip().split("\n\n")

@@ -3,8 +3,8 @@
 import os
 from datetime import UTC, datetime
 
-from agentguard.readers.run_file import FORMAT, acceptance_list, digest
-from agentguard.readers.spec import Spec
+from agentguard.features.contracts.run_file import FORMAT, acceptance_list, digest
+from agentguard.features.contracts.spec import Spec
 
 
 def new_run(skill_name: str, spec: Spec, note: str) -> tuple[str, str]:

@@ -11,13 +11,13 @@ from itertools import takewhile
 from textwrap import shorten
 from typing import NamedTuple
 
-from agentguard.errors import UnreadableError
-from agentguard.model import Finding
-from agentguard.readers.acceptance import PROSE, TICK_BOX, claims
-from agentguard.readers.markdown import CODE, FENCE, TEXT
-from agentguard.readers.outline import HEADING, Line, outline
-from agentguard.readers.spec import ACCEPTANCE, Spec, without_marks
-from agentguard.readers.text import Text
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Finding
+from agentguard.features.contracts.acceptance import PROSE, TICK_BOX, claims
+from agentguard.features.contracts.spec import ACCEPTANCE, Spec, without_marks
+from agentguard.parse.markdown import CODE, FENCE, TEXT
+from agentguard.parse.outline import HEADING, Line, outline
+from agentguard.parse.text import Text
 
 FORMAT = "agentguard-evidence/1"
 _LABEL = r"(?i)(?:evidence|proof|证据)[*_ ]*+[:\uff1a]"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentguard.readers.markdown import CODE, COMMENT, TEXT
-from agentguard.readers.outline import BULLET, HEADING, Line, outline
-from agentguard.readers.text import Text
+from agentguard.parse.markdown import CODE, COMMENT, TEXT
+from agentguard.parse.outline import BULLET, HEADING, Line, outline
+from agentguard.parse.text import Text
 
 ACCEPTANCE, LIMITS = "Acceptance", "Honest limits"
 # How each heading starts. Anything may follow.

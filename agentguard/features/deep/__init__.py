@@ -1,1 +1,1 @@
-"""Get verdicts for the AI checks: from the cache, and under --deep from a model. Only client.py loads the SDK."""
+"""The AI checks. Verdicts come from the cache, and under --deep from a model. Only `client` loads the SDK."""

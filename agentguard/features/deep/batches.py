@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agentguard.live.deep import prompt
-from agentguard.profiles import INSTRUCTIONS, MANIFEST
-from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask, Document
+from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
+from agentguard.features.deep import prompt
+from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Ask, Document
 
 _SHARED = (MANIFEST, *INSTRUCTIONS)  # in the order in which they open a request
 _BYTES_PER_TOKEN = 3.5

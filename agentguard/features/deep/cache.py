@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 
-from agentguard.fixes import files
-from agentguard.live.deep import prompt
-from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask, Verdict
+from agentguard.edits import files
+from agentguard.features.deep import prompt
+from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Ask, Verdict
 
 _UNUSED_SECONDS = 90 * 24 * 3600
 

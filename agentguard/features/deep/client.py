@@ -9,10 +9,10 @@ from typing import NamedTuple
 import anthropic
 from anthropic.types import Message, TextBlockParam
 
-from agentguard.errors import NotRun
-from agentguard.live.deep import prompt
-from agentguard.live.deep.batches import Batch
-from agentguard.live.deep.replies import shortened
+from agentguard.base.errors import NotRun
+from agentguard.features.deep import prompt
+from agentguard.features.deep.batches import Batch
+from agentguard.features.deep.replies import shortened
 
 _MAX_TOKENS = 8_000  # leaves room for a model that thinks before it answers
 _NO_CREDENTIALS = "no Anthropic credentials: create a key in the Claude Console and set ANTHROPIC_API_KEY"

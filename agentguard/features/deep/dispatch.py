@@ -5,10 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from agentguard.errors import NotRun
-from agentguard.live.deep import client, replies
-from agentguard.live.deep.batches import Batch
-from agentguard.live.deep.usage import Usage
+from agentguard.base.errors import NotRun
+from agentguard.features.deep import client, replies
+from agentguard.features.deep.batches import Batch
+from agentguard.features.deep.usage import Usage
 
 _WORKERS = 6
 _ATTEMPTS = 3

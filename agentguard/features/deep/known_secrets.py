@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from agentguard.errors import UnreadableError
-from agentguard.project import Project
+from agentguard.base.errors import UnreadableError
+from agentguard.engine.project import Project
+from agentguard.git.folder import FolderSnapshot
+from agentguard.git.snapshot import REGULAR, Snapshot
 from agentguard.secrets import typed_keys
 from agentguard.secrets.scanner import scan
-from agentguard.sources.folder import FolderSnapshot
-from agentguard.sources.snapshot import REGULAR, Snapshot
 
 _LOCAL_FILES = (".env", ".env.local", ".mcp.json")  # ignored by git, and the likeliest source of a pasted value
 

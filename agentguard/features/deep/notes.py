@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from agentguard import paths
-from agentguard.errors import NotRun
-from agentguard.live.deep.batches import Batch
-from agentguard.live.deep.usage import Usage
-from agentguard.project import Project
-from agentguard.rules._ai.answers import ledger
-from agentguard.rules._ai.values import DOCUMENT_BYTES, Ask
-from agentguard.wording import counted, listed
+from agentguard.base import paths
+from agentguard.base.errors import NotRun
+from agentguard.base.wording import counted, listed
+from agentguard.engine.project import Project
+from agentguard.features.deep.batches import Batch
+from agentguard.features.deep.questions.answers import ledger
+from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Ask
+from agentguard.features.deep.usage import Usage
 
 
 def plan(batches: Sequence[Batch], cached: int, model: str, budget: int) -> Iterator[str]:

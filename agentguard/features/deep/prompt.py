@@ -3,7 +3,7 @@
 import json
 from hashlib import sha256
 
-from agentguard.rules._ai.values import Ask, Document
+from agentguard.features.deep.questions.values import Ask, Document
 
 SYSTEM = """\
 You review the files of an AI agent for its author. The message holds some files, then a list of checks. Give exactly \

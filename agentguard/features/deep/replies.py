@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-from agentguard.errors import NotRun
-from agentguard.live.deep.batches import Batch
-from agentguard.rules._ai.values import Ask, Verdict
+from agentguard.base.errors import NotRun
+from agentguard.features.deep.batches import Batch
+from agentguard.features.deep.questions.values import Ask, Verdict
 
 _LONGEST_TEXT = 600
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")

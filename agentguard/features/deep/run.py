@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from agentguard.errors import NotRun, Skip, UsageError
-from agentguard.live.deep import notes
-from agentguard.live.deep.batches import Batch, batched
-from agentguard.live.deep.cache import Cache
-from agentguard.live.deep.known_secrets import known_secrets
-from agentguard.live.deep.usage import Usage
-from agentguard.project import Project
-from agentguard.rules._ai import answers
-from agentguard.rules._ai.values import Ask, Question, Verdict
+from agentguard.base.errors import NotRun, Skip, UsageError
+from agentguard.base.wording import counted
+from agentguard.engine.project import Project
+from agentguard.features.deep import notes
+from agentguard.features.deep.batches import Batch, batched
+from agentguard.features.deep.cache import Cache
+from agentguard.features.deep.known_secrets import known_secrets
+from agentguard.features.deep.questions import answers
+from agentguard.features.deep.questions.values import Ask, Question, Verdict
+from agentguard.features.deep.usage import Usage
 from agentguard.secrets.redaction import redact
-from agentguard.wording import counted
 
 _NO_SDK = (
     "the anthropic package is missing or broken: run `pip install '.[deep]'` in a clone of agentguard, "
@@ -89,7 +89,7 @@ def _send(batches: Sequence[Batch], cache: Cache, settings: Settings, usage: Usa
     earlier_replies = usage.replies
     try:
         try:
-            from agentguard.live.deep.dispatch import Dispatch
+            from agentguard.features.deep.dispatch import Dispatch
         except ImportError:
             raise NotRun(_NO_SDK) from None
         dispatch = Dispatch(settings.model, usage, settings.budget, settings.deadline, finished)

@@ -4,13 +4,13 @@ import os
 import shutil
 from typing import NamedTuple
 
-from agentguard import limits
-from agentguard.errors import UnreadableError
-from agentguard.model import Location
-from agentguard.project import Scope
-from agentguard.readers.text import Text
-from agentguard.sources.folder import FolderSnapshot
-from agentguard.sources.snapshot import REGULAR
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Location
+from agentguard.engine.project import Scope
+from agentguard.git.folder import FolderSnapshot
+from agentguard.git.snapshot import REGULAR
+from agentguard.parse.text import Text
 
 
 class Options(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from agentguard.readers.addresses import Address
+from agentguard.features.doctor.addresses import Address
 
 _LONGEST_REPLY = 4096
 _POSTGRESQL_BUSY = {b"57P03": "is starting up or shutting down", b"53300": "has no free connection"}

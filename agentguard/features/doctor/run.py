@@ -3,19 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from agentguard import engine, targets
-from agentguard.config import CONFIG_FILE, Config
-from agentguard.errors import GitError, UnreadableError, UsageError
-from agentguard.live.doctor import agent_needs, commit_hook, containers, contracts, repo, services
-from agentguard.live.doctor.clone import Clone, Options
-from agentguard.model import Report
-from agentguard.project import Project, Scope
-from agentguard.readers.services import KINDS
-from agentguard.rules import services as manifest_rules
-from agentguard.rules.declare import DECLARED, Check
+from agentguard.base.config import CONFIG_FILE, Config
+from agentguard.base.errors import GitError, UnreadableError, UsageError
+from agentguard.base.model import Report
+from agentguard.engine import runner, targets
+from agentguard.engine.declare import DECLARED, Check
+from agentguard.engine.project import Project, Scope
+from agentguard.features.doctor.adapters import agent_needs, commit_hook, containers, contracts, repo, services
+from agentguard.features.doctor.clone import Clone, Options
+from agentguard.features.doctor.rules import services as manifest_rules
+from agentguard.features.doctor.service_manifest import KINDS
+from agentguard.git.folder import FolderSnapshot, plain_folder
+from agentguard.git.repository import nearest_work_tree
 from agentguard.secrets.redaction import redacted
-from agentguard.sources.folder import FolderSnapshot, plain_folder
-from agentguard.sources.git import nearest_work_tree
 
 COMPONENTS = ("repo", *KINDS, "containers", "contracts", "artifacts")
 _ADAPTERS = (repo, commit_hook, agent_needs, services, containers, contracts)
@@ -35,7 +35,7 @@ def examine(folder: str, checks: Sequence[Check], components: Sequence[str], opt
     try:
         chosen = [check for check in _bound(checks, clone) if _is_wanted(check, components)]
         # An empty project keeps the repository's exclusions and baseline from hiding a fault of this machine.
-        report = engine.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=options.strict)
+        report = runner.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=options.strict)
     finally:
         clone.scope.files.close()
     profiles = {".": "trinity" if clone.scope.is_agent else "generic"}

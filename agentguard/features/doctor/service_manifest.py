@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from unicodedata import normalize
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.model import Finding
-from agentguard.project import Scope, once
-from agentguard.readers import addresses
-from agentguard.readers.json_file import read_json
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import Finding
+from agentguard.engine.project import Scope, once
+from agentguard.features.doctor import addresses
+from agentguard.parse.json_file import read_json
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text
 
 MANIFESTS = ("agentarmy.services.json", ".agent/services.json")
 VERSION = "agentarmy.services.v1"
@@ -59,7 +59,7 @@ def declared_address(node: Node) -> addresses.Address | None:
 
 def read_contract(text: Text) -> Node:
     """A JSON or YAML schema. One that is past a limit is skipped, since real contracts can be huge."""
-    from agentguard.readers.yaml_file import read_yaml
+    from agentguard.parse.yaml_file import read_yaml
 
     try:
         return read_json(text) if text.path.lower().endswith(".json") else read_yaml(text).root

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from agentguard import ignore, paths
-from agentguard.model import IgnoreEntry, Location
-from agentguard.project import Scope
-from agentguard.sources.snapshot import SYMLINK
+from agentguard.base import paths
+from agentguard.base.model import IgnoreEntry, Location
+from agentguard.engine.project import Scope
+from agentguard.git import ignore
+from agentguard.git.snapshot import SYMLINK
 
 
 def entries(lines: str, firm: bool = False) -> tuple[IgnoreEntry, ...]:

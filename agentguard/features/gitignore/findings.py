@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentguard import paths
-from agentguard.ignore import Pattern
-from agentguard.model import Finding, IgnoreEdit, IgnoreEntry
-from agentguard.project import Scope
-from agentguard.readers import gitignore
-from agentguard.wording import listed
+from agentguard.base import paths
+from agentguard.base.model import Finding, IgnoreEdit, IgnoreEntry
+from agentguard.base.wording import listed
+from agentguard.engine.project import Scope
+from agentguard.features.gitignore import entries as gitignore
+from agentguard.git.ignore import Pattern
 
 NO_GITIGNORE = "no .gitignore"
 

@@ -7,11 +7,12 @@ against example paths, and a cancelled `!` line is written again below the new o
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from agentguard import ignore, paths
-from agentguard.errors import UsageError
-from agentguard.model import IgnoreEdit, IgnoreEntry
-from agentguard.readers.gitignore import MUST_STAY_VISIBLE, STANDARD, example_path, lacking
-from agentguard.sources.folder import ignores_on_disk
+from agentguard.base import paths
+from agentguard.base.errors import UsageError
+from agentguard.base.model import IgnoreEdit, IgnoreEntry
+from agentguard.features.gitignore.entries import MUST_STAY_VISIBLE, STANDARD, example_path, lacking
+from agentguard.git import ignore
+from agentguard.git.folder import ignores_on_disk
 
 _HEADING = b"# Added by agentguard"
 

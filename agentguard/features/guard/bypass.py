@@ -4,8 +4,8 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 
-from agentguard.hooks.invocations import Invocation, invocations
-from agentguard.hooks.options import Option, Syntax, anywhere, leading
+from agentguard.parse.invocations import Invocation, invocations
+from agentguard.parse.options import Option, Syntax, anywhere, leading
 
 COMMIT_HOOK_IDS = ("agentguard", "agentguard-deep")
 _HOOKS_PATH = "core.hookspath"

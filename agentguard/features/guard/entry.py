@@ -6,13 +6,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from agentguard.errors import UnreadableError, UsageError
-from agentguard.fixes import files
-from agentguard.hooks import json_edit
-from agentguard.readers.json_file import read_json
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import Text, split_bom
-from agentguard.sources.git import Repository
+from agentguard.base.errors import UnreadableError, UsageError
+from agentguard.edits import files
+from agentguard.git.repository import Repository
+from agentguard.parse import json_edit
+from agentguard.parse.json_file import read_json
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import Text, split_bom
 
 SETTINGS = ".claude/settings.json"
 _EVENT = "PreToolUse"

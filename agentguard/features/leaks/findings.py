@@ -1,6 +1,6 @@
 """The finding for a secret. Every rule that reports one builds it here, so that one fingerprint accepts it for all."""
 
-from agentguard.model import Finding, Former, Location
+from agentguard.base.model import Finding, Former, Location
 from agentguard.secrets.scanner import Secret
 
 _CONFIDENT, _DOUBTFUL = "S-003", "SEC-002"

@@ -5,17 +5,18 @@ Each commit is judged as the hook would have judged it, under the config and bas
 
 from collections.abc import Callable, Iterable, Sequence
 
-from agentguard import engine, excuses, markers
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, SOFT, Excuse, Excused, Finding, Report, Result, Status
-from agentguard.paths import join, within
-from agentguard.project import Project
-from agentguard.readers.text import marked_lines, read_text
-from agentguard.rules.declare import Check
-from agentguard.sources import history
-from agentguard.sources.change import Change
-from agentguard.sources.stored import PatchedSnapshot, StoredSnapshot
-from agentguard.wording import counted
+from agentguard.base import markers
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import HARD, SOFT, Excuse, Excused, Finding, Report, Result, Status
+from agentguard.base.paths import join, within
+from agentguard.base.wording import counted
+from agentguard.engine import excuses, runner
+from agentguard.engine.declare import Check
+from agentguard.engine.project import Project
+from agentguard.git import history
+from agentguard.git.change import Change
+from agentguard.git.stored import PatchedSnapshot, StoredSnapshot
+from agentguard.parse.text import marked_lines, read_text
 
 SECRET_CODES = ("S-003", "S-009", "SEC")
 _REMEDY = "Take it out of that commit (`git rebase -i`); deleting it later is not enough. If it was shared, rotate it."
@@ -70,7 +71,7 @@ class Scan:
 
     def report(self, target: str = ".") -> Report:
         quiet = Report(target, self._profiles, tuple(self._clean.values()), strict=self._strict)
-        report = engine.combined([quiet, *self._reports])
+        report = runner.combined([quiet, *self._reports])
         return report._replace(excused=excuses.distinct(self._excused), settings=self._settings)
 
     @property
@@ -95,7 +96,7 @@ class Scan:
         return change.adds(path)
 
     def _judge(self, tip: Project, change: Change, checks: Sequence[Check]) -> None:
-        report = engine.judge(tip.derived(change), checks)
+        report = runner.judge(tip.derived(change), checks)
         commit = change.snapshot.revision
         self._profiles.update(report.profiles)
         self._excused += report.excused
@@ -126,7 +127,7 @@ def _change(files: StoredSnapshot, commit: history.Commit) -> Change:
 
 
 def _in_history(finding: Finding, commit: str, is_shared: bool) -> Finding:
-    is_leak = finding.severity is HARD and finding.fault != engine.UNREADABLE
+    is_leak = finding.severity is HARD and finding.fault != runner.UNREADABLE
     if is_leak and is_shared:
         return finding._replace(commit=commit, severity=SOFT, remedy="Rotate it: the remote has it already.")
     return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)

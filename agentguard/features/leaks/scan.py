@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from agentguard import markers
-from agentguard.errors import UnreadableError
-from agentguard.project import Project, once
-from agentguard.readers.text import marked_lines
+from agentguard.base import markers
+from agentguard.base.errors import UnreadableError
+from agentguard.engine.project import Project, once
+from agentguard.parse.text import marked_lines
 from agentguard.secrets import files
 from agentguard.secrets.scanner import Secret, scan
 

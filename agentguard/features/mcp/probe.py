@@ -11,9 +11,9 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from agentguard.errors import UsageError
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.readers.mcp.picture import Listing
+from agentguard.base.errors import UsageError
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser.picture import Listing
 from agentguard.secrets.redaction import redact
 
 _METHOD_NOT_FOUND = -32601

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from agentguard.errors import Skip
-from agentguard.model import Finding, Severity
-from agentguard.project import Scope
-from agentguard.readers.mcp.survey import survey
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip
+from agentguard.base.model import Finding, Severity
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.mcp.analyser.survey import survey
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Server
+    from agentguard.features.mcp.analyser.picture import Server
 
 
 class Subject(NamedTuple):

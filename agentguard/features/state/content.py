@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from agentguard.errors import UsageError
-from agentguard.readers.outline import FRONTMATTER, outline
-from agentguard.readers.state_metadata import Field, read_metadata
-from agentguard.readers.text import split_bom
+from agentguard.base.errors import UsageError
+from agentguard.features.state.metadata import Field, read_metadata
+from agentguard.parse.outline import FRONTMATTER, outline
+from agentguard.parse.text import split_bom
 
 NEW_STATE = """\
 # Project state

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.model import IgnoreEntry
-from agentguard.project import Project, once
-from agentguard.readers.text import read_text
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import IgnoreEntry
+from agentguard.engine.project import Project, once
+from agentguard.git.snapshot import Snapshot
+from agentguard.parse.text import read_text
 
 GENIE_STATE, ROOT_STATE = ".genie/STATE.md", "STATE.md"
 PER_USER_TEMPLATES = {"TODO.md": "TODO.template.md", "USERCONTEXT.md": "USERCONTEXT.template.md"}
@@ -37,7 +37,7 @@ def _kept_in(files: Snapshot) -> str:
         return GENIE_STATE
     if not files.mode(ROOT_STATE):
         return ""
-    from agentguard.readers.state_metadata import read_metadata
+    from agentguard.features.state.metadata import read_metadata
 
     try:
         text = read_text(files, ROOT_STATE)
@@ -59,7 +59,7 @@ def _just_lost(project: Project) -> str:
         touched = [path for path in touched if _traces(files, path)]
     if not touched:
         return ""
-    from agentguard.sources.staleness import parents_of
+    from agentguard.git.staleness import parents_of
 
     with parents_of(files, project.change) as parents:
         kept = {_kept_in(parent) for parent in parents}

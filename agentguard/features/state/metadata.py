@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.readers.markdown import COMMENT
-from agentguard.readers.outline import FRONTMATTER, Line, outline
+from agentguard.parse.markdown import COMMENT
+from agentguard.parse.outline import FRONTMATTER, Line, outline
 
 _KEY = r"""(?P<lead>[ \t]*+(?:<!--[ \t]*+)?)["']?(?P<key>last_(?:updated|commit|version))["']?[ \t]*+:[ \t]*+"""
 

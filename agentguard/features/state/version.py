@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from agentguard.errors import UnreadableError
-from agentguard.profiles import MANIFEST
-from agentguard.project import Project
-from agentguard.readers.state_metadata import scalar
-from agentguard.readers.text import Text, read_text
-from agentguard.readers.yaml_file import read_yaml
+from agentguard.base.errors import UnreadableError
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Project
+from agentguard.features.state.metadata import scalar
+from agentguard.parse.text import Text, read_text
+from agentguard.parse.yaml_file import read_yaml
 
 VERSION_FILES = ("package.json", "pyproject.toml", "Cargo.toml", MANIFEST)
 _TOML_TABLES = (("project",), ("tool", "poetry"), ("package",), ("workspace", "package"), ())
@@ -34,7 +34,7 @@ def project_version(project: Project) -> Version | None:
 def _stated_in(text: Text) -> str:
     extension = text.path.rpartition(".")[2].lower()
     if extension == "json":
-        from agentguard.readers.json_file import read_json
+        from agentguard.parse.json_file import read_json
 
         node = read_json(text)["version"]
         return "" if node.value is None else node.text

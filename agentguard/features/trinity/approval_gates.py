@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from agentguard.readers import markdown
+from agentguard.parse import markdown
 
 _PERSON = r"(?:(?:the|an?) )?(?:user|human|operator)(?![\w-])"
 _ANSWER = r"(?:approval|confirm(?:ation)?|input|response|reply|answer|feedback|decision|review|sign-?off|choice)s?\b"

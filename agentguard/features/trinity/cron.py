@@ -22,7 +22,7 @@ def cron_problem(expression: str) -> CronProblem | None:
         return CronProblem(f"is longer than the limit of {_LONGEST} characters", "Shorten it with ranges and steps.")
     if is_everyday(expression):
         return None
-    from agentguard.readers.cron_dialects import compare
+    from agentguard.features.trinity.cron_dialects import compare
 
     return compare(expression)
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from apscheduler.triggers.cron import CronTrigger
 from croniter import croniter
 
-from agentguard.readers.cron import MONTHS, WEEKDAYS, CronProblem
-from agentguard.readers.nodes import shown
+from agentguard.features.trinity.cron import MONTHS, WEEKDAYS, CronProblem
+from agentguard.parse.nodes import shown
 
 Values = frozenset[int]
 

@@ -1,12 +1,12 @@
 """A Trinity agent's dashboard.yaml."""
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.project import Scope, once
-from agentguard.readers.layout import DASHBOARD
-from agentguard.readers.manifest import agents
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import read_text
-from agentguard.readers.yaml_file import Document, read_yaml
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files.layout import DASHBOARD
+from agentguard.features.trinity.manifest import agents
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import read_text
+from agentguard.parse.yaml_file import Document, read_yaml
 
 
 @once

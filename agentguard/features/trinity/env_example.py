@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from agentguard.model import Location
-from agentguard.project import Scope, once
-from agentguard.readers.layout import ENV_EXAMPLE
-from agentguard.readers.text import read_text
+from agentguard.base.model import Location
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files.layout import ENV_EXAMPLE
+from agentguard.parse.text import read_text
 
 _ASSIGNMENT = r"(?:export\s++)?([A-Za-z_][A-Za-z0-9_]*+)\s*+="
 

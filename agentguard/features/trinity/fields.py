@@ -1,7 +1,7 @@
 """Wording for a field that is missing or holds the wrong thing."""
 
-from agentguard.model import Finding
-from agentguard.readers.nodes import Node
+from agentguard.base.model import Finding
+from agentguard.parse.nodes import Node
 
 
 def lacking(name: str, node: Node) -> Finding:

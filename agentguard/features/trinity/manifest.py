@@ -2,11 +2,11 @@
 
 import re
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.profiles import MANIFEST
-from agentguard.project import Scope, once
-from agentguard.readers.nodes import Node, shown
-from agentguard.readers.text import Text, read_text
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Scope, once
+from agentguard.parse.nodes import Node, shown
+from agentguard.parse.text import Text, read_text
 
 RUNTIMES = {"claude": "claude", "claude-code": "claude", "codex": "codex", "gemini": "gemini", "gemini-cli": "gemini"}
 _MOST_KILOBYTES = 256
@@ -32,7 +32,7 @@ def manifest_text(scope: Scope) -> Text:
 @once
 def parsed_manifest(scope: Scope) -> Node:
     """The top-level mapping, or UnreadableError for anything that Trinity would refuse to load."""
-    from agentguard.readers.yaml_file import read_yaml  # every commit loads this module, and few get here
+    from agentguard.parse.yaml_file import read_yaml  # every commit loads this module, and few get here
 
     text = manifest_text(scope)
     if text.codec != "utf-8":

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.model import Location
-from agentguard.project import Scope, once
-from agentguard.readers.json_file import read_json_object
-from agentguard.readers.layout import MCP_TEMPLATE as MCP_TEMPLATE
-from agentguard.readers.manifest import agents
-from agentguard.readers.nodes import Node
-from agentguard.readers.text import read_text
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import Location
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files.layout import MCP_TEMPLATE
+from agentguard.features.trinity.manifest import agents
+from agentguard.parse.json_file import read_json_object
+from agentguard.parse.nodes import Node
+from agentguard.parse.text import read_text
 
 PLATFORM_SERVER = "trinity"  # Trinity adds it to every agent
 REFERENCE = r"\$\{([A-Za-z_][A-Za-z0-9_]*+)(:-(?:(?!\$\{)[^}])*+)?\}"

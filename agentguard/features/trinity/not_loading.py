@@ -1,14 +1,14 @@
 """The finding for a YAML file that does not parse."""
 
-from agentguard.errors import UnreadableError
-from agentguard.model import Finding
-from agentguard.project import Scope
-from agentguard.readers.text import read_text
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import Finding
+from agentguard.engine.project import Scope
+from agentguard.parse.text import read_text
 
 
 def not_loading(agent: Scope, error: UnreadableError, remedy: str = "Mend the YAML at that line.") -> Finding:
     """Every rule that reports the file shares one fault, so that it is shown once."""
-    from agentguard.readers.conflicts import CONFLICT, conflict_lines
+    from agentguard.parse.conflicts import CONFLICT, conflict_lines
 
     try:
         text = read_text(agent.files, error.at.path)

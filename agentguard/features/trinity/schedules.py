@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from agentguard.project import Scope, once
-from agentguard.readers.manifest import field
-from agentguard.readers.nodes import Node
+from agentguard.engine.project import Scope, once
+from agentguard.features.trinity.manifest import field
+from agentguard.parse.nodes import Node
 
 # A slash and a name that stand as a word of their own. What goes on as a path or a file name is not a command.
 _COMMAND = r"""(?<![^\s(\[`"'])/(\w[\w-]*+(?::\w[\w-]*+)*+)(?!/|\.\w)"""

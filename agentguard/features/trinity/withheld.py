@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard.readers.mcp_template import REFERENCE
-from agentguard.readers.nodes import Node, shown
-from agentguard.wording import listed
+from agentguard.base.wording import listed
+from agentguard.features.trinity.mcp_template import REFERENCE
+from agentguard.parse.nodes import Node, shown
 
 _FIELDS = ("command", "args", "env", "url", "headers", "type")
 _COMMANDS = ("npx", "uvx", "python", "python3", "node", "bun", "deno", "docker")

@@ -1,6 +1,6 @@
-from agentguard import targets
-from agentguard.project import Project
-from agentguard.readers import skills
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.agent_files import skills
 
 
 def scope_of(folder):

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.contracts import SKILL, skill, spec
+from tests.features.contracts.samples import SKILL, skill, spec
 from tests.support import github_token
 
 ITEMS = "- [x] Takes under 5\n* [ ] Takes under 5 on a\n  cold start\n- 6/6 folders are listed"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.contracts import ACCEPTANCE_LINE, SKILL, skill, spec
+from tests.features.contracts.samples import ACCEPTANCE_LINE, SKILL, skill, spec
 from tests.support import AGENT_FILES, PROJECT, Folder, github_token
 
 RICH_SKILL = """\

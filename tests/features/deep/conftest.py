@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from tests.live.deep.loopback import Api
+from tests.features.deep.loopback import Api
 from tests.support import PROJECT
 
 

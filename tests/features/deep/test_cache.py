@@ -62,7 +62,7 @@ def test_each_model_has_its_own_verdicts_and_refresh_asks_again(agent, api):
 
 def test_a_changed_question_is_asked_again(agent, api, monkeypatch):
     agent.result("C-006", "--deep")
-    monkeypatch.setattr("agentguard.live.deep.prompt.SYSTEM", "Other words.")
+    monkeypatch.setattr("agentguard.features.deep.prompt.SYSTEM", "Other words.")
     agent.result("C-006", "--deep")
     assert len(api.requests) == 2
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.live.deep.loopback import Response, error, message, reply, verdict
+from tests.features.deep.loopback import Response, error, message, reply, verdict
 from tests.support import github_token
 
 PASSING = [verdict("C-002")]
@@ -13,7 +13,7 @@ SKILLS = {f".claude/skills/s{n}/SKILL.md": f"Do {n}.\n" for n in range(20)}
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("agentguard.live.deep.dispatch._FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("agentguard.features.deep.dispatch._FIRST_PAUSE", 0.001)
 
 
 def assert_not_run(agent, reason, *options):
@@ -76,9 +76,9 @@ def test_a_profile_that_does_not_exist(agent, monkeypatch):
 
 def test_no_sdk(agent, monkeypatch):
     monkeypatch.setitem(sys.modules, "anthropic", None)
-    monkeypatch.delattr("agentguard.live.deep.client")
+    monkeypatch.delattr("agentguard.features.deep.client")
     for name in ("client", "dispatch"):
-        monkeypatch.delitem(sys.modules, f"agentguard.live.deep.{name}")
+        monkeypatch.delitem(sys.modules, f"agentguard.features.deep.{name}")
     assert_not_run(agent, "pip install '.[deep]'")
 
 
@@ -89,7 +89,7 @@ def test_no_server(agent, api):
 
 @pytest.mark.parametrize("place", ["run.batched", "replies.answers"])
 def test_a_crash(agent, monkeypatch, place):
-    monkeypatch.setattr(f"agentguard.live.deep.{place}", lambda *_: 1 / 0)
+    monkeypatch.setattr(f"agentguard.features.deep.{place}", lambda *_: 1 / 0)
     assert_not_run(agent, "ZeroDivisionError")
 
 
@@ -102,7 +102,7 @@ def test_the_deadline_ends_a_silent_request_and_keeps_the_other_verdicts(agent, 
 
 
 def test_one_request_times_out_before_the_deadline(agent, api, monkeypatch):
-    monkeypatch.setattr("agentguard.live.deep.dispatch._REQUEST_SECONDS", 0)
+    monkeypatch.setattr("agentguard.features.deep.dispatch._REQUEST_SECONDS", 0)
     api.respond = lambda request: (api.stopping.wait(), api.judge(request))[1]
     assert agent.result("C-002", "--deep", "--deadline", "2")["message"] == "the request timed out"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.live.deep.replies import line_of
-from tests.live.deep.loopback import reply, verdict
+from agentguard.features.deep.replies import line_of
+from tests.features.deep.loopback import reply, verdict
 from tests.support import github_token
 
 VAGUE = "# Scout\n\nYou find leads.\n\n- Be careful\n  out there.\n"

@@ -4,7 +4,7 @@ from tests.support import PROJECT
 
 
 def test_every_check_has_examples_that_reach_the_model(folder, api, examples):
-    from agentguard.rules._ai import QUESTIONS
+    from agentguard.features.deep.questions import QUESTIONS
 
     assert {code: set(labels) for code, labels in examples["examples"].items()} == {
         code: {"pass", "fail"} for code in QUESTIONS

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.readers.addresses import from_host, from_url
+from agentguard.features.doctor.addresses import from_host, from_url
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from agentguard import render
-from agentguard.live import doctor
+from agentguard.features.doctor import run as doctor
+from agentguard.report import formats
 from tests.support import AGENT_FILES, PROJECT, github_token
 
 
@@ -25,7 +25,7 @@ def test_a_fresh_clone_passes_and_says_what_is_left_to_do(clone):
     assert clone.agentguard("doctor", "--strict").code == 0
 
 
-@pytest.mark.parametrize("form", render.FORMATS)
+@pytest.mark.parametrize("form", formats.FORMATS)
 def test_every_format_is_redacted(clone, form):
     clone.declare({"name": "api", "kind": "backend", "path": f"{github_token()}/\x1b[2J"})
     run = clone.agentguard("doctor", "--format", form)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.hooks.bypass import bypass
+from agentguard.features.guard.bypass import bypass
 from tests.support import require
 
 MESSAGE = """"$(cat <<'EOF'

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from agentguard.sources.blobs import Blobs
+from agentguard.git.blobs import Blobs
 from tests.support import MANIFEST, Repo, github_token
 
 

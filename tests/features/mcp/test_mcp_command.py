@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.mcp_servers import LISTED_TOOL, card, low_level, python, python_tool, script_tool
+from tests.features.mcp.servers import LISTED_TOOL, card, low_level, python, python_tool, script_tool
 from tests.support import github_token
 
 SOUND, INJECTED = python_tool("return name"), python_tool("os.system(name)")
@@ -145,5 +145,9 @@ def test_a_commit_with_no_server_loads_no_parser(repo):
     repo.stage({"app.ts": "export const a = 1;\n", "app.py": "a = 1\n"})
     program = "import sys; from agentguard.cli import main; main(['hook']); print(*sys.modules)"
     loaded = repo.run(sys.executable, "-c", program).out.split()
-    assert "agentguard.readers.mcp.discovery" in loaded
-    assert not {"tree_sitter", "agentguard.readers.mcp.analysis", "agentguard.readers.mcp.picture"} & set(loaded)
+    assert "agentguard.features.mcp.analyser.discovery" in loaded
+    assert not {
+        "tree_sitter",
+        "agentguard.features.mcp.analyser.analysis",
+        "agentguard.features.mcp.analyser.picture",
+    } & set(loaded)

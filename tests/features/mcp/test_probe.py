@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.mcp_servers import BY_HAND
+from tests.features.mcp.servers import BY_HAND
 from tests.support import Folder, github_token, require
 
 PYTHON_SERVER = """\

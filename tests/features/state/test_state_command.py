@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.fixes.state import with_metadata
-from agentguard.readers.state_metadata import read_metadata
-from agentguard.readers.text import Text
+from agentguard.features.state.content import with_metadata
+from agentguard.features.state.metadata import read_metadata
+from agentguard.parse.text import Text
 from tests.support import Folder, github_token
 
 STATE = ".genie/STATE.md"

@@ -1,6 +1,6 @@
 import pytest
 
-from agentguard.readers.approval_gates import approval_gates
+from agentguard.features.trinity.approval_gates import approval_gates
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from croniter import croniter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentguard.readers.cron import MONTHS, WEEKDAYS, cron_problem, is_everyday
-from agentguard.readers.cron_dialects import compare
+from agentguard.features.trinity.cron import MONTHS, WEEKDAYS, cron_problem, is_everyday
+from agentguard.features.trinity.cron_dialects import compare
 
 EVERYDAY = ["0 9 * * *", "*/15 8-18 * * 1-5", "30 7 * * Mon-Fri", "0 0 1,15 */3 *", " 00\t09 * * 0,6 ", "0 9 31 * *"]
 UNUSUAL = ["0 9 last * *", "0 9 29 2 *", "0 9-9 * * 7-7", "5/15 * * * *", "0 9 * jan-mar 5-0", "0 9 * * mon,wed-fri"]

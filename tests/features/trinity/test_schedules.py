@@ -1,8 +1,8 @@
 import pytest
 
-from agentguard.model import Location
-from agentguard.readers.nodes import Node
-from agentguard.readers.schedules import Schedule
+from agentguard.base.model import Location
+from agentguard.features.trinity.schedules import Schedule
+from agentguard.parse.nodes import Node
 
 
 @pytest.mark.parametrize(

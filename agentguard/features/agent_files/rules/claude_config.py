@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, SOFT, Finding, Location
-from agentguard.project import Scope
-from agentguard.readers import layout
-from agentguard.readers.claude_config import ConfigFile, config_files
-from agentguard.readers.conflicts import CONFLICT, has_markers
-from agentguard.readers.json_file import read_json
-from agentguard.readers.layout import MCP, MCP_TEMPLATE, SETTINGS
-from agentguard.readers.nodes import Node, shown
-from agentguard.readers.text import Text
-from agentguard.rules.declare import rule, scopes
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.engine.declare import rule, scopes
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files import layout
+from agentguard.features.agent_files.claude_config import ConfigFile, config_files
+from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE, SETTINGS
+from agentguard.parse.conflicts import CONFLICT, has_markers
+from agentguard.parse.json_file import read_json
+from agentguard.parse.nodes import Node, shown
+from agentguard.parse.text import Text
 
 _SERVERS = "mcpServers"
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.model import INFO, SOFT, Finding, Former
-from agentguard.readers import layout
-from agentguard.readers.claude_config import ConfigFile, hook_files
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules.declare import rule
-from agentguard.sources.snapshot import REGULAR
+from agentguard.base import paths
+from agentguard.base.model import INFO, SOFT, Finding, Former
+from agentguard.engine.declare import rule
+from agentguard.features.agent_files import layout
+from agentguard.features.agent_files.claude_config import ConfigFile, hook_files
+from agentguard.git.snapshot import REGULAR
+from agentguard.parse.nodes import Node, shown
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied")
 _EVENTS = (
@@ -35,7 +35,7 @@ def hook_scripts_can_run(file: ConfigFile) -> Iterator[Finding]:
 
     Remedy: Commit the script, or correct the path in the hook.
     """
-    from agentguard.readers.hook_scripts import scripts
+    from agentguard.features.agent_files.hook_scripts import scripts
 
     files = file.scope.files
     if layout.is_sample(file.scope, file.path):

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, SOFT, Finding
-from agentguard.profiles import MANIFEST
-from agentguard.project import Scope
-from agentguard.readers import instructions, layout
-from agentguard.readers.conflicts import CONFLICT, conflict_lines, has_markers
-from agentguard.readers.hidden_text import hidden_characters
-from agentguard.readers.instructions import Import
-from agentguard.readers.text import Text, read_text
-from agentguard.rules.declare import rule, scopes
-from agentguard.wording import counted, listed
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.base.wording import counted, listed
+from agentguard.engine.declare import rule, scopes
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files import instructions, layout
+from agentguard.features.agent_files.hidden_text import hidden_characters
+from agentguard.features.agent_files.instructions import Import
+from agentguard.parse.conflicts import CONFLICT, conflict_lines, has_markers
+from agentguard.parse.text import Text, read_text
 
 _CONFIG = (layout.SETTINGS, layout.MCP, layout.MCP_TEMPLATE, layout.PLUGIN_MANIFEST)
 _TRINITY_FILES = (MANIFEST, layout.DASHBOARD, layout.ENV_EXAMPLE, ".trinity/setup.sh", ".trinity/pre-check")

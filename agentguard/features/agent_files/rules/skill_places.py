@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.model import SOFT, Finding, Location
-from agentguard.project import Scope, once
-from agentguard.readers import layout
-from agentguard.readers.layout import SKILL_FILE
-from agentguard.readers.text import read_text
-from agentguard.rules.declare import rule, scopes
-from agentguard.sources.snapshot import SYMLINK
+from agentguard.base import paths
+from agentguard.base.model import SOFT, Finding, Location
+from agentguard.engine.declare import rule, scopes
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files import layout
+from agentguard.features.agent_files.layout import SKILL_FILE
+from agentguard.git.snapshot import SYMLINK
+from agentguard.parse.text import read_text
 
 _SHELVES = ("archive", "archived", "deprecated", "disabled", "drafts", "old")  # where skills are put so as not to load
 
@@ -70,7 +70,7 @@ def _is_flat_skill(scope: Scope, path: str, in_project: bool) -> bool:
 
 
 def _declares_a_skill(scope: Scope, path: str) -> bool:
-    from agentguard.readers.frontmatter import read_frontmatter
+    from agentguard.parse.frontmatter import read_frontmatter
 
     text = read_text(scope.files, path)
     return bool(text and {"name", "description"} <= read_frontmatter(text).fields.fields.keys())

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.model import INFO, SOFT, Finding, Severity
-from agentguard.project import Scope, once
-from agentguard.readers import layout, skills
-from agentguard.readers.conflicts import CONFLICT, has_markers
-from agentguard.readers.frontmatter_faults import Fault, cuts, syntax_faults, why_unrecognised
-from agentguard.readers.skills import SKILL, SUBAGENT, Skill
-from agentguard.rules.declare import rule
-from agentguard.sources.snapshot import SYMLINK
+from agentguard.base import paths
+from agentguard.base.model import INFO, SOFT, Finding, Severity
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files import layout, skills
+from agentguard.features.agent_files.skills import SKILL, SUBAGENT, Skill
+from agentguard.git.snapshot import SYMLINK
+from agentguard.parse.conflicts import CONFLICT, has_markers
+from agentguard.parse.frontmatter_faults import Fault, cuts, syntax_faults, why_unrecognised
 
 MOST_LINES = 500
 _NO_FRONTMATTER = "no frontmatter"

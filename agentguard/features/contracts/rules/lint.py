@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import HARD, SOFT, Finding, Location
-from agentguard.project import Scope
-from agentguard.readers.contracts import Contract, judged_contracts
-from agentguard.readers.frontmatter_faults import cuts, syntax_faults
-from agentguard.rules.declare import rule
-from agentguard.wording import counted, listed
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.base.wording import counted, listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.contracts.discovery import Contract, judged_contracts
+from agentguard.parse.frontmatter_faults import cuts, syntax_faults
 
 _SHORTEST_LIMITS = 41
 _DENIAL = (
@@ -81,7 +81,7 @@ def sections_are_complete(contract: Contract) -> Iterator[Finding]:
     Remedy: Write each of these sections under a `##` heading of that name.
     """
     spec = contract.spec
-    from agentguard.readers.spec import SECTIONS
+    from agentguard.features.contracts.spec import SECTIONS
 
     if missing := [name for name in SECTIONS if name not in spec.sections]:
         message = f"the contract has no {listed(missing)} section{'s' * (len(missing) > 1)}"
@@ -102,8 +102,8 @@ def acceptance_is_falsifiable(contract: Contract) -> Iterator[Finding]:
     Remedy: Write it as a `- [ ]` item that a yes, a no or a number answers, such as "all 6 folders are listed".
     """
     spec = contract.spec
-    from agentguard.readers.acceptance import PROSE, claims, vague_phrase, why_uncheckable
-    from agentguard.readers.spec import ACCEPTANCE, is_todo
+    from agentguard.features.contracts.acceptance import PROSE, claims, vague_phrase, why_uncheckable
+    from agentguard.features.contracts.spec import ACCEPTANCE, is_todo
 
     if not (section := spec.sections.get(ACCEPTANCE)):
         raise Skip("no Acceptance section (SP-003)")
@@ -130,7 +130,7 @@ def limits_are_declared(contract: Contract) -> Iterator[Finding]:
     Remedy: Say what the skill cannot do, how it is known to fail, and which of its claims have been tested.
     """
     spec = contract.spec
-    from agentguard.readers.spec import LIMITS, is_todo
+    from agentguard.features.contracts.spec import LIMITS, is_todo
 
     if not (section := spec.sections.get(LIMITS)):
         raise Skip("no Honest limits section (SP-003)")

@@ -1,6 +1,6 @@
 """The AI checks as data: what each asks, about which files, and the answers that live/deep brings back."""
 
-from agentguard.rules._ai import about_design, about_instructions, about_manifest, about_skills
+from agentguard.features.deep.questions import about_design, about_instructions, about_manifest, about_skills
 
 QUESTIONS = {
     question.code: question

@@ -1,8 +1,8 @@
 """Questions about the agent as a whole: whether its files agree, and whether others can build on it."""
 
-from agentguard.model import SOFT
-from agentguard.rules._ai import subjects
-from agentguard.rules._ai.values import Question
+from agentguard.base.model import SOFT
+from agentguard.features.deep.questions import subjects
+from agentguard.features.deep.questions.values import Question
 
 QUESTIONS = (
     Question(

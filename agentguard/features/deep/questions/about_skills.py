@@ -1,8 +1,8 @@
 """Questions that are asked of each skill or command in turn."""
 
-from agentguard.model import INFO, SOFT
-from agentguard.rules._ai import subjects
-from agentguard.rules._ai.values import Question
+from agentguard.base.model import INFO, SOFT
+from agentguard.features.deep.questions import subjects
+from agentguard.features.deep.questions.values import Question
 
 QUESTIONS = (
     Question(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from agentguard.errors import NotRun, Skip, UnreadableError
-from agentguard.project import Project, Scope, once
-from agentguard.readers.manifest import runtime
-from agentguard.rules._ai.values import Ask, Question
+from agentguard.base.errors import NotRun, Skip, UnreadableError
+from agentguard.engine.project import Project, Scope, once
+from agentguard.features.deep.questions.values import Ask, Question
+from agentguard.features.trinity.manifest import runtime
 
 
 @once

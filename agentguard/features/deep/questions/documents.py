@@ -3,12 +3,12 @@
 import posixpath
 import re
 
-from agentguard import paths
-from agentguard.errors import NotRun, Skip, UnreadableError
-from agentguard.project import Scope, once
-from agentguard.readers.layout import ENV_EXAMPLE, MCP_TEMPLATE
-from agentguard.readers.text import read_text
-from agentguard.rules._ai.values import DOCUMENT_BYTES, Document
+from agentguard.base import paths
+from agentguard.base.errors import NotRun, Skip, UnreadableError
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files.layout import ENV_EXAMPLE, MCP_TEMPLATE
+from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Document
+from agentguard.parse.text import read_text
 
 _CREDENTIAL_NAME = r"(?:\.env|\.mcp\.json|\.?credentials?|\.?secrets?)(?:\..*)?"
 _TEMPLATES = (ENV_EXAMPLE, MCP_TEMPLATE)

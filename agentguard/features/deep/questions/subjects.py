@@ -5,17 +5,17 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from agentguard import paths
-from agentguard.errors import Skip
-from agentguard.profiles import INSTRUCTIONS, MANIFEST
-from agentguard.project import Scope, once
-from agentguard.readers import skills as skill_files
-from agentguard.readers.layout import ENV_EXAMPLE, MCP_TEMPLATE
-from agentguard.readers.manifest import agents, manifest, runtime
-from agentguard.readers.schedules import Schedule, schedules
-from agentguard.readers.skills import SKILL, SUBAGENT, Skill
-from agentguard.rules._ai.documents import document, may_hold_credentials, optional, summary
-from agentguard.rules._ai.values import Document, Subject
+from agentguard.base import paths
+from agentguard.base.errors import Skip
+from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
+from agentguard.engine.project import Scope, once
+from agentguard.features.agent_files import skills as skill_files
+from agentguard.features.agent_files.layout import ENV_EXAMPLE, MCP_TEMPLATE
+from agentguard.features.agent_files.skills import SKILL, SUBAGENT, Skill
+from agentguard.features.deep.questions.documents import document, may_hold_credentials, optional, summary
+from agentguard.features.deep.questions.values import Document, Subject
+from agentguard.features.trinity.manifest import agents, manifest, runtime
+from agentguard.features.trinity.schedules import Schedule, schedules
 
 Subjects = Iterator[Subject | Skip]
 Each = Callable[[Scope], Subjects]

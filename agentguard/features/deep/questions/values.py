@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from agentguard.errors import Skip
-from agentguard.model import Severity
-from agentguard.project import Scope
+from agentguard.base.errors import Skip
+from agentguard.base.model import Severity
+from agentguard.engine.project import Scope
 
 DOCUMENT_BYTES = 120_000  # four of these fit in the smallest context window
 

@@ -1,17 +1,17 @@
-"""The AI checks. Their questions are data in _ai/; here the model's verdicts become findings."""
+"""The AI checks. Their questions are data in questions/; here the model's verdicts become findings."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from agentguard.errors import NotRun, Skip
-from agentguard.model import Evidence, Finding, Location, Rule
-from agentguard.project import Scope
-from agentguard.readers.nodes import shown
-from agentguard.rules._ai import QUESTIONS
-from agentguard.rules._ai.answers import judged_paths, ledger
-from agentguard.rules._ai.values import Ask, Question, Verdict
-from agentguard.rules.declare import Check, register, scopes
-from agentguard.wording import counted
+from agentguard.base.errors import NotRun, Skip
+from agentguard.base.model import Evidence, Finding, Location, Rule
+from agentguard.base.wording import counted
+from agentguard.engine.declare import Check, register, scopes
+from agentguard.engine.project import Scope
+from agentguard.features.deep.questions import QUESTIONS
+from agentguard.features.deep.questions.answers import judged_paths, ledger
+from agentguard.features.deep.questions.values import Ask, Question, Verdict
+from agentguard.parse.nodes import shown
 
 
 def _check(question: Question) -> Check:

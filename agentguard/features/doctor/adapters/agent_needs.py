@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.live.doctor.clone import Clone, clones, on_path
-from agentguard.model import SOFT, Evidence, Finding, Location
-from agentguard.readers.env_example import example_variables
-from agentguard.readers.json_file import read_json
-from agentguard.readers.mcp_template import MCP_TEMPLATE, REFERENCE
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules.declare import rule
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import SOFT, Evidence, Finding, Location
+from agentguard.base.wording import counted, listed
+from agentguard.engine.declare import rule
+from agentguard.features.agent_files.layout import MCP_TEMPLATE
+from agentguard.features.doctor.clone import Clone, clones, on_path
+from agentguard.features.trinity.env_example import example_variables
+from agentguard.features.trinity.mcp_template import REFERENCE
+from agentguard.parse.json_file import read_json
+from agentguard.parse.nodes import Node, shown
 from agentguard.secrets.typed_keys import shown_name
-from agentguard.wording import counted, listed
 
 _SET_IN_FILE = r"""(?m)^[ \t]*+(?:export[ \t]++)?(\w++)[ \t]*+=[ \t]*+(?!""|'')[^\s#]"""
 _PROVIDED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")  # by Claude Code

@@ -6,17 +6,18 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.hooks import claude, native, runner
-from agentguard.hooks.bypass import COMMIT_HOOK_IDS
-from agentguard.live.doctor.clone import Clone, clones, on_path
-from agentguard.model import SOFT, Evidence, Finding, Location
-from agentguard.readers.json_file import read_json
-from agentguard.readers.nodes import shown
-from agentguard.readers.yaml_file import read_yaml
-from agentguard.rules.declare import rule
-from agentguard.sources.git import Repository
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import SOFT, Evidence, Finding, Location
+from agentguard.engine.declare import rule
+from agentguard.features.doctor.clone import Clone, clones, on_path
+from agentguard.features.guard import entry as claude
+from agentguard.features.guard.bypass import COMMIT_HOOK_IDS
+from agentguard.git.repository import Repository
+from agentguard.install import native, runner
+from agentguard.parse.json_file import read_json
+from agentguard.parse.nodes import shown
+from agentguard.parse.yaml_file import read_yaml
 
 _INSTALL = "Run `agentguard install`."
 _CALLS_AGENTGUARD = r"(?m)^[^#\n]*?\bagentguard[\"']? +(?:hook|check)\b"

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from agentguard.errors import NotRun, Skip
-from agentguard.live.doctor import process
-from agentguard.live.doctor.clone import Clone, clones, on_path
-from agentguard.model import INFO, SOFT, Evidence, Finding, Location
-from agentguard.project import Scope, once
-from agentguard.rules.declare import rule
-from agentguard.wording import counted
+from agentguard.base.errors import NotRun, Skip
+from agentguard.base.model import INFO, SOFT, Evidence, Finding, Location
+from agentguard.base.wording import counted
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope, once
+from agentguard.features.doctor import process
+from agentguard.features.doctor.clone import Clone, clones, on_path
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _LOOP_RESTARTS = 3

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from agentguard import limits, paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.live.doctor.clone import Clone, clones
-from agentguard.live.doctor.services import declared_services
-from agentguard.model import HARD, SOFT, Evidence, Finding
-from agentguard.readers import saved_report
-from agentguard.readers.services import read_contract
-from agentguard.rules.declare import rule
-from agentguard.wording import counted
+from agentguard.base import limits, paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import HARD, SOFT, Evidence, Finding
+from agentguard.base.wording import counted
+from agentguard.engine.declare import rule
+from agentguard.features.doctor.adapters.services import declared_services
+from agentguard.features.doctor.clone import Clone, clones
+from agentguard.features.doctor.service_manifest import read_contract
+from agentguard.report import saved_report
 
 
 @rule("DR-301", "contracts.schemas.parse", HARD, each=clones)

@@ -4,17 +4,19 @@ import platform
 import re
 from collections.abc import Iterator
 
-from agentguard import baseline, config, rules, selection
-from agentguard.config import BASELINE_FILE, CONFIG_FILE
-from agentguard.errors import GitError, Skip, UnreadableError, UsageError
-from agentguard.live.doctor import process
-from agentguard.live.doctor.clone import Clone, Options, clones, on_path
-from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Location
-from agentguard.rules.declare import rule
+from agentguard.base import config
+from agentguard.base.config import BASELINE_FILE, CONFIG_FILE
+from agentguard.base.errors import GitError, Skip, UnreadableError, UsageError
+from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Location
+from agentguard.base.wording import listed
+from agentguard.engine import baseline, selection
+from agentguard.engine import catalog as rules
+from agentguard.engine.declare import rule
+from agentguard.features.doctor import process
+from agentguard.features.doctor.clone import Clone, Options, clones, on_path
+from agentguard.git.folder import work_tree
+from agentguard.git.repository import Repository
 from agentguard.secrets.scanner import scan
-from agentguard.sources.folder import work_tree
-from agentguard.sources.git import Repository
-from agentguard.wording import listed
 
 _OLDEST_GIT = (2, 30)  # for `rev-parse --end-of-options`
 _TOP = Location(".")

@@ -4,15 +4,20 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.live.doctor import process
-from agentguard.live.doctor.clone import Clone, clones
-from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Severity
-from agentguard.project import Scope
-from agentguard.readers import addresses
-from agentguard.readers.nodes import shown
-from agentguard.readers.services import KINDS, Service, declared_address, openapi_faults, service_manifests
-from agentguard.rules.declare import Check, rule
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Severity
+from agentguard.engine.declare import Check, rule
+from agentguard.engine.project import Scope
+from agentguard.features.doctor import addresses, process
+from agentguard.features.doctor.clone import Clone, clones
+from agentguard.features.doctor.service_manifest import (
+    KINDS,
+    Service,
+    declared_address,
+    openapi_faults,
+    service_manifests,
+)
+from agentguard.parse.nodes import shown
 from agentguard.secrets.typed_keys import shown_name
 
 _ADDRESS_FIELDS = ("health_url", "url", "host", "url_env")
@@ -155,7 +160,7 @@ def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
             raise Skip("needs --live")
         yield Finding(at, "it is required, and was not contacted", "Add --live, or leave out --strict.")
         return
-    from agentguard.live.doctor import probes  # ssl and http are slow to import
+    from agentguard.features.doctor import probes  # ssl and http are slow to import
 
     url, variable = os.environ.get(service.text("url_env"), ""), shown_name(service.text("url_env"))
     try:

@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import Skip
-from agentguard.model import HARD, SOFT, Finding, Location
-from agentguard.project import Scope
-from agentguard.readers.nodes import shown
-from agentguard.readers.services import FIELDS, KINDS, MANIFESTS, Manifest, Service, openapi_faults, service_manifests
-from agentguard.readers.text import read_text
-from agentguard.rules.declare import rule
-from agentguard.sources.snapshot import SUBMODULE
-from agentguard.wording import listed, suggestion
+from agentguard.base import paths
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.base.wording import listed, suggestion
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.doctor.service_manifest import (
+    FIELDS,
+    KINDS,
+    MANIFESTS,
+    Manifest,
+    Service,
+    openapi_faults,
+    service_manifests,
+)
+from agentguard.git.snapshot import SUBMODULE
+from agentguard.parse.nodes import shown
+from agentguard.parse.text import read_text
 
 
 def services(scope: Scope) -> list[tuple[Scope, Service]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import HARD, Finding, IgnoreEntry
-from agentguard.project import Scope
-from agentguard.readers import gitignore
-from agentguard.readers.manifest import agents, field
-from agentguard.rules._ignore_findings import not_ignored, wrongly_ignored
-from agentguard.rules.declare import rule, scopes
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, Finding, IgnoreEntry
+from agentguard.engine.declare import rule, scopes
+from agentguard.engine.project import Scope
+from agentguard.features.gitignore import entries as gitignore
+from agentguard.features.gitignore.findings import not_ignored, wrongly_ignored
+from agentguard.features.trinity.manifest import agents, field
 
 # Anchored, so that a skill's own data/ folder is still committed.
 _DATA_ROOT = (IgnoreEntry("/data/", "data/probe", firm=True),)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentguard import markers
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, SOFT, Finding, Location
-from agentguard.project import Scope
-from agentguard.readers.layout import MCP, MCP_TEMPLATE
-from agentguard.readers.secrets import contents_of, is_committed, scan_ahead, secrets_in
-from agentguard.rules._secret_finding import secret_finding
-from agentguard.rules.declare import rule
+from agentguard.base import markers
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE
+from agentguard.features.leaks.findings import secret_finding
+from agentguard.features.leaks.scan import contents_of, is_committed, scan_ahead, secrets_in
 from agentguard.secrets.files import credential_by_name
 from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import is_test

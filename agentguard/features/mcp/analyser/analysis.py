@@ -6,17 +6,17 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from agentguard import paths
-from agentguard.model import Location
-from agentguard.readers.mcp import discovery
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.modules import Modules
-from agentguard.readers.mcp.libraries import sdks
-from agentguard.readers.mcp.libraries.library import Library
-from agentguard.readers.mcp.libraries.registry import Registry
-from agentguard.readers.mcp.picture import Gap, Server
-from agentguard.readers.mcp.servers import hand_written, inventory, startup
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import discovery
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.modules import Modules
+from agentguard.features.mcp.analyser.libraries import sdks
+from agentguard.features.mcp.analyser.libraries.library import Library
+from agentguard.features.mcp.analyser.libraries.registry import Registry
+from agentguard.features.mcp.analyser.picture import Gap, Server
+from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
+from agentguard.git.snapshot import Snapshot
 
 _TRANSPORTS = {
     "stdio": "StdioServerTransport( stdio_server( serveStdio run_stdio 'stdio' \"stdio\" sys.stdin process.stdin",

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from agentguard import paths
-from agentguard.errors import UnreadableError
-from agentguard.project import Scope, once
-from agentguard.sources.change import Change
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
+from agentguard.engine.project import Scope, once
+from agentguard.git.change import Change
+from agentguard.git.snapshot import Snapshot
 
 SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
 BUILT_FOLDERS = frozenset({"dist", "build", "out", "lib", "bin", "esm", "cjs"})

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agentguard.model import Location
+from agentguard.base.model import Location
 
 
 class Sdk(NamedTuple):

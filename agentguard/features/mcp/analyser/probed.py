@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from agentguard.model import Location
-from agentguard.project import Scope
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.readers.mcp.picture import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
+from agentguard.base.model import Location
+from agentguard.engine.project import Scope
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser.picture import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
 
 Item = Mapping[str, object]
 Found = tuple[list[Server], list[Gap]]

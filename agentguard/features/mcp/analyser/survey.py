@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentguard.project import Project, Scope, once
-from agentguard.readers.mcp.discovery import packages
+from agentguard.engine.project import Project, Scope, once
+from agentguard.features.mcp.analyser.discovery import packages
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Gap, Listing, Server
+    from agentguard.features.mcp.analyser.picture import Gap, Listing, Server
 
 
 class Inquiry:
@@ -31,7 +31,7 @@ def from_source(scope: Scope) -> tuple[list[Server], list[Gap]]:
     servers: list[Server] = []
     gaps: list[Gap] = []
     for package in packages(scope):
-        from agentguard.readers.mcp.analysis import analyse
+        from agentguard.features.mcp.analyser.analysis import analyse
 
         found, missed = analyse(scope.files, package)
         servers.extend(found)
@@ -43,7 +43,7 @@ def from_source(scope: Scope) -> tuple[list[Server], list[Gap]]:
 def survey(scope: Scope) -> tuple[list[Server], list[Gap]]:
     """The same, with what a probe has settled."""
     if listing := inquiry(scope.project).listing:
-        from agentguard.readers.mcp.probed import settled
+        from agentguard.features.mcp.analyser.probed import settled
 
         return settled(scope, listing, from_source)
     return from_source(scope)

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agentguard.model import HARD, INFO, SOFT, Finding
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.rules._mcp_rubric import Note, Remark, Subject, Unknown, criterion
-from agentguard.wording import listed
+from agentguard.base.model import HARD, INFO, SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Prompt, Resource, Tool
+    from agentguard.features.mcp.analyser.picture import Prompt, Resource, Tool
 
 _TOOLS, _RESOURCES, _PROMPTS = "Tools Implementation", "Resources Implementation", "Prompts Implementation"
 _SHORTEST_DESCRIPTION = 10

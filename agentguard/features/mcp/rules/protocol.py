@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agentguard.model import HARD, SOFT, Finding
-from agentguard.rules._mcp_rubric import Note, Remark, Subject, Unknown, criterion
-from agentguard.wording import counted, listed
+from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.base.wording import counted, listed
+from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Server
+    from agentguard.features.mcp.analyser.picture import Server
 
 _PROTOCOL = "Transport & Protocol"
 

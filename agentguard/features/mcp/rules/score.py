@@ -6,18 +6,18 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard import paths
-from agentguard.fingerprints import fingerprint, fingerprinted
-from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, Location, Severity
-from agentguard.project import Project, Scope
-from agentguard.readers.mcp.survey import inquiry, survey
-from agentguard.rules import mcp_primitives, mcp_protocol, mcp_security  # noqa: F401  (they fill the rubric)
-from agentguard.rules._mcp_rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
-from agentguard.rules.declare import DECLARED, rule
-from agentguard.suppression import Suppressions
+from agentguard.base import paths
+from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Location, Severity
+from agentguard.engine.declare import DECLARED, rule
+from agentguard.engine.fingerprints import fingerprint, fingerprinted
+from agentguard.engine.project import Project, Scope
+from agentguard.engine.suppression import Suppressions
+from agentguard.features.mcp.analyser.survey import inquiry, survey
+from agentguard.features.mcp.rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
+from agentguard.features.mcp.rules import primitives, protocol, security  # noqa: F401  (they fill the rubric)
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Gap, Server
+    from agentguard.features.mcp.analyser.picture import Gap, Server
 
 COMPLIANT, CONDITIONAL, NON_COMPLIANT, NOT_ANALYSED = "COMPLIANT", "CONDITIONAL", "NON_COMPLIANT", "NOT_ANALYSED"
 _COMPLIANT_FROM, _CONDITIONAL_FROM = 80, 65

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agentguard import paths
-from agentguard.model import HARD, SOFT, Finding
-from agentguard.readers.mcp import CODE, PATH, SHELL, TOOLS
-from agentguard.readers.secrets import is_committed, secrets_in
-from agentguard.rules._mcp_rubric import Remark, Subject, Unknown, criterion
-from agentguard.rules._secret_finding import secret_finding
-from agentguard.wording import listed
+from agentguard.base import paths
+from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.features.leaks.findings import secret_finding
+from agentguard.features.leaks.scan import is_committed, secrets_in
+from agentguard.features.mcp.analyser import CODE, PATH, SHELL, TOOLS
+from agentguard.features.mcp.rubric import Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.picture import Flow, Server, Tool
+    from agentguard.features.mcp.analyser.picture import Flow, Server, Tool
 
 _SECURITY = "Security & Best Practices"
 _TARGETS = {SHELL: "a shell", CODE: "an evaluator", PATH: "the file system"}

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from datetime import UTC, datetime
 
-from agentguard.model import Report
-from agentguard.render import excuses
-from agentguard.render.scorecard_parts import SEVERITIES, Facts, cards, crashes, issues, severity_of
+from agentguard.base.model import Report
+from agentguard.features.mcp.views.parts import SEVERITIES, Facts, cards, crashes, issues, severity_of
+from agentguard.report import excuses
 
 _PRIORITIES = {"critical": "critical", "high": "critical", "medium": "suggested", "low": "backlog", "info": "backlog"}
 _TYPES = (

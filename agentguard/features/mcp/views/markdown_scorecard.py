@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from agentguard.model import Report
-from agentguard.render import excuses
-from agentguard.render.markdown_text import code, escaped, prose
-from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.base.model import Report
+from agentguard.features.mcp.views.parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.report import excuses
+from agentguard.report.markdown_text import code, escaped, prose
 
 _SECTIONS = {
     "Critical (Must Fix)": ("critical",),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from agentguard.model import Report, Result
+from agentguard.base.model import Report, Result
 
 SCORECARD_CODE = "MCP-000"
 

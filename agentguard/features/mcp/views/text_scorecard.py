@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from agentguard.model import Report
-from agentguard.render import excuses
-from agentguard.render.faults import printable
-from agentguard.render.lines import paint
-from agentguard.render.scorecard_parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
-from agentguard.wording import listed
+from agentguard.base.model import Report
+from agentguard.base.wording import listed
+from agentguard.features.mcp.views.parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.report import excuses
+from agentguard.report.faults import printable
+from agentguard.report.lines import paint
 
 _COLOURS = {"COMPLIANT": "1;32", "CONDITIONAL": "1;33"}
 _MOST_NAMES = 12

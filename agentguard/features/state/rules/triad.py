@@ -6,17 +6,17 @@ Every commit loads this family, so whatever needs a STATE.md is imported where i
 import os
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import Skip, UnreadableError
-from agentguard.model import HARD, INFO, SOFT, Evidence, Finding, IgnoreEdit, Location
-from agentguard.project import Project, Scope, once
-from agentguard.readers.state import ignore_entries, per_user_files, state_path
-from agentguard.readers.text import read_text
-from agentguard.rules._ignore_findings import not_ignored
-from agentguard.rules.declare import rule
-from agentguard.sources.snapshot import Snapshot
-from agentguard.sources.stored import StoredSnapshot
-from agentguard.wording import counted, listed
+from agentguard.base import paths
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, IgnoreEdit, Location
+from agentguard.base.wording import counted, listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Project, Scope, once
+from agentguard.features.gitignore.findings import not_ignored
+from agentguard.features.state.discovery import ignore_entries, per_user_files, state_path
+from agentguard.git.snapshot import Snapshot
+from agentguard.git.stored import StoredSnapshot
+from agentguard.parse.text import read_text
 
 
 def guarded(scope: Scope) -> list[Project]:
@@ -64,7 +64,7 @@ def version_matches(project: Project) -> Iterator[Finding | Evidence]:
 
     Remedy: Run `agentguard state update`, bring the prose up to date, then stage the file.
     """
-    from agentguard.readers.version import VERSION_FILES, project_version
+    from agentguard.features.state.version import VERSION_FILES, project_version
 
     recorded = _recorded_version(project)
     assert not isinstance(recorded, Finding)
@@ -90,8 +90,8 @@ def state_is_fresh(project: Project) -> Iterator[Finding | Evidence]:
 
     Remedy: Run `agentguard state update`, bring the prose up to date, then stage the file.
     """
-    from agentguard.sources.caller import is_amending
-    from agentguard.sources.staleness import commits_behind
+    from agentguard.git.caller import is_amending
+    from agentguard.git.staleness import commits_behind
 
     files, path, limit = project.files, state_path(project), project.config.state_stale_after
     behind = commits_behind(files, project.change, files.resolve(path) or path)
@@ -150,7 +150,7 @@ def per_user_files_exist(project: Project) -> Iterator[Finding]:
 
 @once
 def _recorded_version(project: Project) -> tuple[Location, str] | Finding:
-    from agentguard.readers.state_metadata import read_metadata
+    from agentguard.features.state.metadata import read_metadata
 
     path = state_path(project)
     if not (text := read_text(project.files, path)):
@@ -185,6 +185,6 @@ def _templated(project: Project) -> dict[str, str]:
 def _folder_on_disk(files: Snapshot) -> str:
     if files.repository:
         return "" if files.revision else files.repository.top
-    from agentguard.sources.folder import FolderSnapshot
+    from agentguard.git.folder import FolderSnapshot
 
     return files.top if isinstance(files, FolderSnapshot) else ""

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.errors import UnreadableError
-from agentguard.model import HARD, Finding
-from agentguard.project import Scope
-from agentguard.readers.approval_gates import MOST_PHRASES, TooManyPhrasesError, approval_gates
-from agentguard.readers.schedules import Schedule, schedules
-from agentguard.readers.skills import Skill, invoked_by
-from agentguard.rules.declare import rule
+from agentguard.base.errors import UnreadableError
+from agentguard.base.model import HARD, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.skills import Skill, invoked_by
+from agentguard.features.trinity.approval_gates import MOST_PHRASES, TooManyPhrasesError, approval_gates
+from agentguard.features.trinity.schedules import Schedule, schedules
 
 
 def scheduled_skills(scope: Scope) -> list[Skill]:

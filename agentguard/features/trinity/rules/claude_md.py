@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import HARD, SOFT, Finding
-from agentguard.project import Scope, once
-from agentguard.readers.manifest import agents
-from agentguard.readers.text import Text, read_text
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope, once
+from agentguard.features.trinity.manifest import agents
+from agentguard.parse.text import Text, read_text
 
 _MOST_LINES = 2000
 

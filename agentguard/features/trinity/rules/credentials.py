@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import HARD, SOFT, Finding, Location
-from agentguard.project import Scope
-from agentguard.readers.env_example import example_variables
-from agentguard.readers.layout import ENV_EXAMPLE
-from agentguard.readers.manifest import agents, manifest, names_in
-from agentguard.readers.mcp_template import references
-from agentguard.readers.nodes import Node
-from agentguard.readers.secrets import secrets_in
-from agentguard.rules._secret_finding import secret_finding
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.base.wording import listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import ENV_EXAMPLE
+from agentguard.features.leaks.findings import secret_finding
+from agentguard.features.leaks.scan import secrets_in
+from agentguard.features.trinity.env_example import example_variables
+from agentguard.features.trinity.manifest import agents, manifest, names_in
+from agentguard.features.trinity.mcp_template import references
+from agentguard.parse.nodes import Node
 from agentguard.secrets.typed_keys import is_key, shown_name
-from agentguard.wording import listed
 
 # What Trinity injects, and what every shell has.
 _PROVIDED = frozenset(

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.model import HARD, INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.dashboard import dashboards, parsed_dashboard, widgets
-from agentguard.readers.layout import DASHBOARD
-from agentguard.readers.manifest import agents
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules._fields import wrong_type, wrong_value
-from agentguard.rules._not_loading import not_loading
-from agentguard.rules.declare import rule
-from agentguard.wording import listed
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import HARD, INFO, SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import DASHBOARD
+from agentguard.features.trinity.dashboard import dashboards, parsed_dashboard, widgets
+from agentguard.features.trinity.fields import wrong_type, wrong_value
+from agentguard.features.trinity.manifest import agents
+from agentguard.features.trinity.not_loading import not_loading
+from agentguard.parse.nodes import Node, shown
 
 _REQUIRED = {
     "metric": ("label", "value"),

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.errors import NotRun, Skip
-from agentguard.ignore import PathSet
-from agentguard.model import HARD, INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.gitignore import example_path
-from agentguard.readers.manifest import agents, field
-from agentguard.readers.nodes import Node
-from agentguard.rules._fields import is_text, wrong_type
-from agentguard.rules.declare import rule
+from agentguard.base import paths
+from agentguard.base.errors import NotRun, Skip
+from agentguard.base.model import HARD, INFO, SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.gitignore.entries import example_path
+from agentguard.features.trinity.fields import is_text, wrong_type
+from agentguard.features.trinity.manifest import agents, field
+from agentguard.git.ignore import PathSet
+from agentguard.parse.nodes import Node
 
 _MOST_CHARACTERS = 2_000  # on each side, since every entry is compared with every other
 

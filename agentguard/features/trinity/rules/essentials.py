@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from agentguard.model import HARD, Finding
-from agentguard.profiles import MANIFEST
-from agentguard.project import Scope
-from agentguard.readers.manifest import agents
-from agentguard.rules.declare import rule
+from agentguard.base.model import HARD, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.profiles import MANIFEST
+from agentguard.engine.project import Scope
+from agentguard.features.trinity.manifest import agents
 
 
 @rule("F-001", "structure.manifest.present", HARD, each=agents)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from agentguard import paths
-from agentguard.ignore import Pattern
-from agentguard.model import INFO, SOFT, Finding
-from agentguard.profiles import INSTRUCTIONS, MANIFEST
-from agentguard.project import Scope
-from agentguard.readers import gitignore, layout, skills
-from agentguard.rules.declare import rule, scopes
-from agentguard.wording import listed
+from agentguard.base import paths
+from agentguard.base.model import INFO, SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.engine.declare import rule, scopes
+from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files import layout, skills
+from agentguard.features.gitignore import entries as gitignore
+from agentguard.git.ignore import Pattern
 
 # In an agent G-002 covers the first two, and Trinity itself hides the third.
 _SHARED_OUTSIDE_TRINITY = (layout.ENV_EXAMPLE, layout.MCP_TEMPLATE, layout.SETTINGS)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers import gitignore
-from agentguard.readers.manifest import agents
-from agentguard.rules._ignore_findings import NO_GITIGNORE, new_file, not_ignored, wrongly_ignored
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip
+from agentguard.base.model import SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.gitignore import entries as gitignore
+from agentguard.features.gitignore.findings import NO_GITIGNORE, new_file, not_ignored, wrongly_ignored
+from agentguard.features.trinity.manifest import agents
 
 
 @rule("F-003", "structure.gitignore.present", SOFT, each=agents)

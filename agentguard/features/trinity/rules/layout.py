@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import INFO, Finding, Location
-from agentguard.profiles import INSTRUCTIONS
-from agentguard.project import Scope
-from agentguard.readers import skills
-from agentguard.readers.manifest import agents, field
-from agentguard.readers.schedules import schedules
-from agentguard.readers.text import read_text
-from agentguard.rules.declare import rule
-from agentguard.sources.snapshot import EXECUTABLE
+from agentguard.base.errors import Skip
+from agentguard.base.model import INFO, Finding, Location
+from agentguard.engine.declare import rule
+from agentguard.engine.profiles import INSTRUCTIONS
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files import skills
+from agentguard.features.trinity.manifest import agents, field
+from agentguard.features.trinity.schedules import schedules
+from agentguard.git.snapshot import EXECUTABLE
+from agentguard.parse.text import read_text
 
 _INSTALLS = r"(?i)\b(?:apt(?:-get)? (?:-y )?install|npm (?:install|i) (?:-g|--global)|pip3? install)\b"
 _CONTRACT = r"(?i)\boutput (?:format|contract|schema)"

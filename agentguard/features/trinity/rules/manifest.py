@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.errors import Skip, UnreadableError
-from agentguard.model import HARD, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.manifest import agents, manifests, parsed_manifest
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules._fields import is_text, wrong_type, wrong_value
-from agentguard.rules._not_loading import not_loading
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.trinity.fields import is_text, wrong_type, wrong_value
+from agentguard.features.trinity.manifest import agents, manifests, parsed_manifest
+from agentguard.features.trinity.not_loading import not_loading
+from agentguard.parse.nodes import Node, shown
 
 _NAME_LENGTH = 64
 _CPU_COUNTS = ("1", "2", "4", "8", "16")

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import HARD, INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.layout import MCP
-from agentguard.readers.manifest import field
-from agentguard.readers.nodes import Node
-from agentguard.rules._fields import wrong_value
-from agentguard.rules.declare import rule
-from agentguard.wording import listed
+from agentguard.base.errors import Skip
+from agentguard.base.model import HARD, INFO, SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import MCP
+from agentguard.features.trinity.fields import wrong_value
+from agentguard.features.trinity.manifest import field
+from agentguard.parse.nodes import Node
 
 _INJECTED = (".env", MCP)
 _CONTENT = "content/"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from agentguard.model import SOFT, Finding
-from agentguard.readers.manifest import RUNTIMES, manifests, runtime_node
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules._fields import is_text, wrong_type, wrong_value
-from agentguard.rules.declare import rule
+from agentguard.base.model import SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.features.trinity.fields import is_text, wrong_type, wrong_value
+from agentguard.features.trinity.manifest import RUNTIMES, manifests, runtime_node
+from agentguard.parse.nodes import Node, shown
 
 
 @rule("LD-104", "loading.trinity.manifest-shapes", SOFT, each=manifests)

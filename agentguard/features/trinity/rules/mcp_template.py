@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.layout import MCP_TEMPLATE
-from agentguard.readers.manifest import agents, field, manifest, names_in, runtime
-from agentguard.readers.mcp_template import PLATFORM_SERVER, template_servers
-from agentguard.readers.nodes import Node, shown
-from agentguard.rules._withheld import is_untyped_remote, objections
-from agentguard.rules.declare import rule
-from agentguard.wording import listed
+from agentguard.base.errors import Skip
+from agentguard.base.model import SOFT, Finding
+from agentguard.base.wording import listed
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import MCP_TEMPLATE
+from agentguard.features.trinity.manifest import agents, field, manifest, names_in, runtime
+from agentguard.features.trinity.mcp_template import PLATFORM_SERVER, template_servers
+from agentguard.features.trinity.withheld import is_untyped_remote, objections
+from agentguard.parse.nodes import Node, shown
 
 
 @rule("F-005", "structure.mcp-template.present", SOFT, each=agents)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers.cron import cron_problem, time_zones
-from agentguard.readers.manifest import agents, field
-from agentguard.readers.schedules import Schedule, schedules
-from agentguard.rules._fields import is_text, wrong_type
-from agentguard.rules.declare import rule
+from agentguard.base.errors import Skip
+from agentguard.base.model import INFO, SOFT, Finding
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.trinity.cron import cron_problem, time_zones
+from agentguard.features.trinity.fields import is_text, wrong_type
+from agentguard.features.trinity.manifest import agents, field
+from agentguard.features.trinity.schedules import Schedule, schedules
 
 _MOST_SCHEDULES = 20
 _LONGEST = {"name": 200, "message": 10_000, "description": 1_000, "purpose": 1_000}

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from agentguard.errors import Skip
-from agentguard.model import INFO, SOFT, Finding
-from agentguard.project import Scope
-from agentguard.readers import skills
-from agentguard.readers.manifest import agents, field, manifest, names_in
-from agentguard.readers.nodes import shown
-from agentguard.readers.schedules import Schedule, schedules
-from agentguard.rules.declare import rule
-from agentguard.wording import suggestion
+from agentguard.base.errors import Skip
+from agentguard.base.model import INFO, SOFT, Finding
+from agentguard.base.wording import suggestion
+from agentguard.engine.declare import rule
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files import skills
+from agentguard.features.trinity.manifest import agents, field, manifest, names_in
+from agentguard.features.trinity.schedules import Schedule, schedules
+from agentguard.parse.nodes import shown
 
 # Claude Code's own commands that make sense in a run with nobody present.
 _BUILT_IN = frozenset({"clear", "code-review", "compact", "context", "cost", "init", "review", "security-review"})

@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.readers.frontmatter import read_frontmatter
-from agentguard.readers.frontmatter_faults import cuts, syntax_faults
-from agentguard.readers.text import Text
+from agentguard.parse.frontmatter import read_frontmatter
+from agentguard.parse.frontmatter_faults import cuts, syntax_faults
+from agentguard.parse.text import Text
 
 SKILL = ".claude/skills/x/SKILL.md"
 COMMAND = ".claude/commands/x.md"

@@ -1,7 +1,7 @@
 import pytest
 
-from agentguard.limits import TEXT_BYTES
-from tests.contracts import ACCEPTANCE_LINE, SKILL, skill, spec
+from agentguard.base.limits import TEXT_BYTES
+from tests.features.contracts.samples import ACCEPTANCE_LINE, SKILL, skill, spec
 
 CHINESE = """\
 # 规格

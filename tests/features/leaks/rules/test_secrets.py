@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from agentguard import limits
-from agentguard.render import FORMATS
+from agentguard.base import limits
+from agentguard.report.formats import FORMATS
 from tests.secrets import corpus
 from tests.support import github_token
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.readers.mcp.evaluator import machine, modules
-from tests.mcp_servers import FIRST_LINE, card, python, python_tool, script, script_tool
+from agentguard.features.mcp.analyser.evaluator import machine, modules
+from tests.features.mcp.servers import FIRST_LINE, card, python, python_tool, script, script_tool
 from tests.support import Folder
 
 INJECTED = [python_tool("os.system(name)"), script_tool("execSync(name);")]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.mcp_servers import LISTED_TOOL, card, cards, low_level, python, script
+from tests.features.mcp.servers import LISTED_TOOL, card, cards, low_level, python, script
 
 FASTMCP = "from fastmcp import FastMCP\n"
 SDK = 'import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";\n'

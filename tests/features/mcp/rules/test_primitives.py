@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mcp_servers import LISTED_TOOL, card, low_level, python, python_tool, script, script_tool
+from tests.features.mcp.servers import LISTED_TOOL, card, low_level, python, python_tool, script, script_tool
 
 DOC = '\n    """Says what it is for."""\n    '
 ABOUT = '{ description: "Says what it is for.", mimeType: "text/plain" }'

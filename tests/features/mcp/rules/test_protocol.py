@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mcp_servers import BY_HAND, LISTED_TOOL, card, low_level, python_tool, script_tool
+from tests.features.mcp.servers import BY_HAND, LISTED_TOOL, card, low_level, python_tool, script_tool
 
 BY_HAND_SCRIPT = """\
 const readline = require("readline");

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mcp_servers import LISTED_TOOL, card, low_level, python, python_tool, script_tool, verdicts
+from tests.features.mcp.servers import LISTED_TOOL, card, low_level, python, python_tool, script_tool, verdicts
 from tests.support import github_token
 
 BLOCKS, WARNS = ["required"], ["recommended"]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from agentguard.model import Location
-from agentguard.readers.mcp.evaluator import control, guards, members, summaries
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator import control, guards, members, summaries
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -28,11 +28,11 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _DEEPEST_CALL = 32
 _SLOW_CONSTRUCTOR = 300  # steps

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentguard.readers.mcp.evaluator import members
-from agentguard.readers.mcp.evaluator.operators import proves, truth
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.operators import proves, truth
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Data,
     Frame,
@@ -19,11 +19,11 @@ from agentguard.readers.mcp.evaluator.values import (
     settled,
     taints_of,
 )
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Node
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Node
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _FAULT_WORDS = (

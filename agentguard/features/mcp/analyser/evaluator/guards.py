@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
     PARENTS,
@@ -24,10 +24,10 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.syntax.form import NOTHING, Const, Regex
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _DENIED = "denied"  # the hazard of a mark whose weakness is a character that was looked for
 _SHELL_CHARACTERS = frozenset(";&|$`")

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from agentguard.model import Location
-from agentguard.readers.mcp.evaluator import calls, control, members, operators
-from agentguard.readers.mcp.evaluator.modules import Modules
-from agentguard.readers.mcp.evaluator.summaries import Summary
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators
+from agentguard.features.mcp.analyser.evaluator.modules import Modules
+from agentguard.features.mcp.analyser.evaluator.summaries import Summary
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -33,9 +33,9 @@ from agentguard.readers.mcp.evaluator.values import (
     settled,
     string,
 )
-from agentguard.readers.mcp.picture import Flow
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
+from agentguard.features.mcp.analyser.picture import Flow
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Node
 
 STEPS_IN_A_RUN = 150_000
 STEPS_IN_ALL = 1_000_000

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.model import Location
-from agentguard.readers.mcp import PATH
-from agentguard.readers.mcp.evaluator import guards
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import PATH
+from agentguard.features.mcp.analyser.evaluator import guards
+from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     HAZARDS,
     MOST_ITEMS,
@@ -35,10 +35,10 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _UNNAMED = "\0"  # starts the key of a field whose name is not known
 _SAME_MODULE = ("default", "promises", "posix")  # `fs.promises.readFile` is `fs.readFile` to us

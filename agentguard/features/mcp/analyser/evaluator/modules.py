@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from agentguard import limits, paths
-from agentguard.errors import UnreadableError
-from agentguard.readers.mcp.evaluator.values import UNKNOWN, Foreign, Module, Value
-from agentguard.readers.mcp.syntax.form import NOTHING, Node
-from agentguard.readers.text import read_text
-from agentguard.sources.snapshot import Snapshot
+from agentguard.base import limits, paths
+from agentguard.base.errors import UnreadableError
+from agentguard.features.mcp.analyser.evaluator.values import UNKNOWN, Foreign, Module, Value
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Node
+from agentguard.git.snapshot import Snapshot
+from agentguard.parse.text import read_text
 
 SOURCE_BYTES = 2 * limits.MEGABYTE
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
@@ -40,9 +40,9 @@ class Modules:
             if not (text := read_text(self.files, module.path, SOURCE_BYTES)):
                 return NOTHING  # a Python package with no __init__.py
             if module.is_python:
-                from agentguard.readers.mcp.syntax.lower_python import lower
+                from agentguard.features.mcp.analyser.syntax.lower_python import lower
             else:
-                from agentguard.readers.mcp.syntax.lower_script import lower
+                from agentguard.features.mcp.analyser.syntax.lower_script import lower
             body = lower(text)
         except UnreadableError as error:
             self.unreadable.append(error)

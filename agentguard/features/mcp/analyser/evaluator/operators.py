@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp.evaluator import guards, members
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import guards, members
+from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
     Builtin,
@@ -26,11 +26,11 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _OBJECTS = (Obj, Seq, Closure, Kind, Module, Builtin)
 

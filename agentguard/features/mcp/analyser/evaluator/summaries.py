@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from agentguard.model import Location
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
@@ -27,10 +27,10 @@ from agentguard.readers.mcp.evaluator.values import (
     retainted,
     taints_of,
 )
-from agentguard.readers.mcp.syntax.form import Const, can_wait
+from agentguard.features.mcp.analyser.syntax.form import Const, can_wait
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _WORTH_SKIPPING = 25  # steps
 _WORTH_APPROXIMATING = 400

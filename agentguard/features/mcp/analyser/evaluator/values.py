@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from agentguard.model import Location
-from agentguard.readers.mcp import CODE, PATH, SHELL
-from agentguard.readers.mcp.picture import Step
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser.picture import Step
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 Value: TypeAlias = object  # a form.Const, a form.Regex, or one of the classes below
 Source: TypeAlias = tuple[str, ...]  # an argument's name, then the keys inside it

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp.evaluator import guards, members, operators
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
@@ -20,10 +20,10 @@ from agentguard.readers.mcp.evaluator.values import (
     options,
     taints_of,
 )
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 Method = Callable[["Machine", Value, Arguments], Value]
 

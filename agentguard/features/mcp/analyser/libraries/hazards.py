@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL
-from agentguard.readers.mcp.evaluator import guards
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser.evaluator import guards
+from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Data,
     Foreign,
@@ -18,11 +18,11 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.picture import Flow
-from agentguard.readers.mcp.syntax.form import Const
+from agentguard.features.mcp.analyser.picture import Flow
+from agentguard.features.mcp.analyser.syntax.form import Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 
 def _names(listing: str) -> frozenset[str]:

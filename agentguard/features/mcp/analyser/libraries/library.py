@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import sys
 
-from agentguard.readers.mcp.evaluator import calls, guards, members
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import calls, guards, members
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -24,9 +24,9 @@ from agentguard.readers.mcp.evaluator.values import (
     taints_of,
     words,
 )
-from agentguard.readers.mcp.libraries import containers, hazards, schemas, standard, strings
-from agentguard.readers.mcp.libraries.registry import Registry
-from agentguard.readers.mcp.syntax.form import Const, Regex
+from agentguard.features.mcp.analyser.libraries import containers, hazards, schemas, standard, strings
+from agentguard.features.mcp.analyser.libraries.registry import Registry
+from agentguard.features.mcp.analyser.syntax.form import Const, Regex
 
 _GUARD_NAME = r"(?i:valid|sanit|assert|ensure|check|verify|safe|allow|within)|^is[A-Z_]"
 _NO_GUARDS = words("fs fs-extra path util child_process lodash yaml js-yaml jsonschema ajv")

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.readers.mcp.evaluator import members
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Builtin,
@@ -25,9 +25,9 @@ from agentguard.readers.mcp.evaluator.values import (
     present,
     string,
 )
-from agentguard.readers.mcp.libraries import sdks
-from agentguard.readers.mcp.picture import Sdk
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.libraries import sdks
+from agentguard.features.mcp.analyser.picture import Sdk
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 _PRIMITIVES = {"tool": TOOLS, "resource": RESOURCES, "prompt": PROMPTS}
 # The low-level request that each Python decorator, constructor argument and TypeScript schema stands for.

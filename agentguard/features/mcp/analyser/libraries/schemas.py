@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp.evaluator import guards, members
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import guards, members
+from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     CLOSED,
     HAZARDS,
@@ -32,11 +32,11 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     words,
 )
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _DEEPEST = 5
 _CLOSED_TYPES = words(

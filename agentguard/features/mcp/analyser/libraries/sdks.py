@@ -1,7 +1,7 @@
 """The frameworks that are understood, and how a server's class is told by where it is imported from."""
 
-from agentguard.readers.mcp.evaluator.values import Foreign, Kind
-from agentguard.readers.mcp.picture import Sdk
+from agentguard.features.mcp.analyser.evaluator.values import Foreign, Kind
+from agentguard.features.mcp.analyser.picture import Sdk
 
 PYTHON_1 = Sdk("mcp 1.x FastMCP", is_python=True, takes_version=False)
 PYTHON_2 = Sdk("mcp 2.x MCPServer", is_python=True, hides_errors=True, confines_templates=True)

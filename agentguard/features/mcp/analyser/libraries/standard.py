@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp import CODE, PATH, SHELL
-from agentguard.readers.mcp.evaluator import guards, members, operators
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
     UNKNOWN,
@@ -28,11 +28,11 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.readers.mcp.libraries import containers, strings
-from agentguard.readers.mcp.syntax.form import NOTHING, Const, Regex
+from agentguard.features.mcp.analyser.libraries import containers, strings
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 Function = Callable[["Machine", Arguments], Value]
 

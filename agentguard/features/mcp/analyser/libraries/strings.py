@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agentguard.readers.mcp.evaluator import guards, members, operators
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
@@ -19,11 +19,11 @@ from agentguard.readers.mcp.evaluator.values import (
     outline,
     string,
 )
-from agentguard.readers.mcp.libraries import containers
-from agentguard.readers.mcp.syntax.form import Const, Regex
+from agentguard.features.mcp.analyser.libraries import containers
+from agentguard.features.mcp.analyser.syntax.form import Const, Regex
 
 if TYPE_CHECKING:
-    from agentguard.readers.mcp.evaluator.machine import Machine
+    from agentguard.features.mcp.analyser.evaluator.machine import Machine
 
 _EXACT: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("trim", "strip", "trimEnd", "trimStart"), str.strip),

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.readers.mcp import PATH
-from agentguard.readers.mcp.evaluator import members
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser import PATH
+from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     CLOSED,
     HOLE,
@@ -25,13 +25,13 @@ from agentguard.readers.mcp.evaluator.values import (
     string,
     words,
 )
-from agentguard.readers.mcp.libraries import schemas, sdks
-from agentguard.readers.mcp.libraries.registry import Declaration
-from agentguard.readers.mcp.libraries.schemas import description_in
-from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
-from agentguard.readers.mcp.servers import tracing
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING
+from agentguard.features.mcp.analyser.libraries import schemas, sdks
+from agentguard.features.mcp.analyser.libraries.registry import Declaration
+from agentguard.features.mcp.analyser.libraries.schemas import description_in
+from agentguard.features.mcp.analyser.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.features.mcp.analyser.servers import tracing
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING
 
 # What the SDK passes to a handler that has no schema, in place of arguments.
 _EXTRA = words(

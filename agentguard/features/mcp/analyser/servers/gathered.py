@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
-from agentguard.readers.mcp import TOOLS
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import Foreign, Obj, Value, settled, string
-from agentguard.readers.mcp.libraries import sdks
-from agentguard.readers.mcp.libraries.registry import Declaration, Registry
-from agentguard.readers.mcp.picture import Tool
-from agentguard.readers.mcp.servers import declared, listed, startup
-from agentguard.readers.mcp.servers.declared import field
-from agentguard.readers.mcp.syntax.form import Const
+from agentguard.features.mcp.analyser import TOOLS
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import Foreign, Obj, Value, settled, string
+from agentguard.features.mcp.analyser.libraries import sdks
+from agentguard.features.mcp.analyser.libraries.registry import Declaration, Registry
+from agentguard.features.mcp.analyser.picture import Tool
+from agentguard.features.mcp.analyser.servers import declared, listed, startup
+from agentguard.features.mcp.analyser.servers.declared import field
+from agentguard.features.mcp.analyser.syntax.form import Const
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "schema", "parameters", "paramsSchema")
 _HANDLER_KEYS = ("handler", "execute", "run", "cb", "callback", "handle")

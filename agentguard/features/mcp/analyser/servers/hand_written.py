@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     UNKNOWN,
     Arguments,
@@ -20,12 +20,12 @@ from agentguard.readers.mcp.evaluator.values import (
     either,
     options,
 )
-from agentguard.readers.mcp.libraries import sdks
-from agentguard.readers.mcp.libraries.library import Library
-from agentguard.readers.mcp.picture import Server
-from agentguard.readers.mcp.servers import declared, inventory, listed, startup, tracing
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import Const
+from agentguard.features.mcp.analyser.libraries import sdks
+from agentguard.features.mcp.analyser.libraries.library import Library
+from agentguard.features.mcp.analyser.picture import Server
+from agentguard.features.mcp.analyser.servers import declared, inventory, listed, startup, tracing
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import Const
 
 _HANDSHAKES = ("initialize", "server/discover")
 _ANSWERS = {

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from os.path import commonpath
 
-from agentguard.model import Location
-from agentguard.readers.mcp import PROMPTS, RESOURCES, TOOLS
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Data,
@@ -19,11 +19,11 @@ from agentguard.readers.mcp.evaluator.values import (
     present,
     string,
 )
-from agentguard.readers.mcp.libraries import sdks
-from agentguard.readers.mcp.libraries.registry import Declaration, Draft, Registry
-from agentguard.readers.mcp.picture import Prompt, Resource, Sdk, Server, Tool
-from agentguard.readers.mcp.servers import declared, gathered, listed, tracing
-from agentguard.readers.mcp.syntax.form import Const
+from agentguard.features.mcp.analyser.libraries import sdks
+from agentguard.features.mcp.analyser.libraries.registry import Declaration, Draft, Registry
+from agentguard.features.mcp.analyser.picture import Prompt, Resource, Sdk, Server, Tool
+from agentguard.features.mcp.analyser.servers import declared, gathered, listed, tracing
+from agentguard.features.mcp.analyser.syntax.form import Const
 
 
 class Contents:

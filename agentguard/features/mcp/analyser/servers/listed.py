@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from agentguard.model import Location
-from agentguard.readers.mcp.evaluator import members
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     UNKNOWN,
     Data,
@@ -19,12 +19,12 @@ from agentguard.readers.mcp.evaluator.values import (
     present,
     string,
 )
-from agentguard.readers.mcp.libraries import schemas
-from agentguard.readers.mcp.libraries.schemas import description_in
-from agentguard.readers.mcp.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
-from agentguard.readers.mcp.servers import tracing
-from agentguard.readers.mcp.servers.declared import field, known_text, listed_arguments, returned_mime_type
-from agentguard.readers.mcp.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.libraries import schemas
+from agentguard.features.mcp.analyser.libraries.schemas import description_in
+from agentguard.features.mcp.analyser.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.features.mcp.analyser.servers import tracing
+from agentguard.features.mcp.analyser.servers.declared import field, known_text, listed_arguments, returned_mime_type
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
 
 METHODS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
 # Makes a request, given its method, its shape and a function from the tainted arguments to its params.

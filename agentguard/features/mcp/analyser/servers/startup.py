@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
-from agentguard import paths
-from agentguard.readers.mcp import discovery
-from agentguard.readers.mcp.evaluator import calls
-from agentguard.readers.mcp.evaluator.machine import Machine
-from agentguard.readers.mcp.evaluator.values import Closure, Value
+from agentguard.base import paths
+from agentguard.features.mcp.analyser import discovery
+from agentguard.features.mcp.analyser.evaluator import calls
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.values import Closure, Value
 
 _MAKES = r"(?:Server|FastMCP|MCPServer)(?:\[\w*\])?\(|FastMCP\.\w+\("
 _DECLARES = (

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from agentguard.readers.mcp.evaluator import members
-from agentguard.readers.mcp.evaluator.machine import Machine, Trace
-from agentguard.readers.mcp.evaluator.values import (
+from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.machine import Machine, Trace
+from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
@@ -21,9 +21,9 @@ from agentguard.readers.mcp.evaluator.values import (
     present,
     string,
 )
-from agentguard.readers.mcp.picture import Behaviour, Flow
-from agentguard.readers.mcp.servers import startup
-from agentguard.readers.mcp.syntax.form import NOTHING
+from agentguard.features.mcp.analyser.picture import Behaviour, Flow
+from agentguard.features.mcp.analyser.servers import startup
+from agentguard.features.mcp.analyser.syntax.form import NOTHING
 
 
 class Outcome(NamedTuple):

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from agentguard.errors import UnreadableError
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
-from agentguard.readers.mcp.syntax.python_syntax import parse
-from agentguard.readers.text import Text
+from agentguard.base.errors import UnreadableError
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Node
+from agentguard.features.mcp.analyser.syntax.python_syntax import parse
+from agentguard.parse.text import Text
 
 _OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}
 _COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in"}

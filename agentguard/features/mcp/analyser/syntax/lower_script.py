@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node as Syntax
 
-from agentguard.errors import UnreadableError
-from agentguard.readers.mcp.syntax import form, script_modules
-from agentguard.readers.mcp.syntax.form import NOTHING, Const, Node
-from agentguard.readers.mcp.syntax.script_syntax import has_word, line_of, parse, parts, spelling
-from agentguard.readers.text import Text
+from agentguard.base.errors import UnreadableError
+from agentguard.features.mcp.analyser.syntax import form, script_modules
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Node
+from agentguard.features.mcp.analyser.syntax.script_syntax import has_word, line_of, parse, parts, spelling
+from agentguard.parse.text import Text
 
 _OPERATORS = {"+": "+", "==": "==", "===": "==", "in": "in", "&&": "and", "||": "or", "??": "??"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node as Syntax
 
-from agentguard.readers.mcp.syntax import form
-from agentguard.readers.mcp.syntax.form import NOTHING, Node
-from agentguard.readers.mcp.syntax.script_syntax import has_word, parts, spelling
+from agentguard.features.mcp.analyser.syntax import form
+from agentguard.features.mcp.analyser.syntax.form import NOTHING, Node
+from agentguard.features.mcp.analyser.syntax.script_syntax import has_word, parts, spelling
 
 _EXPORTS = form.Name("exports")
 

@@ -4,8 +4,8 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser
 
-from agentguard.errors import UnreadableError
-from agentguard.readers.text import Text
+from agentguard.base.errors import UnreadableError
+from agentguard.parse.text import Text
 
 # The grammar lags behind TypeScript's type syntax, which has no effect at run time.
 _TYPES = ("type_annotation", "type_arguments", "type_parameters", "type_alias_declaration", "interface_declaration")

@@ -1,0 +1,1 @@
+"""What every other part uses: the model, errors, limits, paths and the config."""

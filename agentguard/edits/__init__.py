@@ -1,0 +1,1 @@
+"""Edits as values, and the one atomic write."""

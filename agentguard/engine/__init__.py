@@ -1,0 +1,1 @@
+"""Projects, the catalog of rules, their selection and suppression. Only `runner` decides a status."""

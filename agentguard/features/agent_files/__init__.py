@@ -1,0 +1,1 @@
+"""The files that coding agents load: settings, hooks, MCP servers, instructions, skills and plugins."""

@@ -1,0 +1,1 @@
+"""Skill contracts: SPEC.md, its drafts and the evidence of a run."""

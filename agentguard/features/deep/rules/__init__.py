@@ -1,0 +1,1 @@
+"""The rules that turn a model's verdicts into findings."""

@@ -1,0 +1,1 @@
+"""What a .gitignore must hide, and its repair."""

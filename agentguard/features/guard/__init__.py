@@ -1,0 +1,1 @@
+"""The guard, which keeps a coding agent from skipping the commit hook."""

@@ -1,0 +1,1 @@
+"""The criteria of the MCP rubric, and the score."""

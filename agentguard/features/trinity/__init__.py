@@ -1,0 +1,1 @@
+"""Trinity agents: template.yaml and the files around it."""

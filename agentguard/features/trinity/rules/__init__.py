@@ -1,0 +1,1 @@
+"""Trinity's catalog of static checks."""
