@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from agentguard.parse import shell
 from agentguard.parse.options import Syntax, leading
+from agentguard.parse.shell import Word
 
-_DEEPEST = 6  # each level reads its text again
+DEEPEST = 6  # each level reads its text again
 _LONGEST_VALUE = 1000
 _KEYWORDS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
@@ -39,12 +40,23 @@ Variables = ChainMap[str, Variable]
 
 
 class Invocation(NamedTuple):
-    """`variables` holds only what the text itself sets, and is valid until the next invocation is asked for."""
+    """One command, and the program that it starts: none, if it only assigns or redirects.
 
-    program: str
-    arguments: list[str]
+    `variables` holds only what the text itself sets, and is valid until the next invocation is asked for.
+    """
+
+    program: str  # in lower case, without its folder
+    path: Word  # the program as it was written
+    arguments: list[Word]
+    command: shell.Command  # all its words, wrappers and assignments included, and its redirects
+    upstream: shell.Script  # what is piped into it
     variables: Variables
-    depth: int
+    depth: int  # how many times the text was handed to another shell
+
+    @property
+    def is_shell(self) -> bool:
+        """What a shell or `eval` is given to run follows as invocations of its own."""
+        return self.program in _SHELLS or self.program == "eval"
 
     def environment(self, name: str) -> str:
         variable = self.variables.get(name, Variable())
@@ -52,59 +64,77 @@ class Invocation(NamedTuple):
 
     def runs(self, source: str) -> Iterator["Invocation"]:
         """What this program would start if it handed `source` to a shell."""
-        return invocations(source, self.variables.new_child(), self.depth + 1)
+        return _in_text(source, self.variables.new_child(), self.depth + 1, self.upstream)
 
 
-def invocations(source: str, variables: Variables | None = None, depth: int = 0) -> Iterator[Invocation]:
-    if depth <= _DEEPEST:
-        yield from _in_script(shell.parse(source), ChainMap() if variables is None else variables, depth)
+def invocations(source: str | shell.Script) -> Iterator[Invocation]:
+    """In the order in which they would run, so a substitution comes before the command that uses it."""
+    return _in_script(shell.parse(source) if isinstance(source, str) else source, ChainMap(), 0, [])
 
 
-def _in_script(script: shell.Script, variables: Variables, depth: int) -> Iterator[Invocation]:
-    for step in script:
-        if isinstance(step, shell.Command):
-            yield from _in_command(step, variables, depth)
-        else:
-            yield from _in_script(step, variables.new_child(), depth)
-
-
-def _in_command(command: shell.Command, variables: Variables, depth: int) -> Iterator[Invocation]:
-    words = deque(_expanded(word, variables) for word in command.words)
-    own = variables.new_child()
-    program = _unwrap(words, own)
-    call = Invocation(program, list(words), own, depth)
-    if not program:
-        for name, value in filter(None, map(_assignment, command.words)):
-            variables[name] = Variable(value, variables.get(name, Variable()).exported)
-    elif program == "eval":
-        yield from invocations(" ".join(words), own if own.maps[0] else variables, depth + 1)
-    elif program in _SHELLS:
-        for source in _shell_sources(words, command):
-            yield from call.runs(source)
-    else:
-        _declare(call, variables)
-        yield call
-
-
-def _expanded(word: str, variables: Variables) -> str:
-    """A word that is just one variable, set in the same text, stands for its value."""
-    variable = variables.get(word[1:].strip("{}")) if word.startswith("$") else None
-    # A long value, or one that names variables in turn, could make `eval` multiply the text.
-    return variable.value if variable and len(variable.value) < 100 and "$" not in variable.value else word
-
-
-def _assignment(word: str) -> tuple[str, str] | None:
+def assignment(word: str) -> tuple[str, str] | None:
+    """The name and value in `NAME=value`."""
     match = re.match(r"([A-Za-z_]\w*+)\+?=", word)
     return (match[1], word[match.end() :][:_LONGEST_VALUE]) if match else None
 
 
-def _unwrap(words: deque[str], own: Variables) -> str:
-    """Take the program's name off `words`, with all that comes before it."""
+def _in_text(source: str, variables: Variables, depth: int, upstream: shell.Script) -> Iterator[Invocation]:
+    if depth <= DEEPEST:
+        yield from _in_script(shell.parse(source), variables, depth, upstream)
+
+
+def _in_script(script: shell.Script, variables: Variables, depth: int, upstream: shell.Script) -> Iterator[Invocation]:
+    previous: shell.Script = []
+    for step in script:
+        source = previous if step.after in shell.PIPES else upstream
+        if isinstance(step, shell.Command):
+            yield from _in_command(step, variables, depth, source)
+            # In `(a) 2>&1 | b`, the redirect is no stage of its own.
+            previous = [step] if step.words else previous
+        else:
+            yield from _in_script(step, variables.new_child(), depth, source)
+            previous = previous if step.is_substitution else [step]
+
+
+def _in_command(
+    command: shell.Command, variables: Variables, depth: int, upstream: shell.Script
+) -> Iterator[Invocation]:
+    words = deque(_expanded(word, variables) for word in command.words)
+    own = variables.new_child()
+    path = _unwrap(words, own)
+    call = Invocation(_name(path), path, list(words), command, upstream, own, depth)
+    if not call.program:
+        for name, value in filter(None, map(assignment, command.words)):
+            variables[name] = Variable(value, variables.get(name, Variable()).exported)
+    _declare(call, variables)
+    yield call
+    if call.program == "eval":
+        yield from _in_text(" ".join(words), own if own.maps[0] else variables, depth + 1, upstream)
+    elif call.is_shell:
+        for source in _shell_sources(words, command):
+            yield from call.runs(source)
+
+
+def _expanded(word: Word, variables: Variables) -> Word:
+    """A word that is just one variable, set in the same text, stands for its value."""
+    variable = variables.get(word[1:].strip("{}")) if word.startswith("$") else None
+    # A long value, or one that names variables in turn, could make `eval` multiply the text.
+    if variable and len(variable.value) < 100 and "$" not in variable.value:
+        return shell.literal(variable.value)
+    return word
+
+
+def _name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def _unwrap(words: deque[Word], own: Variables) -> Word:
+    """Take the program off `words`, with all that comes before it."""
     while words:
         word = words.popleft()
-        program = word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-        if assignment := _assignment(word):
-            own[assignment[0]] = Variable(assignment[1], exported=True)
+        program = _name(word)
+        if assigned := assignment(word):
+            own[assigned[0]] = Variable(assigned[1], exported=True)
         elif word == "function" and words:
             words.popleft()
         elif program in _WRAPPERS:
@@ -118,26 +148,27 @@ def _unwrap(words: deque[str], own: Variables) -> str:
         elif re.fullmatch(r"py|python[\d.]*", program):
             while words and words[0] in ("-P", "-I", "-u", "-B"):
                 words.popleft()
-            if not words or words.popleft() != "-m":
-                return program
+            if not words or words[0] != "-m":
+                return word
+            words.popleft()
         elif word not in _KEYWORDS:
-            return program
-    return ""
+            return word
+    return shell.literal("")
 
 
-def _skip_wrapper(program: str, words: deque[str], own: Variables) -> None:
+def _skip_wrapper(program: str, words: deque[Word], own: Variables) -> None:
     for option in leading(words, _WRAPPERS[program]):
         if program == "command" and option.name in ("-v", "-V"):
             words.clear()
         elif program == "env" and option.name in ("-u", "--unset"):
             own[option.value] = Variable()
         elif program == "env" and option.name in ("-S", "--split-string"):
-            words.extendleft(reversed(option.value[:_LONGEST_VALUE].split()))
+            words.extendleft(map(shell.literal, reversed(option.value[:_LONGEST_VALUE].split())))
     if program == "timeout" and words:
         words.popleft()
 
 
-def _shell_sources(words: deque[str], command: shell.Command) -> list[str]:
+def _shell_sources(words: deque[Word], command: shell.Command) -> list[Word]:
     switches = {option.name for option in leading(words, Syntax("oO", "rcfile init-file"))}
     if "-n" in switches:  # only checks the syntax
         return []
@@ -153,5 +184,5 @@ def _declare(call: Invocation, variables: Variables) -> None:
     switches = {option.name for option in leading(words, Syntax())}
     exports = "-x" in switches or (call.program == "export" and "-n" not in switches)
     for word in words:
-        name, value = _assignment(word) or (word, variables.get(word, Variable()).value)
+        name, value = assignment(word) or (word, variables.get(word, Variable()).value)
         variables[name] = Variable() if call.program == "unset" else Variable(value, exports)

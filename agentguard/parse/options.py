@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Argument = TypeVar("Argument", bound=str)
 
 
 class Syntax(NamedTuple):
@@ -22,7 +24,7 @@ class Option(NamedTuple):
         return name.startswith(self.name) and len(self.name) >= len(shortest)
 
 
-def leading(words: deque[str], syntax: Syntax) -> list[Option]:
+def leading(words: deque[Argument], syntax: Syntax) -> list[Option]:
     """Take options off the front of `words`, up to the first operand."""
     options = list(_run_of_options(words, syntax))
     if words and words[0] == "--":
@@ -30,10 +32,10 @@ def leading(words: deque[str], syntax: Syntax) -> list[Option]:
     return options
 
 
-def anywhere(words: deque[str], syntax: Syntax) -> tuple[list[Option], list[str]]:
+def anywhere(words: deque[Argument], syntax: Syntax) -> tuple[list[Option], list[Argument]]:
     """The options and operands of a program that lets them mix."""
     options: list[Option] = []
-    operands: list[str] = []
+    operands: list[Argument] = []
     while words:
         options.extend(_run_of_options(words, syntax))
         if words and (word := words.popleft()) not in ("--", "--end-of-options"):
@@ -43,7 +45,7 @@ def anywhere(words: deque[str], syntax: Syntax) -> tuple[list[Option], list[str]
     return options, [*operands, *words]
 
 
-def _run_of_options(words: deque[str], syntax: Syntax) -> Iterator[Option]:
+def _run_of_options(words: deque[Argument], syntax: Syntax) -> Iterator[Option]:
     while words and words[0].startswith("-") and words[0] not in ("-", "--", "--end-of-options"):
         word = words.popleft()
         if word.startswith("--"):

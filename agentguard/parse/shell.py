@@ -1,27 +1,109 @@
-"""Split shell text into the commands that it would run, in one pass. Nothing is expanded or executed.
-
-Broken syntax is read as far as it goes: an open quote runs to the end of the text.
-"""
+"""Split shell text into the commands that it would run, in one pass. Nothing is expanded or executed."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from typing import NamedTuple
 
+UNKNOWN = "$()"  # stands in a word for the output of a substitution
+PIPES = ("|", "|&")
 _DEEPEST = 50
-_BLANKS = r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)*+"
-_REDIRECT = r"\d*+(<<<|<<-?|&>>?|[<>](?:[>&|]|(?!\()))[ \t]*"
 _ESCAPES = {"n": "\n", "t": "\t"}
+
+_BLANKS = re.compile(r"(?: [ \t\r]+ | \\\r?\n | \#[^\n]* )*+", re.VERBOSE)
+_REDIRECT = re.compile(
+    r"""
+    (?P<descriptor> \d*+ )
+    (?P<operator>
+        <<< | <<-?                    # a here-string or here-document
+      | &>>?                          # both output streams
+      | [<>] (?: [>&|] | (?!\() )     # but not a process substitution
+    )
+    [ \t]*
+    """,
+    re.VERBOSE,
+)
+_OPERATOR = re.compile(r"\|\| | \|& | && | \(\( | [;&|()\n]", re.VERBOSE)
+_ARITHMETIC_REST = re.compile(r"(?: [^()] | \( [^()]{0,200}+ \) ){0,200}+ \)\)", re.VERBOSE)
+_LINE = re.compile(r"[^\n]*\n?")
+_BARE_TEXT = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
+_DOUBLE_QUOTED_TEXT = re.compile(r'[^"\\$`]+|\\')
+_HERE_DOCUMENT_TEXT = re.compile(r"[^\\$`]+|\\")
+_SINGLE_QUOTED = re.compile(r"' (?P<text> [^']* ) (?P<end> '? )", re.VERBOSE)
+_ANSI_QUOTED = re.compile(r"\$' (?P<text> (?: [^'\\]+ | \\. )*+ ) (?P<end> '? )", re.VERBOSE | re.DOTALL)
+_BACKQUOTED = re.compile(r"` (?P<text> (?: [^`\\]+ | \\. )*+ ) (?P<end> `? )", re.VERBOSE | re.DOTALL)
+_BARE_ESCAPE = re.compile(r"\\ (?: \r?\n | (?P<character> .? ) )", re.VERBOSE | re.DOTALL)
+_QUOTED_ESCAPE = re.compile(r"""\\ (?: \n | (?P<character> [$`"\\] ) )""", re.VERBOSE)
+_VARIABLE = re.compile(r"\$ (?: \{ [^{}(`]*+ \} | [A-Za-z_]\w*+ )?", re.VERBOSE | re.ASCII)
+
+
+class Quoting(Enum):
+    NONE = "none"  # variables expand, and the result is split at spaces and taken for a glob
+    DOUBLE = "double"  # variables expand
+    LITERAL = "literal"  # single quotes, or a backslash
+
+
+class Part(NamedTuple):
+    """A piece of a word. A variable (`$NAME`, `${NAME:-x}`) and a substitution are each a part of their own."""
+
+    text: str
+    quoting: Quoting
+    substitution: "Script | None" = None
+
+
+class Word(str):
+    """A word without its quotes. `parts` tell how it was written."""
+
+    parts: tuple[Part, ...]
+
+    def __new__(cls, parts: Iterable[Part]) -> "Word":
+        kept = tuple(parts)
+        word = super().__new__(cls, "".join(part.text for part in kept))
+        word.parts = kept
+        return word
+
+
+class Redirect(NamedTuple):
+    operator: str  # such as `>`, `>>`, `<`, `>&` or `<<`
+    target: Word
+    descriptor: str = ""  # the 2 of `2>`
+
+    @property
+    def writes(self) -> bool:
+        """Whether the target is a file that is opened for writing."""
+        is_descriptor = self.operator == ">&" and (self.target.isdigit() or self.target == "-")
+        return ">" in self.operator and not is_descriptor
 
 
 class Command(NamedTuple):
-    """`words` have lost their quotes, and redirections are left out."""
+    """A simple command. Keywords such as `if` and `{` count as words. One that only redirects has none."""
 
-    words: list[str]
-    input: list[str]  # here-documents and here-strings
-    piped: list[str]  # what `echo` or `cat` on the left of a pipe would print
+    words: list[Word]
+    redirects: list[Redirect]
+    input: list[Word]  # here-documents and here-strings
+    piped: list[Word]  # what `echo` or `cat` on the left of a pipe would print
+    after: str  # the operator before it, such as `|`, `&&` or `;`
+    line: int
 
 
-Script = list["Command | Script"]  # an inner list is a subshell or a substitution
+class Subshell(list["Command | Subshell"]):
+    """Commands in brackets. A substitution comes before the command that uses it, whose word points to it too."""
+
+    def __init__(self, after: str = "", is_substitution: bool = False) -> None:
+        self.after = after
+        self.is_substitution = is_substitution
+
+
+Script = list[Command | Subshell]
+
+
+class ShellSyntaxError(Exception):
+    """The text has an open quote, or is nested too deeply to follow."""
+
+
+class TooDeepError(ShellSyntaxError):
+    pass
 
 
 class _HereDocument(NamedTuple):
@@ -31,156 +113,219 @@ class _HereDocument(NamedTuple):
     reader: Command
 
 
-class _TooDeepError(Exception):
-    pass
-
-
 def parse(source: str) -> Script:
-    """The commands in order. Text from the first point that is nested too deeply is left out."""
+    """The commands in order, as far as they can be read: an open quote runs to the end of the text."""
     script: Script = []
-    with suppress(_TooDeepError):
-        _Parser(source, 0).script(script)
+    with suppress(TooDeepError):
+        _Parser(source).script(script)
     return script
 
 
+def parse_strictly(source: str) -> Script:
+    """As `parse`, but raise ShellSyntaxError in place of guessing."""
+    script: Script = []
+    parser = _Parser(source)
+    parser.script(script)
+    if parser.has_open_quote:
+        raise ShellSyntaxError("a quote is not closed")
+    return script
+
+
+def commands(script: Script) -> Iterator[Command]:
+    """Every command, those in subshells and substitutions included."""
+    for step in script:
+        if isinstance(step, Command):
+            yield step
+        else:
+            yield from commands(step)
+
+
+def literal(text: str) -> Word:
+    """A word that no shell has read, such as an item of a list of arguments."""
+    return Word([Part(text, Quoting.LITERAL)])
+
+
 class _Parser:
-    def __init__(self, source: str, depth: int) -> None:
+    def __init__(self, source: str, depth: int = 0, line: int = 1) -> None:
+        self.has_open_quote = False
         self._source = source
         self._at = 0
         self._depth = depth
+        self._line = line
+        self._counted_to = 0
         self._awaited: list[_HereDocument] = []
 
     def script(self, into: Script, in_brackets: bool = False) -> None:
-        command, open_cases = Command([], [], []), 0
+        after, open_cases = "", 0
+        piped: list[Word] = []
         while True:
-            self._take(_BLANKS)
-            if redirect := self._take(_REDIRECT):
-                self._redirect(redirect[1], command, into)
-                continue
-            if self._next() and self._next() not in ";&|()\n":
-                command.words.append(self._word(into))
-                continue
-            if command.words:
+            command = self._command(into, piped, after)
+            if command.words or command.redirects:
                 into.append(command)
-                open_cases += ("case" in command.words[:2] and "in" in command.words) - (command.words[0] == "esac")
-            operator = self._text(r"\|\||\|&|\(\(|[;&|()\n]")
+            open_cases += _cases_opened(command.words)
+            operator = self._text(_OPERATOR)
             if not operator or (operator == ")" and in_brackets and open_cases <= 0):
                 return
             if operator == "\n":
                 self._here_documents(into)
             elif operator == "((":
-                self._arithmetic(into)
+                self._arithmetic(into, Subshell(after))
             elif operator == "(":
-                self._subshell(into)
-            if command.words or operator != "\n":
-                command = Command([], [], _printed(command) if operator in ("|", "|&") else [])
+                self._subshell(into, Subshell(after))
+            if command.words or operator != "\n":  # a pipeline or a list goes on after a line break
+                after = ";" if operator in ("\n", "(", "((") else operator
+                piped = _printed(command) if operator in PIPES else []
 
-    def _next(self) -> str:
-        return self._source[self._at : self._at + 1]
+    def _command(self, into: Script, piped: list[Word], after: str) -> Command:
+        self._take(_BLANKS)
+        command = Command([], [], [], piped, after, self._current_line())
+        while True:
+            if redirect := self._take(_REDIRECT):
+                self._redirect(redirect["operator"], redirect["descriptor"], command, into)
+            elif self._at < len(self._source) and self._source[self._at] not in ";&|()\n":
+                command.words.append(self._word(into))
+            else:
+                return command
+            self._take(_BLANKS)
 
-    def _take(self, pattern: str) -> re.Match[str] | None:
-        match = re.compile(pattern, re.DOTALL).match(self._source, self._at)
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        match = pattern.match(self._source, self._at)
         if match:
             self._at = match.end()
         return match
 
-    def _text(self, pattern: str) -> str:
+    def _text(self, pattern: re.Pattern[str]) -> str:
         match = self._take(pattern)
         return match[0] if match else ""
 
+    def _skip(self, *alternatives: str) -> bool:
+        for text in alternatives:
+            if self._source.startswith(text, self._at):
+                self._at += len(text)
+                return True
+        return False
+
+    def _quoted(self, pattern: re.Pattern[str]) -> str | None:
+        match = self._take(pattern)
+        if not match:
+            return None
+        self.has_open_quote |= not match["end"]
+        return match["text"]
+
+    def _current_line(self) -> int:
+        self._line += self._source.count("\n", self._counted_to, self._at)
+        self._counted_to = self._at
+        return self._line
+
     def _deeper(self) -> int:
         if self._depth >= _DEEPEST:
-            raise _TooDeepError
+            raise TooDeepError(f"brackets are nested more than {_DEEPEST} deep")
         return self._depth + 1
 
-    def _subshell(self, into: Script) -> None:
-        inner: Script = []
+    def _subshell(self, into: Script, inner: Subshell) -> Subshell:
         into.append(inner)
         self._depth = self._deeper()
         self.script(inner, in_brackets=True)
         self._depth -= 1
+        return inner
 
-    def _arithmetic(self, into: Script) -> None:
+    def _arithmetic(self, into: Script, inner: Subshell) -> Subshell:
         """After `((`, where `<<` is a shift. Unless `))` ends it, it is two subshells."""
-        if not self._take(r"(?:[^()]|\([^()]{0,200}+\)){0,200}+\)\)"):
+        if not self._take(_ARITHMETIC_REST):
             self._at -= 1
-            self._subshell(into)
+            self._subshell(into, inner)
+        return inner
 
-    def _redirect(self, operator: str, command: Command, into: Script) -> None:
+    def _redirect(self, operator: str, descriptor: str, command: Command, into: Script) -> None:
         start = self._at
         target = self._word(into)
+        command.redirects.append(Redirect(operator, target, descriptor))
         if operator == "<<<":
             command.input.append(target)
         elif operator.startswith("<<"):
-            unquoted = self._source[start : self._at] == target
-            self._awaited.append(_HereDocument(target, operator == "<<-", unquoted, command))
+            is_unquoted = self._source[start : self._at] == target
+            self._awaited.append(_HereDocument(target, operator == "<<-", is_unquoted, command))
 
     def _here_documents(self, into: Script) -> None:
         awaited, self._awaited = self._awaited, []
         for document in awaited:
-            lines = []
-            while line := self._text(r"[^\n]*\n?"):
-                bare = (line.lstrip("\t") if document.strips_tabs else line).rstrip("\r\n")
-                if bare == document.end:
+            first_line, lines = self._current_line(), []
+            while line := self._text(_LINE):
+                bare = line.lstrip("\t") if document.strips_tabs else line
+                if bare.rstrip("\r\n") == document.end:
                     break
                 lines.append(line)
-            document.reader.input.append("".join(lines))
+            text = "".join(lines)
             if document.expands:
-                _Parser(document.reader.input[-1], self._deeper())._expanding(into, r"[^\\$`]+")
+                parts = _Parser(text, self._deeper(), first_line)._expanding(into, _HERE_DOCUMENT_TEXT)
+                # Its reader gets the text as written. The substitutions are kept beside it, with no text of their own.
+                substitutions = [part._replace(text="") for part in parts if part.substitution is not None]
+                document.reader.input.append(Word([Part(text, Quoting.DOUBLE), *substitutions]))
+            else:
+                document.reader.input.append(literal(text))
 
-    def _word(self, into: Script) -> str:
-        parts: list[str] = []
+    def _word(self, into: Script) -> Word:
+        parts: list[Part] = []
         while True:
-            if plain := self._text(r"""[^ \t\r\n;&|()<>'"\\$`]+"""):
-                parts.append(plain)
-            elif single := self._take(r"'([^']*)'?"):
-                parts.append(single[1])
-            elif ansi := self._take(r"\$'((?:[^'\\]+|\\.)*+)'?"):
-                parts.append(re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), ansi[1]))
-            elif self._take(r'\$?"'):
-                parts.append(self._expanding(into, r'[^"\\$`]+'))
-                self._take('"')
-            elif escaped := self._take(r"\\(?:\r?\n|(.?))"):
-                parts.append(escaped[1] or "")
-            elif self._take(r"[<>]\("):
-                self._subshell(into)
-                parts.append("$()")
-            elif parts and parts[-1].endswith("=") and self._take(r"\("):
-                self._subshell([])  # the items of an array
-            elif expansion := self._expansion(into):
+            if bare := self._text(_BARE_TEXT):
+                parts.append(Part(bare, Quoting.NONE))
+            elif (single := self._quoted(_SINGLE_QUOTED)) is not None:
+                parts.append(Part(single, Quoting.LITERAL))
+            elif (ansi := self._quoted(_ANSI_QUOTED)) is not None:
+                text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), ansi)
+                parts.append(Part(text, Quoting.LITERAL))
+            elif self._skip('"', '$"'):
+                parts += self._expanding(into, _DOUBLE_QUOTED_TEXT) or [Part("", Quoting.DOUBLE)]
+                self.has_open_quote |= not self._skip('"')
+            elif escaped := self._take(_BARE_ESCAPE):
+                parts.append(Part(escaped["character"] or "", Quoting.LITERAL))
+            elif self._skip("<(", ">("):
+                parts.append(Part(UNKNOWN, Quoting.NONE, self._subshell(into, Subshell(is_substitution=True))))
+            elif parts and parts[-1].text.endswith("=") and self._skip("("):
+                self._subshell([], Subshell())  # the items of an array
+            elif expansion := self._expansion(into, Quoting.NONE):
                 parts.append(expansion)
             else:
-                return "".join(parts)
+                return Word(parts)
 
-    def _expanding(self, into: Script, plain: str) -> str:
+    def _expanding(self, into: Script, plain: re.Pattern[str]) -> list[Part]:
         """Text in which only `$`, backquotes and backslashes are special."""
         parts = []
         while True:
-            if escaped := self._take(r'\\(?:\n|([$`"\\]))'):
-                parts.append(escaped[1] or "")
-            elif part := self._text(plain + r"|\\") or self._expansion(into):
-                parts.append(part)
+            if escaped := self._take(_QUOTED_ESCAPE):
+                parts.append(Part(escaped["character"] or "", Quoting.LITERAL))
+            elif text := self._text(plain):
+                parts.append(Part(text, Quoting.DOUBLE))
+            elif expansion := self._expansion(into, Quoting.DOUBLE):
+                parts.append(expansion)
             else:
-                return "".join(parts)
+                return parts
 
-    def _expansion(self, into: Script) -> str:
-        """Collect the commands of a substitution, and give text that stands for its unknown value."""
-        if self._take(r"\$\(\("):
-            self._arithmetic(into)
-        elif self._take(r"\$\("):
-            self._subshell(into)
-        elif quoted := self._take(r"`((?:[^`\\]+|\\.)*+)`?"):
-            inner: Script = []
+    def _expansion(self, into: Script, quoting: Quoting) -> Part | None:
+        """A variable, or a substitution, whose commands are collected."""
+        inner = Subshell(is_substitution=True)
+        if self._skip("$(("):
+            return Part(UNKNOWN, quoting, self._arithmetic(into, inner))
+        if self._skip("$("):
+            return Part(UNKNOWN, quoting, self._subshell(into, inner))
+        line = self._current_line()
+        if (quoted := self._quoted(_BACKQUOTED)) is not None:
             into.append(inner)
-            _Parser(re.sub(r"\\([`$\\])", r"\1", quoted[1]), self._deeper()).script(inner)
-        else:
-            return self._text(r"\$(?:\{[^{}(`]*+\})?")
-        return "$()"
+            _Parser(re.sub(r"\\([`$\\])", r"\1", quoted), self._deeper(), line).script(inner)
+            return Part(UNKNOWN, quoting, inner)
+        variable = self._text(_VARIABLE)
+        return Part(variable, quoting) if variable else None
 
 
-def _printed(command: Command) -> list[str]:
+def _cases_opened(words: list[Word]) -> int:
+    """Inside `case`, a closing bracket ends a pattern and not a subshell."""
+    opens = "case" in words[:2] and "in" in words
+    return opens - (words[:1] == ["esac"])
+
+
+def _printed(command: Command) -> list[Word]:
     if command.words[:1] == ["cat"]:
         return command.input  # the same list, since a here-document's text comes later
     if command.words[:1] in (["echo"], ["printf"]):
-        return [" ".join(command.words[1:]).replace("\\n", "\n")]
+        return [literal(" ".join(command.words[1:]).replace("\\n", "\n"))]
     return []

@@ -2,21 +2,20 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator
-from itertools import dropwhile, groupby
+from itertools import dropwhile
 from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.features.agent_files.claude_config import ConfigFile
 from agentguard.features.agent_files.layout import LONGEST_PATH, SETTINGS
+from agentguard.parse import shell
 from agentguard.parse.nodes import Node
 
 _RUNNER = r"(?:(?:ba|z)?sh|python[\d.]*|py|node|bunx?|deno|npx|tsx|ts-node|uv|ruby|perl|php|pwsh|source|\.)"
 _RUNNER_WORDS = ("run", "tsx", "python", "python3", "-u", "-y", "--script", "--quiet", "--no-project", "-File")
 # After one of these the file may be elsewhere, or the author has allowed for its absence.
-_DOUBTS = frozenset({"||", "if", "[", "[[", "test", "cd", "pushd", "chmod", "for", "case", "(", "<<"})
-_SEPARATORS = ("&&", ";", "|", "&")
+_DOUBTS = frozenset({"if", "[", "[[", "test", "cd", "pushd", "chmod", "for", "case"})
 _LONGEST_COMMAND = 10_000
 
 
@@ -43,16 +42,20 @@ def _commands(handler: Node) -> list[list[str]]:
         return [[line, *(argument.text for argument in handler["args"].items)]]
     if "\\" in line.replace("\\ ", ""):
         return []  # a Windows path, or quoting too deep to follow
-    lexer = shlex.shlex(line.replace("\n", ";"), posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
     try:
-        words = list(lexer)
-    except ValueError:
+        script = shell.parse_strictly(line)
+    except shell.ShellSyntaxError:
         return []
-    if _DOUBTS.intersection(words):
+    if any(map(_leaves_doubt, script)):
         return []
-    parts = (part for is_separator, part in groupby(words, _SEPARATORS.__contains__) if not is_separator)
-    return list(filter(None, (list(dropwhile(_is_preamble, part)) for part in parts)))
+    steps = (step for step in script if isinstance(step, shell.Command))
+    return list(filter(None, (list(dropwhile(_is_preamble, step.words)) for step in steps)))
+
+
+def _leaves_doubt(step: shell.Command | shell.Subshell) -> bool:
+    if isinstance(step, shell.Subshell):
+        return not step.is_substitution
+    return step.after == "||" or bool(step.input) or not _DOUBTS.isdisjoint(step.words)
 
 
 def _is_preamble(word: str) -> bool:

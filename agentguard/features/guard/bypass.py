@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from agentguard.parse.invocations import Invocation, invocations
 from agentguard.parse.options import Option, Syntax, anywhere, leading
@@ -34,7 +34,8 @@ def bypass(source: str) -> str:
         for way in _ways(call):
             return way
         # An export that nothing follows is meant for a later command.
-        left_exported = next(_in_environment(call), "") if call.program == "export" else ""
+        if call.program and not call.is_shell:
+            left_exported = next(_in_environment(call), "") if call.program == "export" else ""
     return left_exported
 
 
@@ -48,7 +49,7 @@ def _ways(call: Invocation) -> Iterator[str]:
         yield f"`{call.program}` would disable the commit hook's file"
 
 
-def _disabled_files(call: Invocation) -> list[str]:
+def _disabled_files(call: Invocation) -> Sequence[str]:
     if call.program in ("rm", "unlink", "truncate"):
         return call.arguments
     if call.program == "mv":
@@ -60,7 +61,7 @@ def _disabled_files(call: Invocation) -> list[str]:
 
 
 def _git(call: Invocation) -> Iterator[str]:
-    words = deque(call.arguments)
+    words = deque[str](call.arguments)
     overrides = [option.value for option in leading(words, _GIT) if option.name in ("-c", "--config-env")]
     settings = {name.lower(): value for name, _, value in (override.partition("=") for override in overrides)}
     action = words.popleft() if words else ""
