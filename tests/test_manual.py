@@ -54,7 +54,7 @@ def test_the_pre_commit_snippet_is_valid(folder):
 
 def test_the_config_example_loads():
     (example,) = blocks(PROJECT / "docs/configuration.md", "toml")
-    assert "tests/fixtures/a.py" in config.parse(example.encode()).exclude
+    assert "tests/fixtures/" in config.parse(example.encode()).exclude
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

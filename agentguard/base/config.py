@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from agentguard.base.errors import UsageError
-from agentguard.base.model import Severity
+from agentguard.base.model import Rule, Severity, names_code
 from agentguard.base.wording import listed, suggestion
-from agentguard.git.ignore import PathSet
 
 CONFIG_FILE = ".agentguard.toml"
 BASELINE_FILE = ".agentguard-baseline.json"
@@ -24,7 +23,7 @@ class Config(NamedTuple):
     """A key in a table is the field `table_key`."""
 
     profile: str = "auto"
-    exclude: PathSet = PathSet()
+    exclude: tuple[str, ...] = ()  # lines in .gitignore syntax
     severity: Mapping[str, Severity | None] = {}  # None switches a rule off
     secrets_patterns: tuple[SecretPattern, ...] = ()
     state_path: str = ""
@@ -33,6 +32,11 @@ class Config(NamedTuple):
     contracts_require_spec: bool = False
     deep_token_budget: int = 1_000_000
     artifacts_folder: str = "tests/artifacts/doctor"
+
+    def severity_of(self, rule: Rule) -> Severity | None:
+        """The severity in force, or None for a rule that is switched off. The longest name wins."""
+        covering = [name for name in self.severity if names_code(name, rule.code)]
+        return self.severity[max(covering, key=len)] if covering else rule.severity
 
 
 def parse(content: bytes | None) -> Config:
@@ -127,7 +131,7 @@ def _switch(value: object) -> bool:
 
 _KEYS: Mapping[str, Callable[[object], Any]] = {
     "profile": _profile,
-    "exclude": lambda value: PathSet(_strings(value)),
+    "exclude": _strings,
     "severity": _severities,
     "secrets.patterns": _secret_patterns,
     "state.path": _inner_path,

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 NO_FACTS: Mapping[str, object] = MappingProxyType({})
+GENERIC = "generic"  # the profile of a folder that is no agent
 
 
 class Severity(IntEnum):
@@ -112,6 +113,11 @@ class Rule(NamedTuple):
         return self.id.partition(".")[0]
 
 
+def names_code(name: str, code: str) -> bool:
+    """Whether a code or prefix covers a rule. `S` is the S family, not SEC or ST; `S-00` covers S-001 to S-009."""
+    return code.startswith(name if "-" in name else f"{name}-")
+
+
 class Result(NamedTuple):
     """One rule's outcome for one agent. `rule.severity` is the one in force after config."""
 
@@ -146,7 +152,7 @@ class Excused(NamedTuple):
 
 class Report(NamedTuple):
     target: str
-    profiles: Mapping[str, str]  # root to "trinity" or "generic"
+    profiles: Mapping[str, str]  # from each root to the name of its profile
     results: tuple[Result, ...]
     notes: tuple[str, ...] = ()
     strict: bool = False

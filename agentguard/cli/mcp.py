@@ -17,7 +17,7 @@ from agentguard.engine import runner, selection, targets
 from agentguard.engine.project import Project
 from agentguard.features.mcp.analyser import discovery
 from agentguard.features.mcp.analyser.survey import from_source, inquiry
-from agentguard.features.mcp.views.scorecards import SCORECARD_CODE
+from agentguard.features.mcp.section import SCORECARD_CODE
 from agentguard.git.folder import FolderSnapshot
 from agentguard.git.snapshot import REGULAR
 

@@ -68,8 +68,8 @@ def settings_in_force(project: Project) -> tuple[str, ...]:
 
 def _config_additions(content: bytes | None, earlier: Iterable[bytes | None]) -> Iterator[str]:
     now, before = config.parse(content), [config.parse(old) for old in earlier]
-    old_lines = {line for old in before for line in old.exclude.lines}
-    if lines := [line for line in now.exclude.lines if line not in old_lines and not line.startswith("!")]:
+    old_lines = {line for old in before for line in old.exclude}
+    if lines := [line for line in now.exclude if line not in old_lines and not line.startswith("!")]:
         yield f"excludes {listed(f'`{line}`' for line in lines)}"
     old_levels = {entry for old in before for entry in old.severity.items()}
     if levels := [entry for entry in now.severity.items() if entry not in old_levels]:

@@ -7,14 +7,10 @@ looks up comes, goes or changes its mode. A few changes alter how every file is 
 from typing import NamedTuple
 
 from agentguard.base import paths
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Project
 from agentguard.git import ignore
 from agentguard.git.change import Change
 from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
-
-# The manifest picks the profile and the runtime, and any rule may ask whether a path is ignored.
-_GOVERNING_FILES = (MANIFEST, ignore.FILE_NAME)
 
 
 class Reads(NamedTuple):
@@ -49,7 +45,8 @@ def footprint(project: Project) -> Footprint | None:
     if not change or not change.aliases.complete:
         return None
     names = change.paths | change.aliases.names
-    if any(paths.name_of(name) in _GOVERNING_FILES for name in names):
+    # The manifest picks the profile and the runtime, and any rule may ask whether a path is ignored.
+    if any(paths.name_of(name) in (project.profile.manifest, ignore.FILE_NAME) for name in names):
         return None
     modes = {path: _modes(change, path) for path in change.paths}
     reshaped = frozenset(path for path in change.paths if len(modes[path]) > 1)

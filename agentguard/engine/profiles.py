@@ -1,58 +1,29 @@
-"""Tell Trinity agents from other users of the name template.yaml, without the cost of a YAML parser."""
+"""What the engine needs to know of an agent platform in order to divide a repository among its agents."""
 
-import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
-from agentguard.base import limits, paths
-from agentguard.base.errors import UnreadableError
+from agentguard.engine.extensions import feature_modules
 from agentguard.git.snapshot import Snapshot
 
-MANIFEST = "template.yaml"
-INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md")
-_OTHER_AGENT_FILES = (".mcp.json.template", ".trinity/setup.sh", ".trinity/pre-check")
+if TYPE_CHECKING:
+    from agentguard.engine.project import Scope
 
-# CloudFormation and SAM, Backstage and Kubernetes, Heat, Zabbix, and Trinity's own process templates.
-_FOREIGN_KEYS = frozenset(
-    {"AWSTemplateFormatVersion", "Transform", "Resources", "apiVersion", "heat_template_version", "zabbix_export"}
-    | {"step_types_used", "steps"}
-)
-_AGENT_KEYS = frozenset(
-    {"mcp_servers", "sub_agents", "slash_commands", "shared_folders", "avatar_prompt", "credential_setup"}
-    | {"persistent_state"}
-)
-_COMMON_KEYS = frozenset(
-    {"name", "display_name", "description", "resources", "credentials", "schedules", "skills", "runtime"}
-    | {"capabilities", "use_cases", "data_paths"}
-)
-_TOP_LEVEL_KEY = re.compile(r"""^["']?([A-Za-z_][\w-]{0,80})["']?[ \t]*:""", re.MULTILINE)
+DEFAULT_RUNTIME = "claude"
 
 
-def is_agent(files: Snapshot, root: str) -> bool:
-    try:
-        content = files.read(paths.join(root, MANIFEST), limits.TEXT_BYTES)
-    except UnreadableError:
-        content = b""
-    if content is None:
-        return False
-    codec = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-    text = content.decode(codec, "replace").removeprefix("\ufeff")
-    keys = set(_TOP_LEVEL_KEY.findall(text))
-    if keys & _AGENT_KEYS:
-        return True
-    if keys & _FOREIGN_KEYS:
-        return False
-    if len(keys) > 1 and not keys & _COMMON_KEYS:  # an unknown format, or a wrecked manifest
-        ignored = (pattern.text for pattern in files.ignores.patterns_in(root))
-        return has_agent_files(files, root) and any(b".trinity" in line for line in ignored)
-    return has_agent_files(files, root) or _has_agent_shape(keys, text)
+class Profile(NamedTuple):
+    """A feature declares this as PROFILE in its module `profile`."""
+
+    name: str  # as in --profile and in reports
+    manifest: str  # the name of the file at an agent's root
+    instructions: str  # the name of an agent's usual instruction file
+    is_agent: Callable[[Snapshot, str], bool]  # whether a folder holds an agent's manifest
+    has_agent_files: Callable[[Snapshot, str], bool]  # whether a folder holds any other part of an agent
+    runtime: Callable[["Scope"], str]  # the coding agent that runs an agent
 
 
-def has_agent_files(files: Snapshot, root: str) -> bool:
-    return any(files.mode(paths.join(root, name)) for name in INSTRUCTIONS + _OTHER_AGENT_FILES)
-
-
-def _has_agent_shape(keys: set[str], text: str) -> bool:
-    """Keys that other formats have too, but not together."""
-    sized = re.search(r"^resources:[^\n]*(?:\n[ \t#][^\n]*){0,4}?\b(?:cpu|memory)\b", text, re.MULTILINE)
-    if sized and not re.search(r"^\s+(?:limits|requests):", text[sized.start() : sized.end()], re.MULTILINE):
-        return "name" in keys and not keys & {"image", "images", "containers"}
-    return "name" in keys and len(keys & {"credentials", "schedules", "skills", "capabilities", "data_paths"}) > 1
+def agent_profile() -> Profile:
+    (module,) = feature_modules("profile")
+    profile: Profile = module.PROFILE
+    return profile

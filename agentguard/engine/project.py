@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from agentguard.base import config, limits, paths
 from agentguard.base.errors import Skip, UnreadableError, UsageError
-from agentguard.base.model import Location
-from agentguard.engine import baseline, profiles
+from agentguard.base.model import GENERIC, Location
+from agentguard.engine import baseline
+from agentguard.engine.inputs import Input
+from agentguard.engine.profiles import DEFAULT_RUNTIME, agent_profile
 from agentguard.git.change import Change
+from agentguard.git.ignore import PathSet
 from agentguard.git.snapshot import Snapshot
 from agentguard.git.stored import Entry, StoredSnapshot
 
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class _Remembers(Protocol):
-    memo: dict[object, Any]
+    memo: dict[object, Any]  # for `once` alone
 
 
 Owner = TypeVar("Owner", bound=_Remembers)
@@ -61,13 +64,29 @@ class Project:
         self.change = change
         self.focus = focus
         self.memo: dict[object, Any] = {}
+        self.profile = agent_profile()
         self._forced_profile = profile
+        self._inputs: dict[Input[Any], object] = {}
         self._is_agent: dict[str, bool] = {}
         self._scopes: dict[str, Scope] = {}
+
+    def provide(self, key: Input[Value], value: Value) -> None:
+        """Give the rules an input. Readers remember their results, so it cannot change once it is set or read."""
+        if key in self._inputs:
+            raise RuntimeError("an input was provided twice, or after a rule had read it")
+        self._inputs[key] = value
+
+    def given(self, key: Input[Value]) -> Value:
+        return cast(Value, self._inputs.setdefault(key, key.default))
 
     @cached_property
     def config(self) -> config.Config:
         return config.parse(self._setting_file(config.CONFIG_FILE))
+
+    @cached_property
+    def exclude(self) -> PathSet:
+        """The paths that the config leaves out."""
+        return PathSet(self.config.exclude)
 
     @cached_property
     def accepted(self) -> frozenset[str]:
@@ -96,7 +115,7 @@ class Project:
     @property
     def excluded(self) -> list[str]:
         """The files that would be checked but for `exclude`."""
-        if not self.config.exclude:
+        if not self.exclude:
             return []
         judged = set(self.judged)
         return [path for path in self._in_focus if path not in judged and self.files.mode(path)]
@@ -110,8 +129,8 @@ class Project:
 
     @cached_property
     def scopes(self) -> list["Scope"]:
-        """The folder in focus, or the agent around it, and each agent that has a path under judgement."""
-        roots = {self.root_of(paths.join(self.focus, profiles.MANIFEST)), *self.judged_by_root}
+        """The folder in focus, or the agent around it, and each agent that has a path to check."""
+        roots = {self.root_of(paths.join(self.focus, self.profile.manifest)), *self.judged_by_root}
         return [self.scope(root) for root in sorted(roots)]
 
     @cached_property
@@ -135,7 +154,7 @@ class Project:
 
     def _alike(self, files: Snapshot, change: Change | None) -> "Project":
         other = Project(files, change, self.focus, self._forced_profile, self.honours_excuses)
-        other.config, other.accepted = self.config, self.accepted
+        other.config, other.exclude, other.accepted = self.config, self.exclude, self.accepted
         other.renames = self.renames
         return other
 
@@ -146,7 +165,7 @@ class Project:
             raise UsageError(f"cannot read {path}: {error.cause}") from None
 
     def included(self, candidates: Iterable[str]) -> list[str]:
-        exclude = self.config.exclude
+        exclude = self.exclude
         return [path for path in candidates if path not in exclude] if exclude else list(candidates)
 
     def scope(self, root: str) -> "Scope":
@@ -164,26 +183,27 @@ class Project:
         return self._is_agent[root]
 
     def _decide_agent(self, root: str) -> bool:
-        profile, manifest = self._forced_profile or self.config.profile, paths.join(root, profiles.MANIFEST)
-        if profile == "generic" or manifest in self.config.exclude:
+        chosen, manifest = self._forced_profile or self.config.profile, paths.join(root, self.profile.manifest)
+        if chosen == GENERIC or manifest in self.exclude:
             return False
-        if profile == "trinity":
+        if chosen == self.profile.name:
             forced_root = self.focus if self._forced_profile and not self.files.mode(self.focus) else ""
-            if self.files.mode(manifest) or (root == forced_root and not self._has_manifest_below(root)):
+            if self.files.mode(manifest) or (root == forced_root and not self._only_holds_agents(root)):
                 return True
-        if profiles.is_agent(self.files, root):
+        if self.profile.is_agent(self.files, root):
             return True
         # A commit that deletes or wrecks the manifest breaks the agent, unless the rest of it goes too.
         return bool(
             self.change
             and manifest in self.change.paths
-            and (self.files.mode(manifest) or profiles.has_agent_files(self.files, root))
-            and any(profiles.is_agent(parent, root) for parent in self.change.parents)
+            and (self.files.mode(manifest) or self.profile.has_agent_files(self.files, root))
+            and any(self.profile.is_agent(parent, root) for parent in self.change.parents)
         )
 
-    def _has_manifest_below(self, root: str) -> bool:
-        nested = any(paths.within(path, root) for path in self.included(self.files.named(profiles.MANIFEST)))
-        return nested and not any(self.files.mode(paths.join(root, name)) for name in profiles.INSTRUCTIONS[:1])
+    def _only_holds_agents(self, root: str) -> bool:
+        """Whether a folder has manifests below it, and no instructions of its own."""
+        nested = any(paths.within(path, root) for path in self.included(self.files.named(self.profile.manifest)))
+        return nested and not self.files.mode(paths.join(root, self.profile.instructions))
 
 
 class Scope:
@@ -195,6 +215,20 @@ class Scope:
         self.root = root
         self.is_agent = project.is_agent(root)
         self.memo: dict[object, Any] = {}
+
+    @property
+    def profile_name(self) -> str:
+        return self.project.profile.name if self.is_agent else GENERIC
+
+    @property
+    def manifest(self) -> str:
+        """The path of the agent's manifest, whether or not the file is there."""
+        return self.path(self.project.profile.manifest)
+
+    @property
+    def runtime(self) -> str:
+        """The coding agent that runs this agent."""
+        return self.project.profile.runtime(self) if self.is_agent else DEFAULT_RUNTIME
 
     def path(self, name: str) -> str:
         return paths.join(self.root, name)
@@ -210,7 +244,7 @@ class Scope:
 
     @cached_property
     def judged(self) -> list[str]:
-        """This scope's files under judgement. A rule about single files reads no others."""
+        """This scope's files to check. A rule about single files reads no others."""
         judged = self.project.judged_by_root.get(self.root, [])
         return [path for path in judged if self.files.mode(path)] if self.project.change else judged
 
@@ -218,13 +252,13 @@ class Scope:
     def origins(self) -> list["Scope"]:
         """This agent as it was before the commit, if the commit moves its folder."""
         change = self.project.change
-        if not change or not self.is_agent or not change.adds(self.path(profiles.MANIFEST)):
+        if not change or not self.is_agent or not change.adds(self.manifest):
             return []
         gone = (
             parent.scope(paths.folder_of(path))
             for parent, files in zip(self.project.parents, change.parents, strict=True)
             for path in files.patched
-            if paths.name_of(path) == profiles.MANIFEST and not self.files.mode(path)
+            if paths.name_of(path) == self.project.profile.manifest and not self.files.mode(path)
         )
         return [old for old in gone if old.is_agent and any(self.is_as_in(old, path) for path in self.judged)]
 

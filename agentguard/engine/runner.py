@@ -1,7 +1,7 @@
 """Run rules, and decide each result's status. No other module does."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -24,9 +24,9 @@ from agentguard.base.wording import counted
 from agentguard.engine import excuses
 from agentguard.engine.declare import DECLARED, Check
 from agentguard.engine.fingerprints import fingerprint, fingerprinted, is_accepted
-from agentguard.engine.project import Project, Scope
+from agentguard.engine.profiles import DEFAULT_RUNTIME
+from agentguard.engine.project import Project, Scope, once
 from agentguard.engine.suppression import Suppressions
-from agentguard.features.trinity.manifest import runtime
 from agentguard.git.blobs import NOT_FETCHED
 from agentguard.secrets.redaction import redact, redacted
 
@@ -49,7 +49,7 @@ class _Ledger:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._suppressions = Suppressions(project)
+        self._suppressions = _suppressions(project)
         self.excused: list[Excused] = []
         self.newly_marked: list[Excused] = []
 
@@ -75,7 +75,7 @@ def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: 
     results = [
         result for scope in project.scopes for check in checks for result in _results(check, scope, ledger, strict)
     ]
-    profiles = {_root(scope): "trinity" if scope.is_agent else "generic" for scope in project.scopes}
+    profiles = {_root(scope): scope.profile_name for scope in project.scopes}
     notes = excuses.setting_notes(project.change) if project.change else []
     notes += excuses.marker_notes(ledger.newly_marked)
     if not project.change and not project.judged:
@@ -90,6 +90,36 @@ def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: 
         () if project.change else excuses.settings_in_force(project),
     )
     return redacted(report, patterns)
+
+
+def judge_without_excuses(scope: Scope, checks: Sequence[Check], target: str = ".", strict: bool = False) -> Report:
+    """Report all that the checks say of one scope. No exclusion, marker or baseline entry hides any of it."""
+    results = []
+    for check in checks:
+        started = time.perf_counter()
+        for outcome in _outcomes(check, scope):
+            findings = [_labelled(check.rule, finding, scope.project) for finding in outcome.findings]
+            results.append(_result(check.rule, scope, outcome._replace(findings=findings), strict, started))
+            started = time.perf_counter()
+    report = Report(target, {_root(scope): scope.profile_name}, tuple(results), strict=strict)
+    return redacted(report, scope.project.config.secrets_patterns)
+
+
+def unexcused(project: Project, rule: Rule, findings: Iterable[Finding]) -> list[Finding]:
+    """Those of a rule's findings that a report would keep, with their severity in force, remedy and fingerprint.
+
+    This is for a rule that sums up others, as a score does.
+    """
+    if (severity := project.config.severity_of(rule)) is None:
+        return []
+    in_force = rule._replace(severity=severity)
+    labelled = (_labelled(in_force, finding, project) for finding in findings if finding.at.path not in project.exclude)
+    return [finding for finding in labelled if not _suppressions(project).excuses(finding)]
+
+
+@once
+def _suppressions(project: Project) -> Suppressions:
+    return Suppressions(project)
 
 
 def combined(reports: Sequence[Report]) -> Report:
@@ -136,17 +166,22 @@ def _results(check: Check, scope: Scope, ledger: _Ledger, strict: bool) -> Itera
         for finding in kept:
             if finding.fingerprint in lowered:
                 ledger.record(Excuse.SEVERITY, check.rule, finding)
-        status, message = _verdict(check.rule, outcome, kept, strict)
-        facts = {**outcome.evidence.facts, **({"allowed": allowed} if allowed else {})}
-        shown = sorted((_from_target(finding, scope.project) for finding in kept), key=lambda finding: finding.at)
-        duration, started = round((time.perf_counter() - started) * 1000), time.perf_counter()
-        yield Result(check.rule, _root(scope), status, message, tuple(shown), facts, duration)
+        result = _result(check.rule, scope, outcome._replace(findings=kept), strict, started)
+        yield result._replace(facts={**result.facts, "allowed": allowed}) if allowed else result
+        started = time.perf_counter()
+
+
+def _result(rule: Rule, scope: Scope, outcome: Outcome, strict: bool, started: float) -> Result:
+    status, message = _verdict(rule, outcome, outcome.findings, strict)
+    shown = sorted((_from_target(finding, scope.project) for finding in outcome.findings), key=lambda found: found.at)
+    duration_ms = round((time.perf_counter() - started) * 1000)
+    return Result(rule, _root(scope), status, message, tuple(shown), dict(outcome.evidence.facts), duration_ms)
 
 
 def _outcomes(check: Check, scope: Scope) -> list[Outcome]:
     try:
-        if check.claude_only and (name := runtime(scope)) != "claude":
-            raise Skip(f"the agent's runtime is {name}, not Claude Code")
+        if check.claude_only and scope.runtime != DEFAULT_RUNTIME:
+            raise Skip(f"the agent's runtime is {scope.runtime}, not Claude Code")
         subjects = list(check.each(scope))
         if not subjects:
             raise Skip("no " + check.each.__name__.strip("_").replace("_", " "))
@@ -222,8 +257,7 @@ def _in_focus(scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
     return [
         finding
         for finding in findings
-        if finding.at.path not in project.config.exclude
-        and (whole_scope or paths.within(finding.at.path, project.focus))
+        if finding.at.path not in project.exclude and (whole_scope or paths.within(finding.at.path, project.focus))
     ]
 
 

@@ -1,10 +1,10 @@
-"""The doctor.v1 envelope: one check for each rule and agent. `readers.saved_report` reads it back."""
+"""The doctor.v1 envelope: one check for each rule and agent. `saved_report` reads it back."""
 
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from agentguard.base.model import Finding, Report, Result, Status
+from agentguard.base.model import GENERIC, Finding, Report, Result, Status
 from agentguard.report import excuses
 from agentguard.report.saved_report import SEVERITY_NAMES
 
@@ -48,7 +48,7 @@ def _check(result: Result, report: Report, first: bool) -> dict[str, object]:
             **facts,
             "code": rule.code,
             "root": result.root,
-            "profile": report.profiles.get(result.root, "generic"),
+            "profile": report.profiles.get(result.root, GENERIC),
             "rule": {"title": rule.title, **help_texts},
             "findings": [_finding(finding, result) for finding in result.findings],
             # The envelope allows no field for what concerns the whole run.

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from agentguard.base.model import HARD, SOFT, Report, Rule
-from agentguard.features.mcp.views.scorecards import figure, scorecards
-from agentguard.report import excuses, overview
+from agentguard.report import excuses, overview, sections
 from agentguard.report.faults import Fault, by_remedy, faults, unexplained
 from agentguard.report.lines import shows_fingerprint
 from agentguard.report.markdown_text import code, prose
@@ -52,7 +51,7 @@ def _blocks(report: Report) -> Iterator[str]:
         )
     for severity, group in groupby(found, key=lambda fault: fault.severity):
         yield from _section(HEADINGS[severity], list(group), blocks=severity >= (SOFT if report.strict else HARD))
-    yield from _scorecards(report)
+    yield from _feature_sections(report)
     if 0 < len(quiet := overview.quiet_results(report)) <= _MOST_QUIET_CHECKS and len(rows) == 1:
         yield "### Other checks"
         yield _table(["Check", "Status", "Detail"], ([code(it.rule.id), it.status, prose(it.message)] for it in quiet))
@@ -87,11 +86,16 @@ def _item(fault: Fault) -> str:
     return f"- {place}{prose(fault.message)}{handle}"
 
 
-def _scorecards(report: Report) -> Iterator[str]:
-    if cards := scorecards(report):
-        yield "### MCP servers"
-        cells = ([code(it.name), code(it.path), prose(it.decision), figure(it.tools), figure(it.score)] for it in cards)
-        yield _table(["Server", "Path", "Decision", "Tools", "Score"], cells, numbers_from=3)
+def _feature_sections(report: Report) -> Iterator[str]:
+    for section, cards in sections.filled(report):
+        yield f"### {section.title}"
+        headings = [section.subject, "Path", "Decision", f"{section.unit.capitalize()}s", "Score"]
+        yield _table(headings, map(_card_row, cards), numbers_from=3)
+
+
+def _card_row(card: sections.Card) -> list[str]:
+    figures = map(sections.figure, (card.size, card.score))
+    return [code(card.name), code(card.path), prose(card.verdict), *figures]
 
 
 def _table(headings: Sequence[str], body: Iterable[Sequence[str]], numbers_from: int | None = None) -> str:

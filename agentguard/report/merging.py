@@ -3,7 +3,8 @@
 import posixpath
 from collections.abc import Sequence
 
-from agentguard.base.model import Location, Report, Result
+from agentguard.base.model import GENERIC, Location, Report, Result
+from agentguard.report import sections
 
 
 def merged(reports: Sequence[Report]) -> Report:
@@ -12,7 +13,7 @@ def merged(reports: Sequence[Report]) -> Report:
         reports = [moved(report, report.target) for report in reports]
     profiles: dict[str, str] = {}
     for report in reports:
-        profiles |= {root: profile for root, profile in report.profiles.items() if profiles.get(root) != "trinity"}
+        profiles |= {root: name for root, name in report.profiles.items() if profiles.get(root, GENERIC) == GENERIC}
     return Report(
         reports[0].target,
         profiles,
@@ -42,9 +43,11 @@ def _moved_place(at: Location, prefix: str) -> Location:
 
 def _moved_result(result: Result, prefix: str) -> Result:
     findings = (found._replace(at=_moved_place(found.at, prefix)) for found in result.findings)
-    facts = result.facts
-    if result.rule.code.startswith("MCP-") and isinstance(server := facts.get("path"), str):
-        facts = {**facts, "path": _under(prefix, server)}
+    facts = dict(result.facts)
+    for section in sections.declared():
+        for key in section.path_facts if section.code == result.rule.code else ():
+            if isinstance(path := facts.get(key), str):
+                facts[key] = _under(prefix, path)
     return result._replace(root=_under(prefix, result.root), findings=tuple(findings), facts=facts)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.base.model import HARD, INFO, SOFT, Report, Result, Rule, Severity, Status
+from agentguard.base.model import GENERIC, HARD, INFO, SOFT, Report, Result, Rule, Severity, Status
 from agentguard.base.wording import counted
 from agentguard.report.faults import Fault, unexplained
 
@@ -35,8 +35,8 @@ def tally(found: Iterable[Fault], errors: int = 0) -> str:
 
 
 def profile(report: Report) -> str:
-    agents = sum(name == "trinity" for name in report.profiles.values())
-    return f"profile trinity, {counted(agents, 'agent')}" if agents else "profile generic"
+    agents = [name for name in report.profiles.values() if name != GENERIC]
+    return f"profile {agents[0]}, {counted(len(agents), 'agent')}" if agents else f"profile {GENERIC}"
 
 
 def coverage(report: Report) -> str:

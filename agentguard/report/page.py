@@ -8,15 +8,12 @@ from importlib.resources import files
 
 from agentguard import __version__
 from agentguard.base.model import Report, Result, Status
-from agentguard.base.wording import counted
-from agentguard.features.mcp.views.scorecards import Category, Scorecard, figure, scorecards
-from agentguard.report import excuses, overview, page_findings, page_grid
+from agentguard.report import excuses, overview, page_cards, page_findings, page_grid, sections
 from agentguard.report.faults import Fault, faults, unexplained
-from agentguard.report.markup import Content, Markup, prose, tag
+from agentguard.report.markup import Markup, prose, tag
 from agentguard.report.overview import HEADINGS
 
 _MOST_UNFOLDED = 30
-_DECISIONS = {"COMPLIANT": "pass", "CONDITIONAL": "soft", "NON_COMPLIANT": "hard"}
 
 
 def render(report: Report) -> str:
@@ -32,14 +29,14 @@ def render(report: Report) -> str:
         tag("title", f"agentguard: {overview.verdict(report, found).lower()}{subject}"),
         tag("style", style),
     )
-    sections = {
+    parts = {
         "Could not run": [_error(result) for result in unexplained(report)],
         "By category": page_grid.grid(report, found),
-        "MCP servers": _scorecards(report),
+        **{section.title: page_cards.cards(section, cards) for section, cards in sections.filled(report)},
         "Findings": page_findings.findings(found),
         "Passed and skipped": list(_quiet_checks(report)),
     }
-    main = tag("main", (tag("section", tag("h2", title), content) for title, content in sections.items() if content))
+    main = tag("main", (tag("section", tag("h2", title), content) for title, content in parts.items() if content))
     body = tag("body", _header(report, found), main, tag("footer", f"agentguard {__version__}"), tag("script", script))
     page = f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
     return page.encode("ascii", "xmlcharrefreplace").decode()
@@ -84,43 +81,6 @@ def _lead(report: Report, found: Sequence[Fault]) -> str:
 def _error(result: Result) -> Markup:
     return tag(
         "p", tag("b", result.rule.code), " in ", tag("code", result.root), ": ", result.message, class_="error hard"
-    )
-
-
-def _scorecards(report: Report) -> Content:
-    cards = scorecards(report)
-    return tag("div", map(_scorecard, cards), class_="cards") if cards else ""
-
-
-def _scorecard(card: Scorecard) -> Markup:
-    tools = "" if card.tools is None else f", {counted(int(card.tools), 'tool')}"
-    score = tag("p", figure(card.score), tag("small", "/100"), class_="score") if card.score is not None else ""
-    unknown = tag(
-        "details", tag("summary", f"{len(card.unknown)} not known"), tag("ul", (tag("li", it) for it in card.unknown))
-    )
-    return tag(
-        "article",
-        tag("div", tag("div", tag("h3", card.name), tag("p", tag("code", card.path), tools, class_="dim")), score),
-        tag("p", card.decision, class_=f"decision badge {_DECISIONS.get(card.decision.upper(), 'skip')}")
-        if card.decision
-        else "",
-        map(_category, card.categories),
-        unknown if card.unknown else "",
-        class_="card",
-    )
-
-
-def _category(category: Category) -> Markup:
-    if category.points is None or not category.possible:
-        return tag("div", tag("span", category.name), tag("span", "not scored", class_="dim"), class_="category")
-    share = category.points / category.possible
-    tone = "pass" if share >= 0.8 else "soft" if share >= 0.5 else "hard"
-    return tag(
-        "div",
-        tag("span", category.name),
-        tag("span", f"{figure(category.points)}/{figure(category.possible)}", class_="dim"),
-        tag("progress", value=category.points, max=category.possible, aria_label=category.name, class_=tone),
-        class_="category",
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import (
+    GENERIC,
     HARD,
     INFO,
     SOFT,
@@ -19,6 +20,7 @@ from agentguard.base.model import (
     Severity,
     Status,
 )
+from agentguard.engine.profiles import agent_profile
 
 SEVERITY_NAMES = {HARD: "required", SOFT: "recommended", INFO: "informational"}
 _SEVERITIES = {name: severity for severity, name in SEVERITY_NAMES.items()}
@@ -37,8 +39,9 @@ def parse(path: str, content: bytes) -> Report:
     own = [check["evidence"] for check in document["checks"] if _is_own(check["evidence"])]
     run = next((_table(evidence, "run") for evidence in own if "run" in evidence), {})
     results = tuple(map(_result, document["checks"]))
-    profiles = {result.root: "generic" for result in results}
-    profiles |= {evidence["root"]: "trinity" for evidence in own if evidence.get("profile") == "trinity"}
+    profiles = {result.root: GENERIC for result in results}
+    agent = agent_profile().name
+    profiles |= {evidence["root"]: agent for evidence in own if evidence.get("profile") == agent}
     report = Report(
         _text(run, "target") or ".",
         profiles,

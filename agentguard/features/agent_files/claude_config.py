@@ -5,11 +5,9 @@ from functools import cached_property
 
 from agentguard.base import paths
 from agentguard.base.errors import Skip, UnreadableError
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import layout
 from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, SETTINGS
-from agentguard.features.trinity.manifest import runtime
 from agentguard.parse.json_file import read_json_object
 from agentguard.parse.nodes import Node
 from agentguard.parse.text import Text, read_text
@@ -53,7 +51,7 @@ class ConfigFile:
 def config_files(scope: Scope) -> list[ConfigFile]:
     """Those under judgement. A changed manifest brings in the agent's own, since it decides how they are read."""
     candidates = [path for path in scope.judged if path.endswith(_KINDS)]
-    if scope.is_agent and scope.path(MANIFEST) in scope.judged:
+    if scope.is_agent and scope.manifest in scope.judged:
         candidates += scope.project.included(map(scope.path, (MCP_TEMPLATE, SETTINGS)))
     return list(_recognised(scope, list(dict.fromkeys(candidates))))
 
@@ -74,5 +72,5 @@ def _recognised(scope: Scope, candidates: list[str]) -> Iterator[ConfigFile]:
         if kind == PLUGIN_HOOKS and not layout.is_plugin(scope.files, paths.folder_of(paths.folder_of(path))):
             continue
         file = ConfigFile(scope, path, kind)
-        if (kind in (MCP, MCP_TEMPLATE) or runtime(scope) == "claude") and not file.text.content.startswith(_FILTERED):
+        if (kind in (MCP, MCP_TEMPLATE) or scope.runtime == "claude") and not file.text.content.startswith(_FILTERED):
             yield file

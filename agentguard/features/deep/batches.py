@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
 from agentguard.features.deep import prompt
 from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Ask, Document
+from agentguard.features.trinity.profile import INSTRUCTIONS, MANIFEST
 
 _SHARED = (MANIFEST, *INSTRUCTIONS)  # in the order in which they open a request
 _BYTES_PER_TOKEN = 3.5

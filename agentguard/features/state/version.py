@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from agentguard.base.errors import UnreadableError
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Project
 from agentguard.features.state.metadata import scalar
+from agentguard.features.trinity.profile import MANIFEST
 from agentguard.parse.text import Text, read_text
 from agentguard.parse.yaml_file import read_yaml
 

@@ -3,8 +3,8 @@
 import re
 
 from agentguard.base.errors import Skip, UnreadableError
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Scope, once
+from agentguard.features.trinity.profile import MANIFEST
 from agentguard.parse.nodes import Node, shown
 from agentguard.parse.text import Text, read_text
 

@@ -7,7 +7,6 @@ from agentguard.base.errors import UnreadableError
 from agentguard.base.model import HARD, SOFT, Finding
 from agentguard.base.wording import counted, listed
 from agentguard.engine.declare import rule, scopes
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files import instructions, layout
 from agentguard.features.agent_files.hidden_text import hidden_characters
@@ -16,13 +15,13 @@ from agentguard.parse.conflicts import CONFLICT, conflict_lines, has_markers
 from agentguard.parse.text import Text, read_text
 
 _CONFIG = (layout.SETTINGS, layout.MCP, layout.MCP_TEMPLATE, layout.PLUGIN_MANIFEST)
-_TRINITY_FILES = (MANIFEST, layout.DASHBOARD, layout.ENV_EXAMPLE, ".trinity/setup.sh", ".trinity/pre-check")
+_TRINITY_FILES = (layout.DASHBOARD, layout.ENV_EXAMPLE, ".trinity/setup.sh", ".trinity/pre-check")
 _PASTED_SPACES = ("\u200b", "\u200b\u200b")  # pages copied from the web have them, and so few can hide nothing
 _DOCUMENT_ENDINGS = (".md", ".mdx", ".mdc", ".txt", ".rst", ".json", ".yaml", ".yml", ".toml")
 
 
 def agent_files(scope: Scope) -> list[tuple[Scope, str]]:
-    trinity = set(map(scope.path, _TRINITY_FILES)) if scope.is_agent else set()
+    trinity = {scope.manifest, *map(scope.path, _TRINITY_FILES)} if scope.is_agent else set()
     config = [
         path
         for path in scope.judged

@@ -49,7 +49,7 @@ def _known(_scope: Scope) -> dict[str, Document]:
 
 
 def _read(scope: Scope, name: str) -> Document:
-    path, exclude = scope.path(name), scope.project.config.exclude
+    path, exclude = scope.path(name), scope.project.exclude
     real = scope.files.resolve(path)
     if not real or not scope.files.is_file(real):
         raise Skip(f"no {name}")

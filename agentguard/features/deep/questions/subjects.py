@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from agentguard.base import paths
 from agentguard.base.errors import Skip
-from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import skills as skill_files
 from agentguard.features.agent_files.layout import ENV_EXAMPLE, MCP_TEMPLATE
@@ -15,6 +14,7 @@ from agentguard.features.agent_files.skills import SKILL, SUBAGENT, Skill
 from agentguard.features.deep.questions.documents import document, may_hold_credentials, optional, summary
 from agentguard.features.deep.questions.values import Document, Subject
 from agentguard.features.trinity.manifest import agents, manifest, runtime
+from agentguard.features.trinity.profile import INSTRUCTIONS, MANIFEST
 from agentguard.features.trinity.schedules import Schedule, schedules
 
 Subjects = Iterator[Subject | Skip]

@@ -89,7 +89,7 @@ class _Line:
             if not isinstance(remark, Finding):
                 return True
             is_excused = suppressions.excuses(fingerprinted(criterion.code, remark))
-            return self.severity is not None and not is_excused and remark.at.path not in project.config.exclude
+            return self.severity is not None and not is_excused and remark.at.path not in project.exclude
 
         self.by_item = [list(filter(counts, said)) for said in criterion.remarks(subject)]
         self.remarks = [remark for said in self.by_item for remark in said]

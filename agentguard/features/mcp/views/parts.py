@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agentguard.base.model import Report, Status
-from agentguard.features.mcp.views.scorecards import SCORECARD_CODE
+from agentguard.features.mcp.section import SCORECARD_CODE
 
 Facts = Mapping[str, Any]
 SEVERITIES = {"C": "critical", "H": "high", "M": "medium", "L": "low", "I": "info"}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from agentguard.base.model import HARD, Finding
 from agentguard.engine.declare import rule
-from agentguard.engine.profiles import MANIFEST
 from agentguard.engine.project import Scope
 from agentguard.features.trinity.manifest import agents
+from agentguard.features.trinity.profile import MANIFEST
 
 
 @rule("F-001", "structure.manifest.present", HARD, each=agents)

@@ -6,10 +6,10 @@ from agentguard.base import paths
 from agentguard.base.model import INFO, SOFT, Finding
 from agentguard.base.wording import listed
 from agentguard.engine.declare import rule, scopes
-from agentguard.engine.profiles import INSTRUCTIONS, MANIFEST
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files import layout, skills
 from agentguard.features.gitignore import entries as gitignore
+from agentguard.features.trinity.profile import INSTRUCTIONS, MANIFEST
 from agentguard.git.ignore import Pattern
 
 # In an agent G-002 covers the first two, and Trinity itself hides the third.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from agentguard.base.errors import Skip
 from agentguard.base.model import INFO, Finding, Location
 from agentguard.engine.declare import rule
-from agentguard.engine.profiles import INSTRUCTIONS
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files import skills
 from agentguard.features.trinity.manifest import agents, field
+from agentguard.features.trinity.profile import INSTRUCTIONS
 from agentguard.features.trinity.schedules import schedules
 from agentguard.git.snapshot import EXECUTABLE
 from agentguard.parse.text import read_text
