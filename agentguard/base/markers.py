@@ -38,7 +38,9 @@ def excusing(path: str, lines: Sequence[str], line: int, is_secret: bool) -> int
     own = re.search(_FOR_SECRETS if is_secret else MARKER, lines[line - 1])
     if own and (is_secret or not _breaks_file(path, lines, line)):
         return line
-    above = re.search(_FOR_NEXT_SECRET if is_secret else MARKER, lines[line - 2]) if line > 1 else None
+    if line == 1:
+        return 0
+    above = re.search(_FOR_NEXT_SECRET if is_secret else MARKER, lines[line - 2])
     stands_alone = above and re.fullmatch(_BARE_COMMENT, above.string[: above.start()])
     return line - 1 if stands_alone and (is_secret or not _breaks_file(path, lines, line - 1)) else 0
 

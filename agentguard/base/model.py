@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 NO_FACTS: Mapping[str, object] = MappingProxyType({})
+UNREADABLE = "unreadable"  # the `fault` of a finding about a file that a rule could not read
 GENERIC = "generic"  # the profile of a folder that is no agent
 
 

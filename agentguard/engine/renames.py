@@ -40,7 +40,7 @@ class Renames:
         others = self._by_code[code]
         found = {listed for listed, names in others.items() if path in names}
         if others and self._is_shallow:
-            # The rename may lie beyond the cut. A secret's value, or the file's own name, then has to vouch for it.
+            # The clone may lack the commit with the rename. The same secret, or the same file name, then counts.
             lost = (name for name in self._lost if not others.get(name, True))
             found.update(name for name in lost if is_secret or paths.name_of(name) == paths.name_of(path))
         return found - {path}

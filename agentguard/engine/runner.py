@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from agentguard.base import paths
-from agentguard.base.errors import GitError, NotRun, Skip, UnreadableError, UsageError
+from agentguard.base.errors import NotRun
 from agentguard.base.model import (
     HARD,
     INFO,
     SOFT,
-    Evidence,
+    UNREADABLE,
     Excuse,
     Excused,
     Finding,
@@ -24,24 +23,10 @@ from agentguard.base.wording import counted
 from agentguard.engine import excuses
 from agentguard.engine.declare import DECLARED, Check
 from agentguard.engine.fingerprints import fingerprint, fingerprinted, is_accepted
-from agentguard.engine.profiles import DEFAULT_RUNTIME
+from agentguard.engine.outcomes import Outcome, outcomes_of
 from agentguard.engine.project import Project, Scope, once
 from agentguard.engine.suppression import Suppressions
-from agentguard.git.blobs import NOT_FETCHED
 from agentguard.secrets.redaction import redact, redacted
-
-UNREADABLE = "unreadable"
-_MEND_IT = "Mend the file, or list it under `exclude` in .agentguard.toml."
-_FETCH_IT = "Add its folder with `git sparse-checkout add`, or get every file with `git fetch --refetch --no-filter`."
-
-
-class Outcome(NamedTuple):
-    """What a rule said, before the engine has judged it."""
-
-    findings: Sequence[Finding] = ()
-    evidence: Evidence = Evidence("")
-    skip: Skip | None = None
-    crash: str = ""
 
 
 class _Ledger:
@@ -97,7 +82,7 @@ def judge_without_excuses(scope: Scope, checks: Sequence[Check], target: str = "
     results = []
     for check in checks:
         started = time.perf_counter()
-        for outcome in _outcomes(check, scope):
+        for outcome in outcomes_of(check, scope):
             findings = [_labelled(check.rule, finding, scope.project) for finding in outcome.findings]
             results.append(_result(check.rule, scope, outcome._replace(findings=findings), strict, started))
             started = time.perf_counter()
@@ -156,7 +141,7 @@ def status_of(findings: Sequence[Finding], strict: bool = False) -> Status:
 
 def _results(check: Check, scope: Scope, ledger: _Ledger, strict: bool) -> Iterator[Result]:
     started = time.perf_counter()
-    for outcome in _outcomes(check, scope):
+    for outcome in outcomes_of(check, scope):
         said = _in_focus(scope, outcome.findings)
         labelled = [_labelled(check.rule, finding, scope.project) for finding in said]
         before = len(ledger.excused)
@@ -176,56 +161,6 @@ def _result(rule: Rule, scope: Scope, outcome: Outcome, strict: bool, started: f
     shown = sorted((_from_target(finding, scope.project) for finding in outcome.findings), key=lambda found: found.at)
     duration_ms = round((time.perf_counter() - started) * 1000)
     return Result(rule, _root(scope), status, message, tuple(shown), dict(outcome.evidence.facts), duration_ms)
-
-
-def _outcomes(check: Check, scope: Scope) -> list[Outcome]:
-    try:
-        if check.claude_only and scope.runtime != DEFAULT_RUNTIME:
-            raise Skip(f"the agent's runtime is {scope.runtime}, not Claude Code")
-        subjects = list(check.each(scope))
-        if not subjects:
-            raise Skip("no " + check.each.__name__.strip("_").replace("_", " "))
-    except Exception as error:
-        return [_stopped(check.rule, error)]
-    outcomes = [_outcome(check, subject) for subject in subjects]
-    return outcomes if check.apart else [_combined(outcomes)]
-
-
-def _outcome(check: Check, subject: object) -> Outcome:
-    said: list[Finding | Evidence] = []
-    ending = Outcome()
-    try:
-        said.extend(check.judge(subject))  # keeps what came before an exception
-    except Exception as error:
-        ending = _stopped(check.rule, error)
-    findings = [item for item in said if isinstance(item, Finding)]
-    evidence = next((item for item in said if isinstance(item, Evidence)), ending.evidence)
-    return ending._replace(findings=[*findings, *ending.findings], evidence=evidence)
-
-
-def _stopped(rule: Rule, error: Exception) -> Outcome:
-    if isinstance(error, UsageError):
-        raise error
-    if isinstance(error, Skip):
-        return Outcome(skip=error)
-    if isinstance(error, UnreadableError):
-        if rule.severity < HARD:
-            return Outcome(skip=NotRun(f"{error.at.path} cannot be read: {error.cause}"))
-        remedy = _FETCH_IT if error.cause == NOT_FETCHED else _MEND_IT
-        return Outcome([Finding(error.at, f"cannot be checked: {error.cause}", remedy, fault=UNREADABLE)])
-    # Only the type is named, since an exception's text may quote a secret.
-    return Outcome(crash=str(error) if isinstance(error, GitError) else f"the rule crashed with {type(error).__name__}")
-
-
-def _combined(outcomes: Sequence[Outcome]) -> Outcome:
-    skips = [outcome.skip for outcome in outcomes if outcome.skip]
-    not_run = next((skip for skip in skips if isinstance(skip, NotRun)), None)
-    return Outcome(
-        [finding for outcome in outcomes for finding in outcome.findings],
-        next((outcome.evidence for outcome in outcomes if outcome.evidence.message), Evidence("")),
-        not_run or (skips[0] if len(skips) == len(outcomes) else None),
-        next((outcome.crash for outcome in outcomes if outcome.crash), ""),
-    )
 
 
 def _labelled(rule: Rule, finding: Finding, project: Project) -> Finding:
@@ -282,7 +217,7 @@ def _moved_fingerprints(check: Check, scope: Scope, findings: Sequence[Finding])
     moved = set()
     for origin in scope.origins if blocking else ():
         unedited = {finding.fingerprint for finding in blocking if scope.is_as_in(origin, finding.at.path)}
-        for outcome in _outcomes(check, origin) if unedited else ():
+        for outcome in outcomes_of(check, origin) if unedited else ():
             for old in outcome.findings:
                 here = old._replace(at=scope.at(paths.below(old.at.path, origin.root)))
                 moved |= unedited & {fingerprint(check.rule.code, here)}
@@ -293,7 +228,7 @@ def _earlier_fingerprints(check: Check, scope: Scope) -> set[str]:
     return {
         fingerprint(check.rule.code, finding)
         for parent in scope.project.parents
-        for outcome in _outcomes(check, parent.scope(scope.root))
+        for outcome in outcomes_of(check, parent.scope(scope.root))
         for finding in outcome.findings
     }
 

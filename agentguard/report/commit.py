@@ -33,7 +33,7 @@ def render(report: Report, action: str = "commit", colour: bool = False, repair_
 def _blocking_lines(
     report: Report, found: Sequence[Fault], action: str, colour: bool, steps: Sequence[str]
 ) -> Iterator[str]:
-    repaired = [Fault(result, it._replace(remedy="")) for result, it in found if steps and it.fix]
+    repaired = [Fault(result, finding._replace(remedy="")) for result, finding in found if steps and finding.fix]
     manual = [fault for fault in found if not (steps and fault.finding.fix)]
     yield from _first(manual, _MOST_BLOCKING, action, colour)
     yield from _first(repaired, _MOST_BLOCKING, action, colour)

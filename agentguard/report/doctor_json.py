@@ -34,7 +34,9 @@ def _check(result: Result, report: Report, first: bool) -> dict[str, object]:
     """The facts `component` and `redactions` fill the check's fields of those names."""
     rule, facts = result.rule, dict(result.facts)
     component, listed = facts.pop("component", rule.component), facts.pop("redactions", ())
-    redactions = [*(listed if isinstance(listed, list | tuple) else ()), *(it.redaction for it in result.findings)]
+    redactions = [finding.redaction for finding in result.findings]
+    if isinstance(listed, list | tuple):
+        redactions += listed
     needs_help = result.status not in (Status.PASS, Status.SKIP)
     help_texts = {"explanation": rule.explanation, "remedy": rule.remedy} if needs_help else {}
     return {

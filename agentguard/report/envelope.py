@@ -18,7 +18,11 @@ from agentguard.parse.text import Text
 from agentguard.secrets.redaction import redact
 
 _TYPES = {"object": "an object", "array": "a list", "string": "a string", "integer": "a whole number"}
-_SECRET_KEY = r"(?i)(?:password|passwd|secret|token|credentials?|authorization|(?:api|access|private|secret).?key)$"
+_SECRET_KEY = r"""(?xi)
+    (?: password | passwd | secret | token | credentials? | authorization
+      | (?: api | access | private | secret ) .? key
+    ) $
+"""
 _PRESENCE = ("", "set", "unset", "not set", "present", "absent", "missing")
 _URL_PASSWORD = r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}@"
 

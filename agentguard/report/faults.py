@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.base.model import HARD, SOFT, Finding, Location, Report, Result, Severity, Status
+from agentguard.base.model import HARD, SOFT, UNREADABLE, Finding, Location, Report, Result, Severity, Status
 
 
 class Fault(NamedTuple):
@@ -24,12 +24,12 @@ class Fault(NamedTuple):
 def faults(report: Report) -> list[Fault]:
     """Worst first, then by rule. Where two rules report one fault, only the more severe is kept."""
     owners: dict[tuple[str, str], str] = {}
-    return [
-        fault
-        for fault in all_faults(report)
-        if not (name := fault.finding.fault)
-        or owners.setdefault((fault.finding.at.path, name), fault.result.rule.code) == fault.result.rule.code
-    ]
+    kept = []
+    for fault in all_faults(report):
+        name, code = fault.finding.fault, fault.result.rule.code
+        if not name or owners.setdefault((fault.finding.at.path, name), code) == code:
+            kept.append(fault)
+    return kept
 
 
 def all_faults(report: Report) -> list[Fault]:
@@ -39,7 +39,8 @@ def all_faults(report: Report) -> list[Fault]:
     everything = [Fault(result, finding) for result in report.results for finding in _findings(result, report.strict)]
     # Merged reports can hold one finding twice, since `check` and `doctor` share some rules.
     distinct = {
-        (it.result.rule.id, it.result.root, it.finding.at, it.message, it.finding.fingerprint): it for it in everything
+        (fault.result.rule.id, fault.result.root, fault.finding.at, fault.message, fault.finding.fingerprint): fault
+        for fault in everything
     }
     return sorted(
         distinct.values(), key=lambda fault: (-fault.severity, order[fault.result.rule.code], fault.finding.at)
@@ -62,7 +63,7 @@ def unexplained(report: Report) -> list[Result]:
     return [
         result
         for result in report.results
-        if result.status is Status.ERROR and not (result.findings and result.findings[0].fault == "unreadable")
+        if result.status is Status.ERROR and not (result.findings and result.findings[0].fault == UNREADABLE)
     ]
 
 

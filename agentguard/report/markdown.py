@@ -23,7 +23,7 @@ def render(report: Report) -> str:
     size = 0
     for block in _blocks(report):
         if (size := size + len(block.encode()) + 2) > _MOST_BYTES:
-            folded = sum(it.startswith("<details>") for it in kept) - kept.count(_UNFOLD)
+            folded = sum(earlier.startswith("<details>") for earlier in kept) - kept.count(_UNFOLD)
             kept += [*[_UNFOLD] * folded, "The rest does not fit in a step summary. The JSON report has it all."]
             break
         kept.append(block)
@@ -39,22 +39,23 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"`agentguard fix` repairs {fixable} of the findings."
     yield from (f"> Note: {prose(note)}" for note in excuses.notes(report))
     if len(rows := overview.standings(report, found)) > 1:
-        cells = (
-            [code(row.root), "**failed**" if row.failed else "passed", *(str(row.counts[it] or "") for it in HEADINGS)]
-            for row in rows
-        )
-        yield _table(["Folder", "Result", *HEADINGS.values()], cells, numbers_from=2)
+        yield _table(["Folder", "Result", *HEADINGS.values()], map(_standing_row, rows), numbers_from=2)
     if errors:
         yield "### Could not run"
-        yield _table(
-            ["Check", "Folder", "Cause"], ([code(it.rule.code), code(it.root), prose(it.message)] for it in errors)
-        )
+        cells = ([code(error.rule.code), code(error.root), prose(error.message)] for error in errors)
+        yield _table(["Check", "Folder", "Cause"], cells)
     for severity, group in groupby(found, key=lambda fault: fault.severity):
         yield from _section(HEADINGS[severity], list(group), blocks=severity >= (SOFT if report.strict else HARD))
     yield from _feature_sections(report)
     if 0 < len(quiet := overview.quiet_results(report)) <= _MOST_QUIET_CHECKS and len(rows) == 1:
         yield "### Other checks"
-        yield _table(["Check", "Status", "Detail"], ([code(it.rule.id), it.status, prose(it.message)] for it in quiet))
+        cells = ([code(result.rule.id), result.status, prose(result.message)] for result in quiet)
+        yield _table(["Check", "Status", "Detail"], cells)
+
+
+def _standing_row(row: overview.Standing) -> list[str]:
+    counts = (str(row.counts[severity] or "") for severity in HEADINGS)
+    return [code(row.root), "**failed**" if row.failed else "passed", *counts]
 
 
 def _section(heading: str, found: Sequence[Fault], blocks: bool) -> Iterator[str]:

@@ -56,7 +56,8 @@ def _header(report: Report, found: Sequence[Fault]) -> Markup:
     amounts = [(heading, levels[severity], severity.name.lower()) for severity, heading in HEADINGS.items()]
     amounts += [("Checks passed", statuses[Status.PASS], "pass"), ("Skipped", statuses[Status.SKIP], "skip")]
     tiles = (
-        tag("div", tag("dt", name), tag("dd", f"{it:,}"), class_=tone if it else "skip") for name, it, tone in amounts
+        tag("div", tag("dt", name), tag("dd", f"{amount:,}"), class_=tone if amount else "skip")
+        for name, amount, tone in amounts
     )
     notes = excuses.notes(report)
     if fixable := sum(bool(fault.finding.fix) for fault in found):

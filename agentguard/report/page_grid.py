@@ -1,6 +1,6 @@
 """The page's grid of agents by category. A cell with findings is a button that filters the list to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from agentguard.base.model import Report, Status, worst
 from agentguard.report import overview
@@ -30,18 +30,15 @@ def grid(report: Report, found: Sequence[Fault]) -> Content:
     for fault in found:
         by_cell.setdefault((fault.result.root, fault.result.rule.component), []).append(fault)
     categories = list(dict.fromkeys(category for _, category in statuses))[:_MOST_CATEGORIES]
-    head = tag("tr", tag("th", "Folder", scope="col"), (tag("th", tag("span", it), scope="col") for it in categories))
-    body = (
-        tag(
-            "tr",
-            _row_heading(row),
-            (
-                tag("td", _cell(it, by_cell.get((row.root, it), []), statuses.get((row.root, it), set())))
-                for it in categories
-            ),
-        )
-        for row in rows
-    )
+    headings = (tag("th", tag("span", category), scope="col") for category in categories)
+    head = tag("tr", tag("th", "Folder", scope="col"), headings)
+
+    def cells(root: str) -> Iterator[Markup]:
+        for category in categories:
+            key = root, category
+            yield tag("td", _cell(category, by_cell.get(key, []), statuses.get(key, set())))
+
+    body = (tag("tr", _row_heading(row), cells(row.root)) for row in rows)
     table = tag(
         "table", tag("thead", head), tag("tbody", body), class_="many" if len(categories) > _MOST_UPRIGHT else "few"
     )

@@ -21,7 +21,7 @@ _MOST_RESULTS = 25_000  # GitHub rejects a run with more
 
 def render(report: Report) -> str:
     found, errors = all_faults(report), unexplained(report)
-    notices = [("error", f"{it.root}: {it.rule.code} could not run: {it.message}") for it in errors]
+    notices = [("error", f"{error.root}: {error.rule.code} could not run: {error.message}") for error in errors]
     notices += [("note", note) for note in excuses.notes(report)]
     if len(found) > _MOST_RESULTS:
         notices.append(("warning", f"Only the first {_MOST_RESULTS:,} of {len(found):,} findings are listed."))

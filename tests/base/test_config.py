@@ -54,7 +54,8 @@ def test_a_warning_can_be_made_to_block(agent):
 def test_the_hook_reads_the_staged_config_and_says_when_it_changes(repo):
     repo.stage({"a.py": LEAK}).write({".agentguard.toml": 'exclude = ["a.py"]'})
     assert repo.agentguard("hook").code == 1
-    assert repo.stage().agentguard("hook") == (0, "agentguard: This commit changes .agentguard.toml.\n", "")
+    run = repo.stage().agentguard("hook")
+    assert (run.code, run.out.splitlines()[0]) == (0, "agentguard: .agentguard.toml changes: it now excludes `a.py`.")
 
 
 def test_excluding_everything_is_said(repo):

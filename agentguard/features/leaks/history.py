@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from agentguard.base import markers
 from agentguard.base.errors import UnreadableError
-from agentguard.base.model import HARD, SOFT, Excuse, Excused, Finding, Report, Result, Status
+from agentguard.base.model import HARD, SOFT, UNREADABLE, Excuse, Excused, Finding, Report, Result, Status
 from agentguard.base.paths import join, within
 from agentguard.base.wording import counted
 from agentguard.engine import excuses, runner
@@ -127,7 +127,7 @@ def _change(files: StoredSnapshot, commit: history.Commit) -> Change:
 
 
 def _in_history(finding: Finding, commit: str, is_shared: bool) -> Finding:
-    is_leak = finding.severity is HARD and finding.fault != runner.UNREADABLE
+    is_leak = finding.severity is HARD and finding.fault != UNREADABLE
     if is_leak and is_shared:
         return finding._replace(commit=commit, severity=SOFT, remedy="Rotate it: the remote has it already.")
     return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)
