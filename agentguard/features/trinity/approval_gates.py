@@ -1,4 +1,4 @@
-"""Sentences that tell an agent to stop until a person answers. A finding blocks a commit, so doubt means no."""
+"""Sentences that tell an agent to stop until a person answers. A finding blocks, so a doubtful one is dropped."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,25 +24,47 @@ _GATE = "|".join(
         r"\b(?:requires?|needs?|wait for) (?:a )?human decision\b",
     )
 )
-_NEGATION = (
-    r"\b(?:no|not|never|nor|neither|none|nothing|nobody|without|cannot|dont|avoid\w*|skip\w*|zero|remov\w+|omit\w*|"
-    r"ignor\w+|bypass\w*|forbid\w*|prohibit\w*|refrain|instead of|rather than|used to|previously|unlike)\b|"
-    r"n['\u2019]t\b|[\u274c\u2717\U0001f6ab]"
+_NEGATION = "|".join(
+    (
+        r"\b(?:no|not|never|nor|neither|none|nothing|nobody|without|cannot|dont|zero)\b",
+        r"\b(?:avoid\w*|skip\w*|remov\w+|omit\w*|ignor\w+|bypass\w*|forbid\w*|prohibit\w*|refrain)\b",
+        r"\b(?:instead of|rather than|used to|previously|unlike)\b",
+        r"n['\u2019]t\b",
+        r"[\u274c\u2717\U0001f6ab]",  # crosses, and the no-entry sign
+    )
 )
-_DENIED_AFTER = (
-    r"\W*+(?:steps?|markers?)?\W*+(?:none|n/a|never|no\W*$)|"
-    r"[^,;]{0,30}?\b(?:is|are|was|were|be|been) (?:not (?:needed|required|allowed|possible)|never|removed|skipped|"
-    r"forbidden|disabled|ignored|unnecessary)"
-)
-_ATTENDED = (
-    r"(?<!non-)(?<!not )\b(?:interactive|manual) (?:mode|session|run|invocation|use|only)|\b(?:if|when) interactive|"
-    r"(?<!not )\b(?:run|running|used|invoked|called|started|triggered) (?:interactively|manually|by hand)|"
-    r"\b(?:user|human|person) is (?:present|available)"
+_DENIED_AFTER = r"""(?x)
+    \W*+ (?:steps?|markers?)? \W*+ (?:none|n/a|never|no\W*$)        # "approval steps: none"
+    | [^,;]{0,30}? \b(?:is|are|was|were|be|been)[ ]                 # "... is not needed"
+      (?:not[ ](?:needed|required|allowed|possible)|never|removed|skipped|forbidden|disabled|ignored|unnecessary)
+"""
+_ATTENDED = "|".join(
+    (
+        r"(?<!non-)(?<!not )\b(?:interactive|manual) (?:mode|session|run|invocation|use|only)",
+        r"\b(?:if|when) interactive",
+        r"(?<!not )\b(?:run|running|used|invoked|called|started|triggered) (?:interactively|manually|by hand)",
+        r"\b(?:user|human|person) is (?:present|available)",
+    )
 )
 _ASYNCHRONOUS = r"\boperator[ -]queue|\basynchronous|\bnon-blocking|\bnext run\b|\b(?:without|do not|don't) wait"
 _COUNTEREXAMPLES = r"\b(?:anti-?patterns?|mistakes|pitfalls|don['\u2019]?ts|bad|wrong|change ?log)\b"
-_PROHIBITIONS = r"(?:\bnever|\bnot|n['\u2019]t|\bavoid|\bforbidden|\bprohibited)(?: \w+){0,4}\W*$"
-_QUOTATION = r"\"[^\"]{1,300}\"|\u201c[^\u201c\u201d]{1,300}\u201d|(?<!\w)'[^']{1,300}'(?!\w)|~~[^~]{1,300}~~"
+_PROHIBITION = r"(?:\bnever|\bnot|n['\u2019]t|\bavoid|\bforbidden|\bprohibited)"
+_ENDS_WITH_PROHIBITION = rf"{_PROHIBITION}\W*$"
+_ENDS_NEAR_PROHIBITION = rf"{_PROHIBITION}(?: \w+){{0,4}}\W*$"
+_CONDITION = r"[\W\d]*(?:if|when|unless)\b"
+_ASIDE = "|".join(
+    (
+        rf"^{_CONDITION}.*?(?:[,:]|\bthen\b)",
+        r"^\|.*\|",  # the earlier cells of a table row
+        r"\([^()]*\)",
+    )
+)
+_QUOTATION = r"""(?x)
+    "[^"]{1,300}"
+    | \u201c[^\u201c\u201d]{1,300}\u201d
+    | (?<!\w)'[^']{1,300}'(?!\w)
+    | ~~[^~]{1,300}~~                # struck out
+"""
 _SENTENCE_END = r"[.!?;](?:\s|$)|\s[-\u2013]\s|\u2014"
 _ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
 _REACH = 300  # how far from a phrase its sentence is read
@@ -68,7 +90,7 @@ def approval_gates(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             before = re.split(_SENTENCE_END, flat[max(gate.start() - _REACH, 0) : gate.start()])[-1]
             after = re.split(_SENTENCE_END, flat[gate.end() : gate.end() + _REACH])[0]
             # "If it needs a human decision, log it and go on" says what to do in place of waiting.
-            supposed = "human decision" in gate[0] and re.fullmatch(r"[\W\d]*(?:if|when|unless)\b[^,:]*", before)
+            supposed = "human decision" in gate[0] and re.fullmatch(rf"{_CONDITION}[^,:]*", before)
             if number != last_reported and not supposed and _is_meant(before, after):
                 last_reported = number
                 yield number, gate[0]
@@ -79,7 +101,9 @@ def _instructions(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
     excused_level, lead_in_excuses, lead_in_indent = 0, False, -1
     for number, block in _blocks(lines):
         words = re.sub(r"[*_]", "", block[-_REACH:]).lower().strip()
-        is_item, indent = re.match(_ITEM, lines[number - 1]), len(lines[number - 1]) - len(lines[number - 1].lstrip())
+        first_line = lines[number - 1]
+        is_item = re.match(_ITEM, first_line)
+        indent = len(first_line) - len(first_line.lstrip())
         if block.startswith("#"):
             level = len(block) - len(block.lstrip("#"))
             if not excused_level or level <= excused_level:
@@ -106,11 +130,12 @@ def _blocks(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 
 def _takes_back(title: str) -> bool:
-    is_condition = re.match(r"[\W\d]*(?:if|when|unless)\b", title)
-    return bool(
-        re.search(_ATTENDED, title)
-        or (not is_condition and (re.search(_PROHIBITIONS, title) or re.search(_COUNTEREXAMPLES, title)))
-    )
+    """Whether what follows this heading or lead-in is for attended runs, or is a list of things not to do."""
+    if re.search(_ATTENDED, title):
+        return True
+    if re.match(_CONDITION, title):
+        return False
+    return bool(re.search(_ENDS_NEAR_PROHIBITION, title) or re.search(_COUNTEREXAMPLES, title))
 
 
 def _is_meant(before: str, after: str) -> bool:
@@ -119,10 +144,10 @@ def _is_meant(before: str, after: str) -> bool:
     if re.search(r"\b(?:that|which|who|they|would|might)(?: (?:still|also|must))? $", before):
         return False  # it describes something else: "list the requests that wait for approval"
     # In "If there is no topic, ask the user" the negation belongs to the condition.
-    before = re.sub(r"^[\W\d]*(?:if|when|unless)\b.*?(?:[,:]|\bthen\b)|^\|.*\||\([^()]*\)", "", before)
+    before = re.sub(_ASIDE, "", before)
     *earlier, clause = re.split(r"[,:\u2192]|->|\b(?:but|until|before you|and then)\b", before)
     if re.search(_NEGATION, clause):
         return False
     # "Never pause, ask the user or wait" forbids all three, and "Do not post, ask the user" only the first.
-    is_series = re.search(r"\bn?or\b", f"{clause} {after}") or re.search(_PROHIBITIONS.replace("{0,4}", "{0}"), before)
+    is_series = re.search(r"\bn?or\b", f"{clause} {after}") or re.search(_ENDS_WITH_PROHIBITION, before)
     return not (is_series and re.search(_NEGATION, " ".join(earlier)))

@@ -8,6 +8,10 @@ WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS_IN_EVERY_MONTH = 28
 _LONGEST = 500  # every value of every field, listed, takes under 400 characters
+_NUMERIC_ITEM = r"""(?x)
+    (?: \* | (?P<first> [0-9]{1,2} ) (?: - (?P<last> [0-9]{1,2} ) )? )
+    (?: / (?P<step> [0-9]{1,2} ) )?
+"""
 
 
 class CronProblem(NamedTuple):
@@ -44,10 +48,14 @@ def is_everyday(expression: str) -> bool:
 
 def _is_plain(field: str, lowest: int, highest: int) -> bool:
     for item in field.split(","):
-        if not (parts := re.fullmatch(r"(?:\*|([0-9]{1,2})(?:-([0-9]{1,2}))?)(?:/([0-9]{1,2}))?", item)):
+        if not (parts := re.fullmatch(_NUMERIC_ITEM, item)):
             return False
-        first, last = (int(parts[1]), int(parts[2] or parts[1])) if parts[1] else (lowest, highest)
-        if not lowest <= first <= last <= highest or (parts[3] and not 0 < int(parts[3]) <= last - first):
+        first, last = lowest, highest
+        if parts["first"]:
+            first, last = int(parts["first"]), int(parts["last"] or parts["first"])
+        if not lowest <= first <= last <= highest:
+            return False
+        if parts["step"] and not 0 < int(parts["step"]) <= last - first:
             return False
     return True
 

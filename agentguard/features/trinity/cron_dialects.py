@@ -5,7 +5,6 @@ from calendar import monthrange
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
-from itertools import groupby
 from typing import NamedTuple
 
 from apscheduler.triggers.cron import CronTrigger
@@ -43,6 +42,11 @@ _MACROS = {
 }
 _SAMPLE_YEAR = 2024  # a leap year that starts on a Monday
 _WEEK = 7
+_STANDARD_ITEM = r"""(?x)
+    (?P<first> \* | [0-9]+ | [a-z]{3} )
+    (?: - (?P<last> [0-9]+ | [a-z]{3} ) )?
+    (?: / (?P<step> [0-9]+ ) )?
+"""
 _NEVER = CronProblem("never fires: the month has no such day", "Choose a day that exists, or `last` for the last one.")
 
 
@@ -92,12 +96,11 @@ def _with_day_names(text: str) -> str:
 @cache
 def _as_standard_cron_means(field: Field, text: str) -> Values | None:
     """None if it means no fixed set of values there."""
-    item = r"(?:\*|[0-9]+|[a-z]{3})(?:-(?:[0-9]+|[a-z]{3}))?(?:/[0-9]+)?"
     items = text.lower().split(",")
-    if not all(re.fullmatch(item, it) for it in items):
+    if not all(re.fullmatch(_STANDARD_ITEM, item) for item in items):
         return None
     try:
-        return frozenset(value for it in items for value in _expanded(field, it))
+        return frozenset(value for item in items for value in _expanded(field, item))
     except ValueError:
         return None
 
@@ -141,7 +144,12 @@ def _is_taken_whole(field: Field, text: str) -> bool:
 def _spelling(field: Field, values: Values, everything: str = "*") -> str:
     if len(values) == len(field.values):
         return everything
-    runs = [[value for _, value in run] for _, run in groupby(enumerate(sorted(values)), lambda it: it[1] - it[0])]
+    runs: list[list[int]] = []
+    for value in sorted(values):
+        if value - 1 in values:
+            runs[-1].append(value)
+        else:
+            runs.append([value])
     words = [[field.names[value - 1] if field.names else str(value) for value in run] for run in runs]
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(run) for run in words)
 

@@ -7,8 +7,11 @@ from agentguard.engine.project import Scope, once
 from agentguard.features.trinity.manifest import field
 from agentguard.parse.nodes import Node
 
-# A slash and a name that stand as a word of their own. What goes on as a path or a file name is not a command.
-_COMMAND = r"""(?<![^\s(\[`"'])/(\w[\w-]*+(?::\w[\w-]*+)*+)(?!/|\.\w)"""
+_COMMAND = r"""(?x)
+    (?<! [^\s(\[`"'] )                               # the slash starts a word
+    / (?P<name> \w[\w-]*+ (?: :\w[\w-]*+ )*+ )       # with any plugin or folder before a colon
+    (?! / | \.\w )                                   # it does not go on as a path or a file name
+"""
 
 
 class Schedule(NamedTuple):
@@ -32,7 +35,7 @@ class Schedule(NamedTuple):
     def command(self) -> str:
         """The first slash command in the message, without its slash, or nothing."""
         found = re.search(_COMMAND, self.message)
-        return found[1] if found else ""
+        return found["name"] if found else ""
 
 
 @once

@@ -68,7 +68,6 @@ def message_names_a_known_command(schedule: Schedule) -> Iterator[Finding]:
 
 
 def _unknown_command(schedule: Schedule) -> Iterator[Finding]:
-
     agent, command = schedule.agent, schedule.command
     if not command:
         raise Skip("no schedule names a slash command")
