@@ -7,18 +7,11 @@ looks up comes, goes or changes its mode. A few changes alter how every file is 
 from typing import NamedTuple
 
 from agentguard.base import paths
+from agentguard.engine.feature import Reads
 from agentguard.engine.project import Project
 from agentguard.git import ignore
 from agentguard.git.change import Change
 from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
-
-
-class Reads(NamedTuple):
-    """What a module of rules reads, as the endings of paths, separated by spaces. One `*` stands for any text."""
-
-    files: str = ""  # their content matters
-    looks_up: str = ""  # only their presence and mode matter; `*` if a file can name any path, as a hook does
-    anything_beside: str = ""  # in a repository that has one of these files, it may read any other
 
 
 class Footprint(NamedTuple):
@@ -28,15 +21,18 @@ class Footprint(NamedTuple):
 
     def affects(self, reads: Reads) -> bool:
         return (
-            _any_match(reads.files, self.names)
-            or _any_match(reads.looks_up, self.reshaped)
-            or any(name in self.names or self.files.is_file(name) for name in reads.anything_beside.split())
+            _any_match(reads.content, self.names)
+            or _any_match(reads.presence, self.reshaped)
+            or any(name in self.names or self.files.is_file(name) for name in reads.anything_beside)
         )
 
 
-def _any_match(patterns: str, names: frozenset[str]) -> bool:
-    split = (pattern.rpartition("*") for pattern in patterns.split())
-    return any(name.endswith(end) and part in name for part, _, end in split for name in names)
+def _any_match(patterns: tuple[str, ...], names: frozenset[str]) -> bool:
+    for pattern in patterns:
+        part, _, ending = pattern.rpartition("*")
+        if any(name.endswith(ending) and part in name for name in names):
+            return True
+    return False
 
 
 def footprint(project: Project) -> Footprint | None:

@@ -8,8 +8,8 @@ import shutil
 
 import pytest
 
-from agentguard.engine import catalog as rules
-from agentguard.engine import selection
+from agentguard.engine import catalog, selection
+from agentguard.engine.feature import Reads
 from tests.features.contracts import samples as contracts
 from tests.features.mcp import servers as mcp_servers
 from tests.support import AGENT_FILES, MANIFEST, Repo
@@ -139,23 +139,30 @@ def found(repo):
     return [(check["id"], check["status"], check["evidence"]["findings"]) for check in failed]
 
 
+def found_with_every_rule(repo, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(selection, "footprint", lambda _: None)
+        return found(repo)
+
+
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_the_hook_finds_the_same_with_every_rule_loaded(tmp_path, monkeypatch, seed):
     made = Generated(tmp_path / "repo", seed)
     for _ in range(CHANGES_IN_A_ROUND):
         done = made.change()
-        with monkeypatch.context() as patch:
-            patch.setattr(selection, "footprint", lambda _: None)
-            expected = found(made.repo)
-        assert found(made.repo) == expected, done
+        assert found(made.repo) == found_with_every_rule(made.repo, monkeypatch), done
         if made.random.random() < 0.4:
             made.commit()
         else:
             made.repo.git("reset", "-q", "--hard")
 
 
-def test_every_declaration_names_a_family():
-    assert set(rules.READS) <= {check.judge.__module__.rpartition(".")[2] for check in rules.catalog()}
+def test_the_comparison_notices_a_declaration_that_says_too_little(agent, monkeypatch):
+    agent.commit({"dashboard.yaml": VERSIONS["dashboard.yaml"][0]})
+    agent.stage({"dashboard.yaml": "title: [\n"})
+    assert found(agent) == found_with_every_rule(agent, monkeypatch)
+    monkeypatch.setitem(catalog.features()["trinity"].reads, "dashboard", Reads())
+    assert found(agent) != found_with_every_rule(agent, monkeypatch)
 
 
 @pytest.mark.parametrize("root", ["", "agents/scout"])
