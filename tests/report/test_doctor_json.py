@@ -8,7 +8,7 @@ from agentguard.report.formats import render
 from tests.report.samples import CRON, fleet, hostile_text, report_of, saying
 from tests.support import PROJECT, github_token
 
-SCHEMA = json.loads((PROJECT / "agentguard/schemas/doctor.v1.schema.json").read_bytes())
+SCHEMA = json.loads((PROJECT / "agentguard/report/schemas/doctor.v1.schema.json").read_bytes())
 
 
 def test_a_real_run_fits_the_shipped_schema(agent):

@@ -155,6 +155,6 @@ def test_out_keeps_skills_of_one_name_apart(folder):
 
 
 def test_the_template_is_a_draft_and_the_example_is_audited(folder):
-    folder.write(skill((PROJECT / "agentguard/templates/SPEC_TEMPLATE.md").read_bytes()))
+    folder.write(skill((PROJECT / "agentguard/features/contracts/SPEC_TEMPLATE.md").read_bytes()))
     assert folder.agentguard("spec", "lint").code == 0 and coverage(folder)["draft"] == 1
     assert coverage(folder, PROJECT / "examples/contracts", "--strict")["audited"] == 1
