@@ -7,8 +7,9 @@ from contextlib import closing
 from agentguard.base.config import BASELINE_FILE, CONFIG_FILE
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Report
-from agentguard.cli import commits, judging, output
+from agentguard.cli import judging, output, scanning
 from agentguard.engine import targets
+from agentguard.features.leaks import commits
 from agentguard.git import remote
 from agentguard.git.repository import is_git_folder
 from agentguard.report.merging import merged
@@ -31,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    reports = [(_of_url if remote.is_url(target) else _of_path)(target, args) for target in args.targets]
+    reports = [_of_url(target, args) if remote.is_url(target) else _of_path(target, args) for target in args.targets]
     return output.deliver(merged(reports), args)
 
 
@@ -54,7 +55,7 @@ def _of_path(path: str, args: argparse.Namespace) -> Report:
 def _report(path: str, name: str, args: argparse.Namespace, on_disk: bool) -> Report:
     if args.range is not None:
         start, end = commits.range_ends(args.range)
-        return commits.range_report(targets.in_range(path, start, end, args.profile), start, args, name)
+        return scanning.range_report(path, start, end, args, name)
     if args.rev == "":
         raise UsageError("--rev is empty; give it a commit, branch or tag")
     if args.staged:
@@ -65,4 +66,9 @@ def _report(path: str, name: str, args: argparse.Namespace, on_disk: bool) -> Re
         project = targets.at_revision(path, args.rev or "", args.profile)
         if not project.files.revision and not args.history:
             raise UsageError(f"{name} has no commits on its default branch; name another with --rev")
-    return commits.history_report(project, args, name) if args.history else judging.judge(project, args, name)
+    if not args.history:
+        return judging.judge(project, args, name)
+    if args.deep:
+        raise UsageError("history is scanned for secrets only, so --deep does not go with --history")
+    with scanning.options(args) as options:
+        return commits.history_report(project, options, name)

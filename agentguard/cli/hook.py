@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     report = report._replace(target=os.path.relpath(repository.top).replace(os.sep, "/"))
     steps = []
     if report.failed and action in ("commit", "run") and not args.no_fix:
-        from agentguard.cli.hook_repair import repair
+        from agentguard.features.gitignore.hook_repair import repair
 
         steps = repair(repository, report)
 
@@ -94,7 +94,7 @@ def _with_hints(report: Report, repository: Repository) -> Report:
     """The hook shows no INFO findings, but some are worth a note the first time."""
     if not any(result.findings and result.rule.severity is INFO for result in report.results):
         return report
-    from agentguard.install.hints import first_time_hints
+    from agentguard.features.state.hints import first_time_hints
 
     results = tuple(result for result in report.results if result.rule.severity > INFO)
     return report._replace(results=results, notes=(*report.notes, *first_time_hints(report, repository)))

@@ -6,9 +6,9 @@ import select
 import sys
 
 from agentguard.base.model import INFO, Report
-from agentguard.cli import commits, judging
-from agentguard.engine import targets
+from agentguard.cli import judging, scanning
 from agentguard.engine.project import Project
+from agentguard.features.leaks import commits
 from agentguard.git import push
 from agentguard.git.folder import work_tree
 from agentguard.git.repository import Repository
@@ -20,10 +20,12 @@ def report_for(action: str, repository: Repository, args: argparse.Namespace) ->
     if action == "push":
         # A runner's arguments are file names.
         arguments = args.names if args.push and "PRE_COMMIT_REMOTE_NAME" not in os.environ else []
-        return commits.push_report(push.described(repository, arguments, _hook_input(), os.environ), args)
+        described = push.described(repository, arguments, _hook_input(), os.environ)
+        with scanning.options(args) as options:
+            return commits.push_report(described, options)
     if action == "range":
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ["PRE_COMMIT_TO_REF"]
-        return commits.range_report(targets.in_range(repository.top, start, end, args.profile), start, args)
+        return scanning.range_report(repository.top, start, end, args)
     report = judging.judge(Project(work_tree(repository, untracked=False, as_stored=True), profile=args.profile), args)
     return report._replace(results=tuple(result for result in report.results if result.rule.severity > INFO))
 

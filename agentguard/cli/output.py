@@ -47,9 +47,10 @@ def present(report: Report, args: argparse.Namespace, own_view: View | None = No
     saved: dict[str, str] = {}
     try:
         if _wants_artifacts(args):
+            from agentguard.features.gitignore.repair import repaired
             from agentguard.report import artifacts
 
-            saved = artifacts.write(report, args.artifacts_folder, home)
+            saved = artifacts.write(report, args.artifacts_folder, home, repaired)
     finally:  # a folder that cannot be written must not cost the report
         emit(own_view(_has_colour(args)) if own_view else _rendered(report, args, saved), args.output)
     return int(report.failed)
@@ -67,6 +68,15 @@ def emit(rendered: str, place: str | None = None) -> None:
         from agentguard.edits import files
 
         files.replace(place, content)
+
+
+def say(*lines: str) -> None:
+    """Print lines that may quote a repository."""
+    from agentguard.report.faults import printable
+    from agentguard.secrets.redaction import redact
+
+    for line in lines:
+        print(printable(redact(line)))
 
 
 def _rendered(report: Report, args: argparse.Namespace, artifacts: Mapping[str, str]) -> str:

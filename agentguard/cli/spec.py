@@ -1,28 +1,18 @@
 """Keep skills under contract: lint each SPEC.md, draft the missing ones, and record the evidence of a run."""
 
 import argparse
-import os
-from collections import Counter
-from collections.abc import Sequence
 
-from agentguard.base import paths
 from agentguard.base.docstrings import docstring
-from agentguard.base.errors import UnreadableError, UsageError
-from agentguard.base.model import HARD, SOFT, Report
-from agentguard.base.wording import counted
 from agentguard.cli import _evidence, judging, output
-from agentguard.cli._skills import find_skills, say, write_new
-from agentguard.engine import runner, selection
-from agentguard.features.contracts.discovery import SPEC_FILE, Contract
+from agentguard.features.contracts.coverage import lint as lint_contracts
+from agentguard.features.contracts.generate import generate
 from agentguard.report.faults import faults, printable
 from agentguard.report.lines import error_lines, fault_lines
-from agentguard.secrets.redaction import redact
 
 EXAMPLE = """\
 agentguard spec lint .claude/skills
 agentguard spec gen .claude/skills --dry-run
 agentguard spec evidence gen .claude/skills/report"""
-_STANDINGS = ("audited", "draft", "missing", "failing")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -63,73 +53,19 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lint(args: argparse.Namespace) -> int:
-    with find_skills(args.target) as found:
-        chosen = selection.select(found.project, args.select or ["SP"], args.ignore)
-        checks = [it._replace(each=lambda _: found.contracts) for it in chosen if selection.names("SP", it.rule.code)]
-        if not checks:
-            raise UsageError("no SP rule is left to run; see --select, --ignore and [severity] in .agentguard.toml")
-        report = runner.judge(found.project, checks, found.folder.replace(os.sep, "/"), args.strict)
-        coverage = _coverage(report, found.contracts)
-    results = (result._replace(facts={**result.facts, "coverage": coverage}) for result in report.results)
-    report = report._replace(results=tuple(results))
-    tally = ", ".join(f"{coverage[standing]:,} {standing}" for standing in _STANDINGS)
-    verdict = (
-        f"{'Failed' if report.failed else 'Passed'}. Coverage of {counted(len(found.contracts), 'skill')}: {tally}."
-    )
-
-    notes = (*(redact(note) for note in found.notes), verdict)
+    report, summary = lint_contracts(args.target, args.select, args.ignore, args.strict)
 
     def view(colour: bool) -> str:
         lines = [*error_lines(report, colour), *fault_lines(faults(report), colour)]
-        return "\n".join([*lines, *[""] * bool(lines), *map(printable, notes), ""])
+        if lines:
+            lines.append("")
+        return "\n".join([*lines, *map(printable, summary), ""])
 
     if args.format == "text":
         return output.deliver(report, args, view)
-    return output.deliver(report._replace(notes=notes), args)
-
-
-def _coverage(report: Report, contracts: Sequence[Contract]) -> dict[str, int]:
-    """Each skill counts once. Under --strict a warning fails it, but a draft is still a draft."""
-    worst = {paths.folder_of(fault.finding.at.path): fault.severity for fault in reversed(faults(report))}
-
-    def standing(contract: Contract) -> str:
-        severity = worst.get(paths.below(contract.folder, contract.project.focus))
-        if severity is HARD:
-            return "failing"
-        if not contract.exists:
-            return "missing"
-        try:
-            if contract.spec.is_draft:
-                return "draft"
-        except UnreadableError:
-            return "failing"
-        return "failing" if severity is SOFT and report.strict else "audited"
-
-    counts = Counter(map(standing, contracts))
-    return {name: counts[name] for name in _STANDINGS}
+    return output.deliver(report._replace(notes=summary), args)
 
 
 def _gen(args: argparse.Namespace) -> int:
-    from agentguard.features.contracts.draft import draft
-
-    with find_skills(args.target) as found:
-        drafts = {}
-        for contract in found.contracts:
-            inner, name = paths.below(contract.folder, found.project.focus), found.name_of(contract)
-            beside = (os.path.join(found.folder, inner), SPEC_FILE)
-            place: tuple[str, str] = (args.out, paths.join(inner or name, SPEC_FILE)) if args.out else beside
-            if not any(os.path.lexists(os.path.join(*taken)) for taken in (beside, place)):
-                drafts[place] = redact(draft(contract.skill, name), found.project.config.secrets_patterns)
-    if not args.dry_run:  # all are written before anything is printed, since the reader may close the pipe
-        for (folder, path), content in drafts.items():
-            write_new(folder, path, content)
-    verb = "Would write" if args.dry_run else "Wrote"
-    for place in drafts:
-        say(f"{verb} {os.path.normpath(os.path.join(*place))}")
-    for note in found.notes:
-        say(note)
-    kept = len(found.contracts) - len(drafts)
-    say(f"{verb} {counted(len(drafts), 'draft')}; left alone {counted(kept, 'skill')} with a {SPEC_FILE} already.")
-    if drafts and not args.dry_run:
-        say("A draft is not audited. Replace each TODO, change the status to ACTIVE, then run `agentguard spec lint`.")
+    output.say(*generate(args.target, args.out, args.dry_run))
     return 0

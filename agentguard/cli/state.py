@@ -1,40 +1,22 @@
 """Create or refresh STATE.md, the shared record of where a project stands. Nothing is staged."""
 
 import argparse
-import os
-import re
-from collections.abc import Mapping
-from datetime import UTC, datetime
-from shlex import join
 
-from agentguard.base import paths
-from agentguard.base.errors import Skip, UsageError
-from agentguard.base.model import IgnoreEdit
-from agentguard.base.wording import counted
-from agentguard.edits import files, plan
-from agentguard.engine import targets
-from agentguard.engine.project import Project
-from agentguard.features.state.content import NEW_STATE, NEW_TEMPLATES, with_metadata
-from agentguard.features.state.discovery import GENIE_STATE, ignore_entries, per_user_files, state_path
-from agentguard.features.state.metadata import read_metadata
-from agentguard.features.state.version import project_version
-from agentguard.git import ignore
-from agentguard.git.repository import nearest_work_tree
-from agentguard.git.staleness import subjects_since
-from agentguard.parse.text import Text
+from agentguard.features.state import commands
 from agentguard.report.faults import printable
-from agentguard.secrets.redaction import redact
 
 EXAMPLE = "agentguard state init\nagentguard state update"
-_NOTHING = "none"
-_MOST_COMMITS = 50
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="{init,update}")
     for name, action, summary in (
-        ("init", _init, "write STATE.md, the per-user files and their .gitignore entries, overwriting nothing"),
-        ("update", _update, "rewrite the metadata and nothing else, and list the commits since the last update"),
+        ("init", commands.init, "write STATE.md, the per-user files and their .gitignore entries, overwriting nothing"),
+        (
+            "update",
+            commands.update,
+            "rewrite the metadata and nothing else, and list the commits since the last update",
+        ),
     ):
         description = f"{summary[0].upper()}{summary[1:]}."
         command = actions.add_parser(name, help=summary, description=description, example=f"agentguard state {name}")
@@ -42,95 +24,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    snapshot, _ = targets.disk_snapshot(nearest_work_tree(os.path.realpath(".")) or ".")
-    project = Project(snapshot)
-    try:
-        lines = args.action(project, snapshot.top)
-    finally:
-        snapshot.close()
-    for line in lines:
-        print(printable(redact(line, project.config.secrets_patterns)))
+    for line in commands.run_here(args.action):
+        print(printable(line))
     return 0
-
-
-def _init(project: Project, top: str) -> list[str]:
-    state = state_path(project) or GENIE_STATE
-    pairs = per_user_files(state).items()
-    private = {path: template for path, template in pairs if not _is_shared(project, path, template)}
-    shared = {state: with_metadata(state, NEW_STATE.encode(), _values(project))}
-    shared |= {template: NEW_TEMPLATES[paths.name_of(template)].encode() for template in private.values()}
-    wanted = shared | {path: project.files.read(template) or shared[template] for path, template in private.items()}
-    new = [path for path in wanted if not os.path.lexists(os.path.join(top, path))]
-    # The entries are written first, so that a per-user file never exists without its own.
-    ignores = plan.plan(top, [IgnoreEdit(ignore.FILE_NAME, hide=ignore_entries(private))] if private else [])
-    rewrites = [*ignores.rewrites, *(plan.Rewrite(path, files.current(top, path), wanted[path]) for path in new)]
-    if refusals := ignores.refusals or plan.apply(top, plan.Plan(rewrites, [])).refusals:
-        raise UsageError("; ".join(refusals))
-    lines = [f"{'Created' if path in new else 'Kept'} {_shown(top, path)}" for path in wanted]
-    lines += [f"Added the per-user files to {_shown(top, rewrite.path)}" for rewrite in ignores.rewrites]
-    if pattern := project.files.ignores.hidden_by(state):
-        lines.append(f"{pattern.at} hides {state}, which must be committed to be guarded. Narrow that line.")
-    elif to_add := [_shown(top, rewrite.path) for rewrite in rewrites if rewrite.path not in private]:
-        step = f"Describe the project in {_shown(top, state)}, then run" if state in new else "Run"
-        lines.append(f"{step}: git add {join(to_add)}")
-    return lines
-
-
-def _is_shared(project: Project, path: str, template: str) -> bool:
-    """A TODO.md that is committed and has no template is the team's, not one person's."""
-    repository = project.files.repository
-    tracked = repository and repository.run("ls-files", "--", f":(literal){path}")
-    return bool(tracked) and not project.files.mode(template)
-
-
-def _update(project: Project, top: str) -> list[str]:
-    named = state_path(project)
-    path = project.files.resolve(named) if named else None
-    if not path or (old := files.current(top, path)) is None:
-        problem = f"{named} is missing" if named else f"found no {GENIE_STATE} and no STATE.md with metadata to commit"
-        raise UsageError(f"{problem}; run `agentguard state init`, or set state.path in .agentguard.toml")
-    earlier = {key: field.value for key, field in read_metadata(Text(path, old).lines).items()}
-    values, history = _values(project, earlier.get("last_version", "")), _history(project, path)
-    files.replace(os.path.join(top, path), with_metadata(path, old, values))
-    shown = _shown(top, path)
-    return [
-        f"Updated {shown}",
-        *(f"  {key}: {_from_to(earlier, key, value)}" for key, value in values.items()),
-        *history,
-        f"Bring the prose up to date, then run: git add {join([shown])}",
-    ]
-
-
-def _values(project: Project, recorded_version: str = "") -> dict[str, str]:
-    version, repository = project_version(project), project.files.repository
-    if not version and (named := project.config.state_version_file):
-        raise UsageError(f"{named} is missing or states no version; correct state.version_file in .agentguard.toml")
-    if version and (not version.text.isprintable() or re.search(r"""["']|-->|(?:^| )#""", version.text)):
-        raise UsageError(f"{version.path}: the version holds characters that the metadata cannot keep")
-    return {
-        "last_updated": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        "last_commit": repository.head[:7] if repository and repository.head else _NOTHING,
-        "last_version": version.text if version else recorded_version or _NOTHING,
-    }
-
-
-def _from_to(earlier: Mapping[str, str], key: str, value: str) -> str:
-    changed = key == "last_version" and earlier.get(key, value) not in (value, "")
-    return f"{value} (was {earlier[key]})" if changed else value
-
-
-def _history(project: Project, path: str) -> list[str]:
-    if not project.files.repository:
-        return []
-    try:
-        subjects, total = subjects_since(project.files.repository, path, _MOST_COMMITS)
-    except Skip as reason:
-        return [f"No commits are listed: {reason}."]
-    if not total:
-        return ["No commits since the last update."]
-    more = [f"  ... and {total - len(subjects):,} more"] if total > len(subjects) else []
-    return [f"{counted(total, 'commit')} since the last update:", *(f"  {subject}" for subject in subjects), *more]
-
-
-def _shown(top: str, path: str) -> str:
-    return os.path.relpath(os.path.join(top, path)).replace(os.sep, "/")

@@ -1,14 +1,16 @@
 """Turn edits, which are values, into new file content. Only `files.replace` writes."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Edit, IgnoreEdit, LineEdit
 from agentguard.edits import files
-from agentguard.features.gitignore.repair import repaired
 from agentguard.parse.text import split_bom
+
+# From the top folder, the edits to one ignore file, and contents that stand in for files on disk, to its new content.
+IgnoreRepair = Callable[[str, Sequence[IgnoreEdit], Mapping[str, bytes]], bytes]
 
 
 class Rewrite(NamedTuple):
@@ -22,7 +24,9 @@ class Plan(NamedTuple):
     refusals: list[str]
 
 
-def plan(top: str, edits: Iterable[Edit], if_absent: Callable[[str], bytes | None] = lambda _path: None) -> Plan:
+def plan(
+    top: str, edits: Iterable[Edit], repair: IgnoreRepair, if_absent: Callable[[str], bytes | None] = lambda _path: None
+) -> Plan:
     """What the edits change in the files as they are on disk now, which may differ from what was judged.
 
     `if_absent` gives the content to start from for a file that git has and the disk lacks, so that none is lost.
@@ -37,7 +41,7 @@ def plan(top: str, edits: Iterable[Edit], if_absent: Callable[[str], bytes | Non
             old = files.current(top, path)
             new = (if_absent(path) if old is None else old) or b""
             if wanted := [edit for edit in by_path[path] if isinstance(edit, IgnoreEdit)]:
-                new = repaired(top, wanted, planned | {path: new})
+                new = repair(top, wanted, planned | {path: new})
             new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit)])
         except UsageError as refusal:
             outcome.refusals.append(str(refusal))

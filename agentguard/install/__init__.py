@@ -1,1 +1,5 @@
-"""Put agentguard into git's hooks and the hook managers' configs, and take it out again."""
+"""Git's hooks and the programs that manage them."""
+
+# As in .pre-commit-hooks.yaml.
+COMMIT_HOOK_IDS = ("agentguard", "agentguard-deep")
+PUSH_HOOK_ID = "agentguard-push"

@@ -11,7 +11,7 @@ from importlib import metadata
 from agentguard.base.errors import UnreadableError, UsageError
 from agentguard.base.model import Location
 from agentguard.edits import files
-from agentguard.features.guard.bypass import COMMIT_HOOK_IDS
+from agentguard.install import COMMIT_HOOK_IDS
 from agentguard.parse.nodes import Node
 from agentguard.parse.text import Text, split_bom
 from agentguard.parse.yaml_file import parse_yaml

@@ -16,13 +16,13 @@ _NAMES = {"json": "latest.json", "markdown": "latest.md"}
 _IGNORE_FILE = "".join(f"/{name}\n" for name in (*_NAMES.values(), ".gitignore"))
 
 
-def write(report: Report, chosen: str | None, home: str) -> dict[str, str]:
+def write(report: Report, chosen: str | None, home: str, repair: plan.IgnoreRepair) -> dict[str, str]:
     """Save them in the chosen folder, or else in the repository around `home`. Gives the path of each kind."""
     top, folder = _place(chosen, os.path.realpath(home))
     saved = {kind: paths.join(folder, name) for kind, name in _NAMES.items()}
     for path in saved.values():
         files.current(top, path)  # refuses a symlink on the way, before anything is written
-    _keep_out_of_git(top, folder)
+    _keep_out_of_git(top, folder, repair)
     files.replace(os.path.join(top, saved["json"]), doctor_json.render(report, saved).encode())
     files.replace(os.path.join(top, saved["markdown"]), markdown.render(report).encode())
     return saved
@@ -44,12 +44,12 @@ def _config(top: str) -> config.Config:
         return config.parse(snapshot.read(config.CONFIG_FILE))
 
 
-def _keep_out_of_git(top: str, folder: str) -> None:
+def _keep_out_of_git(top: str, folder: str, repair: plan.IgnoreRepair) -> None:
     place, path = os.path.join(top, folder), paths.join(folder, ".gitignore")
     if not os.path.isdir(place) or set(os.listdir(place)) <= {*_NAMES.values(), ".gitkeep", "README.md"}:
         files.replace(os.path.join(top, path), _IGNORE_FILE.encode())
         return
     # The folder has other uses, so its .gitignore is the author's to commit.
     edit = IgnoreEdit(path, tuple(IgnoreEntry(f"/{name}", name) for name in _NAMES.values()))
-    for refusal in plan.apply(top, plan.plan(top, [edit])).refusals:
+    for refusal in plan.apply(top, plan.plan(top, [edit], repair)).refusals:
         raise UsageError(refusal)

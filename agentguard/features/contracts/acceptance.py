@@ -11,34 +11,44 @@ from agentguard.parse.outline import BULLET, HEADING, Line
 CHECKBOX, LISTED, PROSE = "checkbox", "listed", "prose"
 TICK_BOX = rf"{BULLET}\[(?P<tick>[ xX]?)\](?!\()"
 
-_VAGUE = (
-    r"(?ia)\b(?:work(?:s|ed|ing)? well|look(?:s|ed|ing)? good|user[- ]friendly|high[- ]quality|as[- ]needed)\b"
-    r"|(?:效果|运行|工作|表现|体验|质量)(?:良好|很好|不错|好)|看起来(?:不错|很好|好)|用户友好|高质量|质量高"
-    r"|按需(?!求|加载)|根据需要|视情况|酌情"
-)
-_OPINION = (
-    r"(?ia)\b(?:is|are|be|feels?|seems?|looks?|reads?) (?:very |really )?"
-    r"(?:good|nice|great|fine|helpful|useful|fast|quick|robust|intuitive|elegant|acceptable|satisfactory)\b"
-    r"|\b(?:reasonabl[ey]|appropriately|properly|gracefully|nicely|(?:good|fast|well) enough)\b"
-    r"|合理|适当|尽量|美观|满意|好用"
-)
+_VAGUE = r"""(?iax)
+    \b(?: work(?:s|ed|ing)?\ well | look(?:s|ed|ing)?\ good | user[- ]friendly | high[- ]quality | as[- ]needed )\b
+  | (?:效果|运行|工作|表现|体验|质量)(?:良好|很好|不错|好)    # the same five, in Chinese
+  | 看起来(?:不错|很好|好) | 用户友好 | 高质量 | 质量高
+  | 按需(?!求|加载) | 根据需要 | 视情况 | 酌情
+"""
+_OPINION = r"""(?iax)
+    \b(?:is|are|be|feels?|seems?|looks?|reads?)\ (?:very\ |really\ )?
+    (?:good|nice|great|fine|helpful|useful|fast|quick|robust|intuitive|elegant|acceptable|satisfactory)\b
+  | \b(?: reasonabl[ey] | appropriately | properly | gracefully | nicely | (?:good|fast|well)\ enough )\b
+  | 合理 | 适当 | 尽量 | 美观 | 满意 | 好用
+"""
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _DAY_AND_MONTH = r"(?:0?[1-9]|[12]\d|3[01])/(?:0?[1-9]|[12]\d|3[01])\b"
-_COUNTED = r" ?(?:[条项个篇次]|通过)| (?!(?:with|and|or|in|at|for|by|is|was|release|deadline)\b)[a-z]"
-# Numbers that measure nothing. 12/25 is a date after `by`, or with nothing counted after it, and 6/6 never is.
-_NO_MEASURE = (
-    rf"(?ia)\b\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}\b|\b{_MONTH}\.? \d\d?\b|\b\d\d? {_MONTH}\b|\b20[23]\d\b(?! [a-z]+s\b)"
-    rf"|\d{{1,4}} ?[年月日号]|\b(?:step|phase|section|version|item) \d+|第 ?\d+"
-    rf"|(?:\b(?:on|by|before|after|until|due|since|from|dated) |[在于至] ?)(?!(\d+)/\1\b){_DAY_AND_MONTH}"
-    rf"|(?<![<>=≤≥])(?<![<>=≤≥] )(?<!least )\b(?!(\d+)/\2\b){_DAY_AND_MONTH}(?!{_COUNTED})"
-)
-_MEASURE = (
-    r"(?ia)(?<![\w.#-])\d|\bN ?/ ?N\b|\bexit (?:code|status)\b|\b(?:must|shall) (?:match|equal|return)\b"
-    r"|\b(?:matches|equals|identical)\b|\bexits? (?:with )?(?:non-?)?zero\b|\bvalid (?:JSON|YAML|TOML|XML|CSV)\b"
-    r"|\b(?:at (?:least|most)|exactly|than|under|within) (?:one|two|three|four|five|six|seven|eight|nine|ten)\b"
-    r"|(?:\b(?:contains?|returns?|prints?|match)|包含|返回) ?(?:the \w+ )?`|` (?:exists|passes|succeeds|fails)\b"
-    r"|退出码|返回码|必须(?:匹配|返回)|等于|一致|(?:超过|少于|多于|至少|最多)[一二两三四五六七八九十百]"
-)
+_COUNTED = r"\ ?(?:[条项个篇次]|通过) | \ (?!(?:with|and|or|in|at|for|by|is|was|release|deadline)\b)[a-z]"
+# Numbers that measure nothing.
+_NO_MEASURE = rf"""(?iax)
+    \b\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}\b                      # a full date
+  | \b{_MONTH}\.?\ \d\d?\b | \b\d\d?\ {_MONTH}\b               # May 5, 5 May
+  | \b20[23]\d\b(?!\ [a-z]+s\b)                                # a year, but not "2024 rows"
+  | \d{{1,4}}\ ?[年月日号]
+  | \b(?:step|phase|section|version|item)\ \d+ | 第\ ?\d+      # a position
+    # 12/25 is a date after a word of time, or with no comparison before it and nothing counted after it. 6/6 never is.
+  | (?: \b(?:on|by|before|after|until|due|since|from|dated)\  | [在于至]\ ? ) (?!(\d+)/\1\b) {_DAY_AND_MONTH}
+  | (?<![<>=≤≥]) (?<![<>=≤≥]\ ) (?<!least\ ) \b (?!(\d+)/\2\b) {_DAY_AND_MONTH} (?!{_COUNTED})
+"""
+_MEASURE = r"""(?iax)
+    (?<![\w.#-])\d | \bN\ ?/\ ?N\b                             # a number
+  | \bexit\ (?:code|status)\b
+  | \b(?:must|shall)\ (?:match|equal|return)\b
+  | \b(?:matches|equals|identical)\b
+  | \bexits?\ (?:with\ )?(?:non-?)?zero\b
+  | \bvalid\ (?:JSON|YAML|TOML|XML|CSV)\b
+  | \b(?:at\ (?:least|most)|exactly|than|under|within)\ (?:one|two|three|four|five|six|seven|eight|nine|ten)\b
+  | (?:\b(?:contains?|returns?|prints?|match)|包含|返回)\ ?(?:the\ \w+\ )?`    # a literal result
+  | `\ (?:exists|passes|succeeds|fails)\b
+  | 退出码 | 返回码 | 必须(?:匹配|返回) | 等于 | 一致 | (?:超过|少于|多于|至少|最多)[一二两三四五六七八九十百]
+"""
 _QUOTATION = r'`[^`]*+`|"[^"]*+"|“[^“”]*+”|「[^「」]*+」'
 
 

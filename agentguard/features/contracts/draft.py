@@ -45,7 +45,7 @@ def _inferred(skill: Skill) -> dict[str, list[str]]:
         "Purpose": [purpose, ""] if purpose else [],
         "Interface": _marked("-", (f"{label}: {value}" for label, value in interface.items() if value)),
         "Procedure": [f"{number}.{step}" for number, step in enumerate(_marked("", _steps(parts)), 1)],
-        ACCEPTANCE: _marked("- [ ]", (it.text for it in checks if _passes(it._replace(text=_one_line(it.text))))),
+        ACCEPTANCE: _marked("- [ ]", (claim.text for claim in checks if _is_checkable(claim))),
         "Guards": _marked("-", (claim.text for claim in everything if re.match(_PROHIBITION, claim.text))),
         LIMITS: _marked("-", (claim.text for claim in _listed_under(parts, _LIMITS))),
     }
@@ -68,10 +68,12 @@ def _steps(parts: Sequence[tuple[Line, list[Claim]]]) -> list[str]:
     numbered = [heading.text[step.end() :] for heading, _ in parts if (step := re.match(_STEP, heading.text))]
     listed = [claim.text for claim in _listed_under(parts, _PROCEDURE)]
     main = [heading.text for heading, _ in parts if heading.level == 2][:_MOST_LINES]
-    return numbered or listed or [f"TODO: find the steps in these parts of SKILL.md: {'; '.join(main)}"] * bool(main)
+    hint = [f"TODO: find the steps in these parts of SKILL.md: {'; '.join(main)}"] if main else []
+    return numbered or listed or hint
 
 
-def _passes(claim: Claim) -> bool:
+def _is_checkable(claim: Claim) -> bool:
+    claim = claim._replace(text=_one_line(claim.text))
     return not vague_phrase(claim.text) and not why_uncheckable(claim)
 
 

@@ -21,7 +21,10 @@ from agentguard.parse.text import Text
 
 FORMAT = "agentguard-evidence/1"
 _LABEL = r"(?i)(?:evidence|proof|证据)[*_ ]*+[:\uff1a]"
-_NO_EVIDENCE = r"(?i)[\W_]*+(?:(?:todo|tbd|n/?a|none|pending|待补充|无)[\W_]*+)?|(?-i:\W*+TODO\b.*)"
+_NO_EVIDENCE = r"""(?ix)
+    [\W_]*+ (?: (?:todo|tbd|n/?a|none|pending|待补充|无) [\W_]*+ )?    # nothing, or a word for nothing
+  | (?-i: \W*+ TODO\b .* )
+"""
 
 
 class Entry(NamedTuple):

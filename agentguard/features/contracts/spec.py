@@ -19,16 +19,24 @@ SECTIONS = {
     "Guards": r"guards\b|护栏|護欄|红线|紅線",
     LIMITS: r"honest\s+limit(?:ation)?s\b|诚实|誠實|[^:\uff1a]{0,40}[局侷]限",
 }
-_NUMBERING = r"(?i)[\W_]*+(?:section\s++|第)?(?:\d[\d.]*+|[一二三四五六]|[ivx]{1,3}(?=[.)]))?[节章]?[\W_]*+"
-_DRAFT = (
-    r"(?i)(?:^[\W_]*+|[·|] ?\*{0,2})(?:status|状态)[*_ ]*+[:\uff1a|][*_` ]*+(?:active ?\| ?)?(?:draft\b|草稿)"
-    r"|(?-i:(?:^[\W_]*+|[(\[])DRAFT\b)"
-)
+_NUMBERING = r"""(?ix)
+    [\W_]*+ (?:section\s++|第)?
+    (?: \d[\d.]*+ | [一二三四五六] | [ivx]{1,3}(?=[.)]) )?    # Arabic, Chinese or Roman
+    [节章]? [\W_]*+
+"""
+_DRAFT = r"""(?ix)
+    (?: ^[\W_]*+ | [·|]\ ?\*{0,2} )                  # the start of a line or of a table cell
+    (?:status|状态) [*_ ]*+ [:\uff1a|] [*_` ]*+
+    (?:active\ ?\|\ ?)? (?:draft\b|草稿)             # "ACTIVE | DRAFT" is a choice not yet made
+  | (?-i: (?:^[\W_]*+|[(\[]) DRAFT\b )               # the bare word, in capitals
+"""
 # A marker stands in the place of text. "No TODO comments remain" and TODO.md only speak of one.
-_TODO = (
-    r"(?:^|[:\uff1a(\[|]|\. )[ *_]{0,4}(?:TODO|TBD|待填写|待补充)\b(?!\.\w|\s(?:list|item|comment|marker|file)s?\b)"
-    r"|(?<![`\"])\bTODO[:\uff1a]"
-)
+_TODO = r"""(?x)
+    (?: ^ | [:\uff1a(\[|] | \.\  ) [ *_]{0,4}        # where a value or a sentence starts
+    (?:TODO|TBD|待填写|待补充)\b
+    (?! \.\w | \s(?:list|item|comment|marker|file)s?\b )
+  | (?<![`\"]) \bTODO[:\uff1a]
+"""
 
 
 class Section(NamedTuple):

@@ -4,10 +4,10 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 
+from agentguard.install import COMMIT_HOOK_IDS, PUSH_HOOK_ID
 from agentguard.parse.invocations import Invocation, invocations
 from agentguard.parse.options import Option, Syntax, anywhere, leading
 
-COMMIT_HOOK_IDS = ("agentguard", "agentguard-deep")
 _HOOKS_PATH = "core.hookspath"
 _GIT = Syntax("cC", "git-dir work-tree namespace config-env attr-source")
 _MERGE = Syntax("mFsX", "message file strategy strategy-option cleanup into-name", "Srj")
@@ -105,7 +105,7 @@ def _no_verify(action: str, options: list[Option]) -> str:
 def _in_environment(call: Invocation) -> Iterator[str]:
     for name in ("SKIP", "PREK_SKIP"):
         for skipped in map(str.strip, call.environment(name).split(",")):
-            if skipped in (*COMMIT_HOOK_IDS, "agentguard-push"):
+            if skipped in (*COMMIT_HOOK_IDS, PUSH_HOOK_ID):
                 yield f"`{name}={skipped}` skips the hook"
     for name in ("HUSKY", "LEFTHOOK"):
         if call.environment(name) == "0":

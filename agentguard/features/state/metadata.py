@@ -11,7 +11,11 @@ from typing import NamedTuple
 from agentguard.parse.markdown import COMMENT
 from agentguard.parse.outline import FRONTMATTER, Line, outline
 
-_KEY = r"""(?P<lead>[ \t]*+(?:<!--[ \t]*+)?)["']?(?P<key>last_(?:updated|commit|version))["']?[ \t]*+:[ \t]*+"""
+_KEY = r"""(?x)
+    (?P<lead> [ \t]*+ (?:<!--[ \t]*+)? )
+    ["']? (?P<key> last_(?:updated|commit|version) ) ["']?
+    [ \t]*+ : [ \t]*+
+"""
 
 
 class Field(NamedTuple):

@@ -13,7 +13,12 @@ from agentguard.parse.yaml_file import read_yaml
 VERSION_FILES = ("package.json", "pyproject.toml", "Cargo.toml", MANIFEST)
 _TOML_TABLES = (("project",), ("tool", "poetry"), ("package",), ("workspace", "package"), ())
 _YAML_KEY = r"""["']?version["']?[ \t]*+:[ \t]*+"""
-_ASSIGNMENT = r"""(?i)(?:(?:export|const|var|let) ){0,2}_{0,2}version_{0,2}(?:: \w+)?[ \t]*+[:=]=?[ \t]*+"""
+_ASSIGNMENT = r"""(?ix)
+    (?: (?:export|const|var|let)\  ){0,2}
+    _{0,2} version _{0,2}
+    (?: :\ \w+ )?                # a type annotation
+    [ \t]*+ [:=]=? [ \t]*+
+"""
 
 
 class Version(NamedTuple):

@@ -154,8 +154,9 @@ def spec_is_no_draft(contract: Contract) -> Iterator[Finding]:
     """
     spec = contract.spec
     if spec.is_draft:
-        signs = ["is marked DRAFT"] * bool(spec.draft_line)
-        signs += [f"has {counted(len(spec.todo_lines), 'TODO line')}"] * bool(spec.todo_lines)
+        signs = ["is marked DRAFT"] if spec.draft_line else []
+        if spec.todo_lines:
+            signs.append(f"has {counted(len(spec.todo_lines), 'TODO line')}")
         at = spec.text.at(spec.draft_line or spec.todo_lines[0])
         yield Finding(at, f"the contract is a draft: it {listed(signs)}", identity="draft")
 

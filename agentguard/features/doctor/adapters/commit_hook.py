@@ -12,9 +12,8 @@ from agentguard.base.model import SOFT, Evidence, Finding, Location
 from agentguard.engine.declare import rule
 from agentguard.features.doctor.clone import Clone, clones, on_path
 from agentguard.features.guard import entry as claude
-from agentguard.features.guard.bypass import COMMIT_HOOK_IDS
 from agentguard.git.repository import Repository
-from agentguard.install import native, runner
+from agentguard.install import COMMIT_HOOK_IDS, native, runner
 from agentguard.parse.json_file import read_json
 from agentguard.parse.nodes import shown
 from agentguard.parse.yaml_file import read_yaml

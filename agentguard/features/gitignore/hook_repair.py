@@ -8,6 +8,7 @@ from agentguard.base import paths
 from agentguard.base.errors import UnreadableError, UsageError
 from agentguard.base.model import HARD, IgnoreEdit, Report
 from agentguard.edits import files, plan
+from agentguard.features.gitignore.repair import repaired
 from agentguard.git import ignore
 from agentguard.git.change import staged_change
 from agentguard.git.folder import ignores_on_disk
@@ -23,7 +24,7 @@ def repair(repository: Repository, report: Report) -> list[str]:
         return []
     top = repository.top
     with closing(staged_change(repository).snapshot) as staged:
-        done = plan.apply(top, plan.plan(top, edits, if_absent=staged.read))
+        done = plan.apply(top, plan.plan(top, edits, repaired, if_absent=staged.read))
         if done.refusals:
             return [*done.refusals, "Once that is mended, run: agentguard fix"]
         unstaged = sorted({_nearest_unstaged(top, staged, edit.path) for edit in edits})

@@ -1,14 +1,11 @@
 """Reports on many commits: a range, a push or all of history."""
 
-import argparse
-import sys
-import time
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
 
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Report
-from agentguard.cli import judging
 from agentguard.engine import runner, selection
 from agentguard.engine.declare import Check
 from agentguard.engine.project import Project
@@ -21,6 +18,14 @@ _MOST_NOTES = 10
 _SHALLOW = "This clone is shallow, so older commits were not scanned; `git fetch --unshallow` brings them."
 
 
+class Options(NamedTuple):
+    only: Sequence[str] = ()
+    without: Sequence[str] = ()
+    strict: bool = False
+    profile: str = ""
+    progress: history.Progress = lambda _done, _total: None
+
+
 def range_ends(written: str) -> tuple[str, str]:
     start, dots, end = written.replace("...", "..").partition("..")
     if not dots or not (start or end):
@@ -29,49 +34,56 @@ def range_ends(written: str) -> tuple[str, str]:
     return "" if is_new_branch else start or "HEAD", end or "HEAD"
 
 
-def range_report(project: Project, start: str, args: argparse.Namespace, target: str = ".") -> Report:
-    """Secrets commit by commit, and every other rule on the net change."""
+def range_report(
+    project: Project, start: str, options: Options, judge_without: Callable[[Sequence[str]], Report]
+) -> Report:
+    """Secrets commit by commit, and every other rule on the net change.
+
+    `judge_without` gives the report on `project` that leaves out the given codes.
+    """
     assert project.change
     files = project.change.snapshot
     repository = files.repository
     ends = [files.revision], [repository.commit(start)] if start else []
     ids = commit_ids(repository, *ends)
-    with _scanning(args.strict) as scan, closing(files):
-        scan.add(project, files, _secret_checks(project, args), ids)
-    others = argparse.Namespace(**vars(args) | {"ignore": [*args.ignore, *history.SECRET_CODES]})
-    is_cut_off = is_shallow(repository) and bool(commit_ids(repository, *ends, ["--max-parents=0"]))
-    notes = (scan.extent, *[_SHALLOW] * is_cut_off) if ids else ("The range holds no commits.",)
+    scan = history.Scan(options.strict, options.progress)
+    with closing(files):
+        scan.add(project, files, _secret_checks(project, options), ids)
+    notes = [scan.extent if ids else "The range holds no commits."]
+    if is_shallow(repository) and commit_ids(repository, *ends, ["--max-parents=0"]):
+        notes.append(_SHALLOW)
     secrets = scan.report()._replace(notes=(*_first(scan.marker_notes), *notes))
-    return runner.combined([judging.judge(project, others, target), secrets])
+    return runner.combined([judge_without(history.SECRET_CODES), secrets])
 
 
-def history_report(project: Project, args: argparse.Namespace, target: str = ".") -> Report:
+def history_report(project: Project, options: Options, target: str = ".") -> Report:
     """Every commit that a branch, tag or other ref reaches, under the settings of `project`."""
     repository = project.files.repository
     if repository is None:
         raise UsageError(f"{target} is not part of a git repository, so it has no history")
-    if args.deep:
-        raise UsageError("history is scanned for secrets only, so --deep does not go with --history")
-    if not (checks := _secret_checks(project, args)):
+    if not (checks := _secret_checks(project, options)):
         raise UsageError("history is scanned for secrets only, and none of those rules is selected")
     files = CommitSnapshot(repository, repository.head)
-    with _scanning(args.strict) as scan, closing(files), closing(project.files):
+    scan = history.Scan(options.strict, options.progress)
+    with closing(files), closing(project.files):
         scan.add(project, files, checks, commit_ids(repository, [], options=["--all"]))
-    return scan.report(target)._replace(notes=(scan.extent, *[_SHALLOW] * is_shallow(repository)))
+    notes = (scan.extent, _SHALLOW) if is_shallow(repository) else (scan.extent,)
+    return scan.report(target)._replace(notes=notes)
 
 
-def push_report(push: Push, args: argparse.Namespace) -> Report:
+def push_report(push: Push, options: Options) -> Report:
     """The commits that the remote lacks. What HEAD's baseline accepts also holds for older branches and tags."""
     repository, tips = push.repository, set(push.tips)
     head = Project(CommitSnapshot(repository, repository.head))
-    with _scanning(args.strict) as scan, closing(head.files):
+    scan = history.Scan(options.strict, options.progress)
+    with closing(head.files):
         # Newest first, so that one pass over a branch covers all the tags on it.
         newest_first = [commit for commit in reversed(push.sent(push.tips)) if commit in tips]
         for tip in (tip for tip in newest_first if not scan.covers(tip)):
             with closing(CommitSnapshot(repository, tip)) as files:
-                project = Project(files, profile=args.profile)
+                project = Project(files, profile=options.profile)
                 project.accepted |= head.accepted
-                checks = _secret_checks(project, args)
+                checks = _secret_checks(project, options)
                 if tip == newest_first[0] and (overwritten := push.overwritten()):
                     scan.note_shared(project, files, checks, overwritten)
                 scan.add(project, files, checks, push.sent([tip]))
@@ -106,24 +118,6 @@ def _push_notes(push: Push, is_blocked: bool) -> Iterator[str]:
         )
 
 
-def _secret_checks(project: Project, args: argparse.Namespace) -> Sequence[Check]:
-    checks = selection.select(project, args.select or history.SECRET_CODES, args.ignore)
+def _secret_checks(project: Project, options: Options) -> Sequence[Check]:
+    checks = selection.select(project, options.only or history.SECRET_CODES, options.without)
     return [check for check in checks if selection.is_selected(check.rule.code, history.SECRET_CODES, ())]
-
-
-@contextmanager
-def _scanning(strict: bool) -> Iterator[history.Scan]:
-    """A scan that counts its commits on a terminal, once it has run long enough to be noticed."""
-    next_time, shown = time.monotonic() + 0.5, ""
-
-    def progress(done: int, total: int) -> None:
-        nonlocal next_time, shown
-        if time.monotonic() >= next_time and sys.stderr.isatty():
-            next_time, shown = time.monotonic() + 0.1, f"agentguard: scanning commit {done:,} of {total:,}"
-            print(f"\r{shown}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield history.Scan(strict, progress)
-    finally:
-        if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)

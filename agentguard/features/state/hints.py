@@ -20,7 +20,9 @@ def first_time_hints(report: Report, repository: Repository) -> list[str]:
         shown = (files.current(common, _MARKER) or b"").decode(errors="replace").split()
         if new := [finding for finding in findings if finding.fingerprint not in shown]:
             fingerprints = [*shown, *(finding.fingerprint for finding in new)]
-            files.replace(os.path.join(common, _MARKER), "".join(f"{it}\n" for it in fingerprints).encode())
+            files.replace(
+                os.path.join(common, _MARKER), "".join(f"{fingerprint}\n" for fingerprint in fingerprints).encode()
+            )
     except UsageError:
         return []  # a hint that cannot be recorded would come back with every commit
     return [f"You have no {finding.at.path} yet (optional, never committed). {finding.remedy}" for finding in new]

@@ -15,8 +15,6 @@ from agentguard.features.agent_files.layout import SKILL_FILE
 from agentguard.features.contracts.discovery import SPEC_FILE, Contract, contracts_in
 from agentguard.git.folder import work_tree
 from agentguard.git.snapshot import SYMLINK
-from agentguard.report.faults import printable
-from agentguard.secrets.redaction import redact
 
 
 class Found(NamedTuple):
@@ -71,7 +69,3 @@ def write_new(folder: str, path: str, content: str) -> None:
     if files.current(folder, path) is not None:
         raise UsageError(f"cannot write {os.path.join(folder, path)}: it exists already")
     files.replace(os.path.join(folder, path), content.encode("utf-8", "replace"))
-
-
-def say(line: str) -> None:
-    print(printable(redact(line)))

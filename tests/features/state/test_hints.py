@@ -1,6 +1,6 @@
 from agentguard.engine import runner, selection, targets
+from agentguard.features.state.hints import first_time_hints
 from agentguard.git.repository import Repository
-from agentguard.install.hints import first_time_hints
 from tests.support import Repo
 
 

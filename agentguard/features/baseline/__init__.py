@@ -1,0 +1,1 @@
+"""Accepting findings into the baseline, which the engine reads. It has no rules."""
