@@ -18,3 +18,14 @@ class Hit(NamedTuple):
     value: str
     tier: int = CONFIDENT
     in_tests: int = CONFIDENT  # the highest tier that it has among a project's tests
+
+
+class Candidate(NamedTuple):
+    """A value that stands where a credential would. Whether it is one is weighed later, in one place."""
+
+    start: int
+    end: int
+    role: str  # what belongs there: PASSWORD, SECRET, KEY or VAGUE of `names`
+    name: str = ""  # the name that the file gives it, if any
+    kind: str = ""  # with `title`, how a finding describes it, if the role does not say enough
+    title: str = ""

@@ -1,16 +1,11 @@
-"""Credentials that have no name, and are told by their place in a URL, a command or a call."""
+"""Credentials that have no name, and are told by their place in a command or a call."""
 
 import re
 from collections.abc import Iterator
 
-from agentguard.secrets import looks, stand_ins, values
-from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, HARMLESS, Hit
+from agentguard.secrets.hits import Candidate
 from agentguard.secrets.keywords import PASSWORD_LABELS
 from agentguard.secrets.names import KEY, PASSWORD, SECRET
-
-_USER_INFO = rb"""://([^\s:/"'`<>]{0,100}):(?!\d{1,5}[/?,])([^\s"'`\\]{1,300}?)@([\w.%\[\]${}-]{1,200}+)(?![^\s"'`/,\\]{0,40}@)"""
-_TOKEN_AS_USER = rb"://([\w-]{20,200})(?::|:x-oauth-basic)?@(?:git|bitbucket|dev\.azure)"
-_PLAY_HOSTS = (".local", ".test", ".example", ".invalid", "example.com", "example.org", "docker.internal", "localhost")
 
 _WORD = rb"""\\?["']?([^\s"'`\\]{6,200})"""
 _STRING = rb"""\s{0,20}b?\\?["']([^\s"'\\]{6,200})\\?["']"""
@@ -88,41 +83,17 @@ _BEFORE = {
 _AFTER_LABEL = r"""\** ?(?::|：|=|是|为|は)\** {0,4}["'`]?([!#-&*-;?-Z^_a-z~=]{6,200}+)(?<![.,;])(?![(<\[{\\])"""  # noqa: RUF001
 
 
-def url(data: bytes, at: int) -> Iterator[Hit]:
-    if match := re.compile(_TOKEN_AS_USER).match(data, at):
-        yield from _judged(match, KEY)
-    elif match := re.compile(_USER_INFO).match(data, at):
-        user, password, host = (part.decode("latin-1") for part in match.groups())
-        plain = re.sub(r"%([2-7][0-9A-F])", lambda escape: chr(int(escape[1], 16)), password)
-        is_dummy = password == user or (plain != password and stand_ins.dummy_share(plain) >= 0.5)
-        tier = HARMLESS if is_dummy else max(values.judge(it, PASSWORD) for it in (password, plain))
-        if not looks.is_random(password):
-            is_play = "." not in host or host.startswith(("127.", "0.")) or host.endswith(_PLAY_HOSTS)
-            is_play |= password.endswith("1234")
-            tier = min(tier, DOUBTFUL) if is_play and tier < CONFIDENT else tier and CONFIDENT
-        if tier:
-            yield values.hit(*match.span(2), password, PASSWORD, tier)._replace(
-                kind="url-password", name="password in a URL"
-            )
-
-
-def argument(data: bytes, start: int, end: int) -> Iterator[Hit]:
+def argument(data: bytes, start: int, end: int) -> Iterator[Candidate]:
     keyword = data[start:end]
     if keyword in _BEFORE:
         match = re.compile(_BEFORE[keyword]).search(data, max(start - 220, 0), start)
     else:
         match = re.compile(_AFTER.get(keyword) or _KEY_AFTER[keyword]).match(data, end)
     if match:
-        yield from _judged(match, SECRET if keyword in _KEY_AFTER else PASSWORD)
+        yield Candidate(*match.span(1), SECRET if keyword in _KEY_AFTER else PASSWORD)
 
 
-def labelled(data: bytes, start: int, end: int) -> Iterator[Hit]:
+def labelled(data: bytes, start: int, end: int) -> Iterator[Candidate]:
     """A value after a word for password or key in a language other than English."""
     if match := re.compile(_AFTER_LABEL.encode()).match(data, end):
-        yield from _judged(match, PASSWORD if data[start:end].decode() in PASSWORD_LABELS else KEY)
-
-
-def _judged(match: re.Match[bytes], role: str) -> Iterator[Hit]:
-    value = match[1].decode("latin-1")
-    if tier := values.judge(value, role):
-        yield values.hit(*match.span(1), value, role, tier)
+        yield Candidate(*match.span(1), PASSWORD if data[start:end].decode() in PASSWORD_LABELS else KEY)

@@ -1,10 +1,10 @@
 """Search one window of bytes. Keywords and a few cheap tests decide which detectors are loaded at all."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from agentguard.secrets.hits import SHAPELESS, Hit
+from agentguard.secrets.hits import SHAPELESS, Candidate, Hit
 from agentguard.secrets.keywords import Place, keywords
 
 _DEEPEST_LAYER = 3
@@ -35,7 +35,7 @@ def search(data: bytes, is_code: bool = False, depth: int = 0) -> list[Hit]:
     hits = [*_formats(data, runs, places["format"]), *_structures(data, places)]
     if depth < _DEEPEST_LAYER:
         hits += _layers(data, runs, places["escape"], is_code, depth + 1)
-    hits += [*_by_position(data, places), *_by_name(data, places, is_code), *_in_tables(data, places)]
+    hits += [*_weighed(data, _by_position(data, places)), *_by_name(data, places, is_code), *_in_tables(data, places)]
     return without_overlaps(sorted(hits, key=lambda hit: (1, -hit.tier) if hit.kind in SHAPELESS else (0, 0)))
 
 
@@ -47,6 +47,19 @@ def without_overlaps(hits: list[Hit]) -> list[Hit]:
         if not index or kept[index - 1].end <= hit.start:
             kept.insert(index, hit)
     return kept
+
+
+def _weighed(data: bytes, found: Iterable[Hit | Candidate]) -> Iterator[Hit]:
+    for lead in found:
+        if isinstance(lead, Hit):
+            yield lead
+            continue
+        from agentguard.secrets import values
+
+        value = data[lead.start : lead.end].decode("latin-1")
+        if tier := values.judge(value, lead.role):
+            hit = values.hit(lead.start, lead.end, value, lead.role, tier)
+            yield hit._replace(kind=lead.kind or hit.kind, name=lead.title or hit.name)
 
 
 def _formats(data: bytes, runs: bytes, places: list[Place]) -> list[Hit]:
@@ -92,12 +105,12 @@ def _layers(data: bytes, runs: bytes, escapes: list[Place], is_code: bool, depth
     yield from layers.escaped_stretches(data, [start for _, start, _ in escapes], partial(inner, is_code=is_code))
 
 
-def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:
+def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | Candidate]:
     for _, start, end in places["url"]:
         if (at_sign := data.find(b"@", end, end + 400)) > 0 and len(data[end:at_sign].split(None, 1)) == 1:
-            from agentguard.secrets import positions
+            from agentguard.secrets import urls
 
-            yield from positions.url(data, start)
+            yield from urls.find(data, start)
     for _, start, end in places["command"]:
         if _may_hold_password(data[max(start - 60, 0) : end + 220]):
             from agentguard.secrets import positions

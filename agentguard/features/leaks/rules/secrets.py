@@ -8,13 +8,13 @@ from agentguard.base.errors import UnreadableError
 from agentguard.base.model import HARD, SOFT, Finding, Location
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
-from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE
 from agentguard.features.leaks.findings import secret_finding
 from agentguard.features.leaks.scan import contents_of, is_committed, scan_ahead, secrets_in
 from agentguard.secrets.files import credential_by_name
 from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import is_test
 
+MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 _COMMITTED_EARLIER = {"committed_earlier": True}
 _WITHOUT_A_COMMENT = "If it is real, move it to .env or a secret store; if not, run `agentguard allow FINGERPRINT`."
 
