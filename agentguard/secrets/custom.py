@@ -12,8 +12,12 @@ from agentguard.base.errors import UsageError
 from agentguard.secrets.hits import Hit
 
 _CPU_SECONDS = 2  # for one window, which a sound pattern searches in a few hundredths of that
-_ATOM = r"(?:\\.|\[(?:\\.|[^\]\\])+\]|[^()\[\\|])"
-_NESTED_REPEAT = rf"(?<!\\)\((?:\?:)?{_ATOM}[+*](?:{_ATOM}[?*])*\)(?:[+*]|\{{\d+,\}})(?!\+)"
+_ATOM = r"(?:\\.|\[(?:\\.|[^\]\\])+\]|[^()\[\\|])"  # an escape, a class or a character
+_NESTED_REPEAT = rf"""(?x)
+    (?<!\\) \( (?:\?:)?
+    {_ATOM} [+*] (?: {_ATOM} [?*] )*    # one repeat, and nothing else that has to match
+    \) (?: [+*] | \{{\d+,\}} ) (?!\+)   # repeated again, and not possessively
+"""
 
 
 def find(pattern: SecretPattern, data: bytes) -> list[Hit]:

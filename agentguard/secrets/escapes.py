@@ -4,8 +4,10 @@ import re
 from binascii import a2b_base64
 from bisect import bisect_left
 
-BACKSLASH = r"""\\{1,8}(?:u00[0-7][0-9a-fA-F]|[nrt"'/_:])"""
-WEB = r"%(?:25)?(?i:0[AD]|2[0-9A-F]|3[A-F]|40|[57][B-D])|&(?:quot|amp|lt|gt|apos|#3[49]|#x2[27]);|" + BACKSLASH
+BACKSLASH = r"""\\{1,8}(?:u00[0-7][0-9a-fA-F]|[nrt"'/_:])"""  # JSON inside JSON doubles the backslashes
+_PERCENT = r"%(?:25)?(?i:0[AD]|2[0-9A-F]|3[A-F]|40|[57][B-D])"  # line ends and punctuation, encoded once or twice
+_ENTITY = r"&(?:quot|amp|lt|gt|apos|#3[49]|#x2[27]);"
+WEB = f"{_PERCENT}|{_ENTITY}|{BACKSLASH}"
 _NAMED = {"n": "\n", "r": "\r", "t": "\t", "quot": '"', "amp": "&", "lt": "<", "gt": ">", "apos": "'"}
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"

@@ -10,11 +10,26 @@ from agentguard.secrets.names import PASSWORD, VAGUE, may_label_a_secret, role_o
 _LONGEST_NAME, _LONGEST_GROUP = 80, 2000
 _NAME = r"(?<![\w-])[\w-]+\Z"
 # Each body ends where a nested group starts, since those members are about something else.
-_BRACKETS = r"""["']?(?:: ?[\w\[\]<>, ]{1,40}?)? ?[:=]>? ?[{\[](?P<body>[^{}\[\]()]*)"""
-_INDENTED = r":[ \t]*\r?\n(?P<body>(?P<indent> {%d,})\S.*(?:\n(?P=indent)\S.*)*)"
+_BRACKETS = r"""(?x)
+    ["']? (?: :[ ]? [\w\[\]<>, ]{1,40}? )?      # a type
+    [ ]? [:=]>? [ ]?
+    [{\[] (?P<body> [^{}\[\]()]* )
+"""
+_INDENTED = r"""(?x)
+    : [ \t]* \r?\n
+    (?P<body> (?P<indent> [ ]{%d,} ) \S.* (?: \n (?P=indent) \S.* )* )
+"""
 _SECTION = r"\]\r?\n(?P<body>(?:[^\[\n].*\n?)*)"
-_QUOTED_MEMBER = r"""(?:\A|,)\s*(?:["']?(?P<label>[\w.@-]+)["']? ?[:=]>? ?)?["'](?P<value>[^\s"']+)["']"""
-_MEMBER_LINE = r"""(?m)^ *(?:- |(?P<label>[\w.@-]+) *[:=] *)["']?(?P<value>[^\s"']+)["']?(?: +#.*)?\r?$"""
+_QUOTED_MEMBER = r"""(?x)
+    (?: \A | , ) \s*
+    (?: ["']? (?P<label> [\w.@-]+ ) ["']? [ ]? [:=]>? [ ]? )?
+    ["'] (?P<value> [^\s"']+ ) ["']
+"""
+_MEMBER_LINE = r"""(?mx)
+    ^ [ ]* (?: -[ ] | (?P<label> [\w.@-]+ ) [ ]*[:=][ ]* )
+    ["']? (?P<value> [^\s"']+ ) ["']?
+    (?: [ ]+ \#.* )? \r?$
+"""
 
 
 def find(data: bytes, name_end: int) -> Iterator[Hit]:

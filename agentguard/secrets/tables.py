@@ -11,6 +11,14 @@ from agentguard.secrets.names import VAGUE, role_of
 _LONGEST_ROW = 4000
 _NAMED_BY_ROW = "row"  # the column holds values, and an earlier cell says of what
 _WRAPPING = " \t\r\"'`*"
+_INSERT = rb"""(?ix)
+    insert[ ]into[ ] [^\s(]{1,80} [ ]?
+    \( (?P<columns> [^()]{1,600} ) \) \s{0,20} values
+"""
+_INSERTED_ROW = rb"""(?x)
+    [\s,]{0,40}
+    \( (?P<cells> (?: '[^']{0,400}' | \(\) | [^()'] ){1,400}+ ) \)
+"""
 
 
 def markdown(data: bytes, at: int) -> Iterator[Hit]:
@@ -35,11 +43,10 @@ def delimited(data: bytes) -> Iterator[Hit]:
 
 
 def insert(data: bytes, at: int) -> Iterator[Hit]:
-    match = re.compile(rb"(?i)insert into [^\s(]{1,80} ?\(([^()]{1,600})\)\s{0,20}values").match(data, at)
-    if match and (roles := _roles(match[1], ",")):
-        row = re.compile(rb"[\s,]{0,40}\(((?:'[^']{0,400}'|\(\)|[^()']){1,400}+)\)")
-        while match := row.match(data, match.end()):
-            yield from _cells(match[1], match.start(1), ",", roles)
+    match = re.compile(_INSERT).match(data, at)
+    if match and (roles := _roles(match["columns"], ",")):
+        while match := re.compile(_INSERTED_ROW).match(data, match.end()):
+            yield from _cells(match["cells"], match.start("cells"), ",", roles)
 
 
 def _roles(heading: bytes, delimiter: str) -> dict[int, str]:
@@ -50,7 +57,9 @@ def _roles(heading: bytes, delimiter: str) -> dict[int, str]:
 
 def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
     while 0 < start < len(data):
-        end = data.find(b"\n", start) % (len(data) + 1)
+        end = data.find(b"\n", start)
+        if end < 0:
+            end = len(data)
         yield start, data[start : min(end, start + _LONGEST_ROW)]
         start = end + 1
 

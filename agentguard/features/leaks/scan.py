@@ -32,7 +32,7 @@ def contents_of(project: Project, path: str) -> Contents:
 
 @once
 def scan_ahead(project: Project) -> None:
-    """Scan every file under judgement on two cores, if there are many. What fails is left for a rule to meet."""
+    """Scan the files on two cores, if there are many. A file that cannot be read is left for a rule to report."""
     if len(project.judged) < _WORTH_A_SECOND_PROCESS:
         return
     from agentguard.secrets.parallel import on_two_cores
@@ -49,7 +49,7 @@ def scan_ahead(project: Project) -> None:
 
 
 def is_committed(project: Project, secret: Secret) -> bool:
-    """Whether the commit under judgement only moves this secret, or edits around it."""
+    """Whether the commit only moves this secret, or edits around it."""
     return secret.value in _committed_values(project)
 
 

@@ -76,7 +76,8 @@ def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
         return
     from shlex import quote
 
-    command = f"git rm --cached {'-- ' * path.startswith('-')}{quote(path)}"
+    end_of_options = "-- " if path.startswith("-") else ""
+    command = f"git rm --cached {end_of_options}{quote(path)}"
     remedy = f"Run `{command}`, which keeps the file on disk, and add it to .gitignore."
     finding = Finding(Location(path), f"credential file ({kind})", remedy, identity="credential file")
     if _was_committed(file, bool(by_name)):
