@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import IO
 
 from agentguard.base import paths
@@ -41,7 +42,12 @@ def search_path() -> list[str]:
 
 def program() -> str:
     """The full path of git. Windows looks for a bare name in the current folder first, and so does `shutil.which`."""
-    for folder in search_path():
+    return _program_on(tuple(search_path()))
+
+
+@cache  # a commit starts git several times
+def _program_on(folders: tuple[str, ...]) -> str:
+    for folder in folders:
         place = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
         if os.path.isfile(place) and os.access(place, os.X_OK):
             return place
