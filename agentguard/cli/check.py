@@ -7,8 +7,9 @@ from contextlib import closing
 from agentguard.base.config import BASELINE_FILE, CONFIG_FILE
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Report
-from agentguard.cli import judging, output, scanning
+from agentguard.cli import deep_options, judging, output, scanning
 from agentguard.engine import targets
+from agentguard.features.deep.session import Session
 from agentguard.features.leaks import commits
 from agentguard.git import remote
 from agentguard.git.repository import is_git_folder
@@ -32,30 +33,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    reports = [_of_url(target, args) if remote.is_url(target) else _of_path(target, args) for target in args.targets]
+    ai = deep_options.session(args)
+    reports = [_of_url(name, args, ai) if remote.is_url(name) else _of_path(name, args, ai) for name in args.targets]
     return output.deliver(merged(reports), args)
 
 
-def _of_url(url: str, args: argparse.Namespace) -> Report:
+def _of_url(url: str, args: argparse.Namespace, ai: Session) -> Report:
     if args.staged:
         raise UsageError("--staged needs a local repository, not a URL")
     with remote.cloned(url, whole_history=bool(args.history or args.range or args.rev)) as folder:
-        report = _report(folder, remote.public_form(url), args, on_disk=False)
+        report = _report(folder, remote.public_form(url), args, ai, on_disk=False)
         with closing(targets.at_revision(folder, args.rev or "").files) as files:
             own = [name for name in (CONFIG_FILE, BASELINE_FILE) if files.mode(name)]
     notes = (f"This repository's own {name} applies, and can hide findings." for name in own)
     return report._replace(notes=(*report.notes, *notes))
 
 
-def _of_path(path: str, args: argparse.Namespace) -> Report:
+def _of_path(path: str, args: argparse.Namespace, ai: Session) -> Report:
     folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
-    return _report(path, folder.replace(os.sep, "/"), args, on_disk=not is_git_folder(path))
+    return _report(path, folder.replace(os.sep, "/"), args, ai, on_disk=not is_git_folder(path))
 
 
-def _report(path: str, name: str, args: argparse.Namespace, on_disk: bool) -> Report:
+def _report(path: str, name: str, args: argparse.Namespace, ai: Session, on_disk: bool) -> Report:
     if args.range is not None:
         start, end = commits.range_ends(args.range)
-        return scanning.range_report(path, start, end, args, name)
+        return scanning.range_report(path, start, end, args, name, ai)
     if args.rev == "":
         raise UsageError("--rev is empty; give it a commit, branch or tag")
     if args.staged:
@@ -67,7 +69,7 @@ def _report(path: str, name: str, args: argparse.Namespace, on_disk: bool) -> Re
         if not project.files.revision and not args.history:
             raise UsageError(f"{name} has no commits on its default branch; name another with --rev")
     if not args.history:
-        return judging.judge(project, args, name)
+        return judging.judge(project, args, name, ai)
     if args.deep:
         raise UsageError("history is scanned for secrets only, so --deep does not go with --history")
     with scanning.options(args) as options:

@@ -36,7 +36,7 @@ def defaults() -> argparse.Namespace:
     """What the parser makes of no arguments. A test holds the two together."""
     switches = dict.fromkeys(("no_fix", "push", "deep", "refresh", "dry_run", "strict", "write_artifacts"), False)
     unset = dict.fromkeys(("token_budget", "deadline", "output", "artifacts_folder"))
-    empty = {"names": [], "select": [], "ignore": [], "deep_memo": {}, "profile": "", "model": ""}
+    empty = {"names": [], "select": [], "ignore": [], "profile": "", "model": ""}
     return cast("argparse.Namespace", SimpleNamespace(format="text", **switches, **unset, **empty))
 
 

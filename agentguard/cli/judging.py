@@ -13,6 +13,8 @@ from agentguard.engine.project import Project
 if TYPE_CHECKING:
     import argparse
 
+    from agentguard.features.deep.session import Session
+
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
     for flag, meaning in (("--select", "run only"), ("--ignore", "leave out")):
@@ -31,15 +33,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     deep_options.add(parser)
 
 
-def judge(project: Project, args: argparse.Namespace, target: str = ".") -> Report:
+def judge(project: Project, args: argparse.Namespace, target: str = ".", ai: Session | None = None) -> Report:
+    """A command with several targets passes one `ai` session for all of them."""
     deep_options.verify(args)
     try:
         checks = selection.select(project, args.select, args.ignore, args.deep)
         notes: list[str] = []
         if codes := [check.rule.code for check in checks if check.rule.kind == "ai"]:
-            from agentguard.cli import verdicts
-
-            notes = verdicts.fetch(project, codes, args)
+            notes = (ai or deep_options.session(args)).provide_verdicts(project, codes)
         report = runner.judge(project, checks, target, args.strict)
         return report._replace(notes=(*report.notes, *notes))
     finally:

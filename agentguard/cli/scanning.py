@@ -10,16 +10,19 @@ from copy import copy
 from agentguard.base.model import Report
 from agentguard.cli import judging
 from agentguard.engine import targets
+from agentguard.features.deep.session import Session
 from agentguard.features.leaks import commits
 
 
-def range_report(path: str, start: str, end: str, args: argparse.Namespace, target: str = ".") -> Report:
+def range_report(
+    path: str, start: str, end: str, args: argparse.Namespace, target: str = ".", ai: Session | None = None
+) -> Report:
     project = targets.in_range(path, start, end, args.profile)
 
     def judge_without(codes: Sequence[str]) -> Report:
         narrowed = copy(args)
         narrowed.ignore = [*args.ignore, *codes]
-        return judging.judge(project, narrowed, target)
+        return judging.judge(project, narrowed, target, ai)
 
     with options(args) as chosen:
         return commits.range_report(project, start, chosen, judge_without)

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from agentguard.base import paths
 from agentguard.base.errors import NotRun
 from agentguard.base.wording import counted, listed
-from agentguard.engine.project import Project
 from agentguard.features.deep.batches import Batch
-from agentguard.features.deep.questions.answers import ledger
+from agentguard.features.deep.questions.answers import Ledger
 from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Ask
 from agentguard.features.deep.usage import Usage
 
@@ -30,9 +29,9 @@ def cuts(asks: Iterable[Ask]) -> Iterator[str]:
         yield f"{name} is cut for the AI checks, which read only its first {DOCUMENT_BYTES:,} bytes."
 
 
-def not_run(project: Project) -> Iterator[str]:
+def not_run(ledger: Ledger) -> Iterator[str]:
     codes: dict[str, dict[str, None]] = {}
-    for (_, code), entries in ledger(project).items():
+    for (_, code), entries in ledger.items():
         for entry in entries:
             if isinstance(reason := entry.answer if isinstance(entry, Ask) else entry, NotRun):
                 codes.setdefault(str(reason), {})[code] = None

@@ -12,7 +12,7 @@ from agentguard.features.deep.batches import Batch, batched
 from agentguard.features.deep.cache import Cache
 from agentguard.features.deep.known_secrets import known_secrets
 from agentguard.features.deep.questions import answers
-from agentguard.features.deep.questions.values import Ask, Question, Verdict
+from agentguard.features.deep.questions.values import Ask, Verdict
 from agentguard.features.deep.usage import Usage
 from agentguard.secrets.redaction import redact
 
@@ -31,20 +31,18 @@ class Settings(NamedTuple):
     progress: Callable[[int, int], None]  # requests done, and in all
 
 
-def recall(project: Project, questions: Sequence[Question], cache: Cache, model: str) -> list[str]:
+def recall(ledger: answers.Ledger, cache: Cache, model: str) -> list[str]:
     """Use the cached verdicts that still hold, and give the notes for the report."""
-    asks = answers.prepare(project, questions)
+    asks = answers.asks_in(ledger)
     _fill(asks, cache, model)
-    for entries in answers.ledger(project).values():  # nobody asked for these checks, so none can fail --strict
+    for entries in ledger.values():  # nobody asked for these checks, so none can fail --strict
         entries[:] = [Skip(str(entry)) if isinstance(entry, NotRun) else entry for entry in entries]
     return list(notes.cuts(ask for ask in asks if isinstance(ask.answer, Verdict)))
 
 
-def consult(
-    project: Project, questions: Sequence[Question], cache: Cache, settings: Settings, usage: Usage
-) -> list[str]:
+def consult(project: Project, ledger: answers.Ledger, cache: Cache, settings: Settings, usage: Usage) -> list[str]:
     """Ask the model for what the cache lacks, and give the notes for the report."""
-    asks = answers.prepare(project, questions)
+    asks = answers.asks_in(ledger)
     if not settings.refresh:
         _fill(asks, cache, settings.model)
     unanswered = [ask for ask in asks if isinstance(ask.answer, Skip)]
@@ -63,7 +61,7 @@ def consult(
         said.append(f"--deep made no request: {why}.")
     if asks and not settings.dry_run:
         cache.prune(asks)
-    return [*notes.cuts(asks), *notes.not_run(project), *said]
+    return [*notes.cuts(asks), *notes.not_run(ledger), *said]
 
 
 def _fill(asks: Sequence[Ask], cache: Cache, model: str) -> None:

@@ -6,6 +6,10 @@ from urllib.parse import quote, unquote, urlsplit
 
 _PROTOCOLS = {"postgres": "postgresql", "mariadb": "mysql", "valkey": "redis", "valkeys": "rediss"}
 _PORTS = {"http": 80, "https": 443, "postgresql": 5432, "redis": 6379, "rediss": 6379, "mysql": 3306, "mongodb": 27017}
+_HOST = r"""(?x)
+    [\w.-]{1,253}                                                  # a name, or IPv4
+    | \[? [0-9A-Fa-f.]* : [0-9A-Fa-f.]* : [0-9A-Fa-f:.]* \]?       # IPv6
+"""
 
 
 class Address(NamedTuple):
@@ -25,7 +29,7 @@ class Address(NamedTuple):
 
 def from_host(host: str, port: int) -> Address:
     """A database's usual port tells its protocol."""
-    if not re.fullmatch(r"[\w.-]{1,253}|\[?[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*\]?", host):
+    if not re.fullmatch(_HOST, host):
         raise ValueError("must be a host name or an IP address alone")
     protocol = next((name for name in ("postgresql", "redis", "mysql") if _PORTS[name] == port), "tcp")
     return Address(protocol, host.strip("[]"), port)

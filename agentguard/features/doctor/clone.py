@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentguard.base import limits
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import Location
+from agentguard.engine.inputs import Input
 from agentguard.engine.project import Scope
 from agentguard.git.folder import FolderSnapshot
 from agentguard.git.snapshot import REGULAR
@@ -50,9 +51,13 @@ class Clone(NamedTuple):
         return None if raw is None else Text(path, raw)
 
 
+CLONE = Input[Clone | None](None)
+
+
 def clones(scope: Scope) -> list[Clone]:
     """The subject of a check about the clone as a whole."""
-    return [scope.memo[Clone]]
+    clone = scope.project.given(CLONE)
+    return [clone] if clone else []
 
 
 def on_path(program: str) -> str | None:

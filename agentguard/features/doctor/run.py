@@ -1,21 +1,20 @@
 """The doctor. Each adapter is a module of checks, declared like rules and judged by the same engine."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from agentguard.base.config import CONFIG_FILE, Config
 from agentguard.base.errors import GitError, UnreadableError, UsageError
 from agentguard.base.model import Report
 from agentguard.engine import runner, targets
 from agentguard.engine.declare import DECLARED, Check
-from agentguard.engine.project import Project, Scope
+from agentguard.engine.project import Project
 from agentguard.features.doctor.adapters import agent_needs, commit_hook, containers, contracts, repo, services
-from agentguard.features.doctor.clone import Clone, Options
+from agentguard.features.doctor.clone import CLONE, Clone, Options
 from agentguard.features.doctor.rules import services as manifest_rules
 from agentguard.features.doctor.service_manifest import KINDS
-from agentguard.git.folder import FolderSnapshot, plain_folder
+from agentguard.git.folder import plain_folder
 from agentguard.git.repository import nearest_work_tree
-from agentguard.secrets.redaction import redacted
 
 COMPONENTS = ("repo", *KINDS, "containers", "contracts", "artifacts")
 _ADAPTERS = (repo, commit_hook, agent_needs, services, containers, contracts)
@@ -33,15 +32,12 @@ def examine(folder: str, checks: Sequence[Check], components: Sequence[str], opt
     """The report on the clone around `folder`. No `components` means all."""
     clone = _clone(folder, options)
     try:
-        chosen = [check for check in _bound(checks, clone) if _is_wanted(check, components)]
-        # An empty project keeps the repository's exclusions and baseline from hiding a fault of this machine.
-        report = runner.judge(Project(FolderSnapshot(clone.top, {})), chosen, strict=options.strict)
+        chosen = [check for check in _ordered(services.expand(checks, clone)) if _is_wanted(check, components)]
+        target = os.path.normpath(os.path.join(folder, os.path.relpath(clone.top, os.path.realpath(folder))))
+        # The repository's exclusions and baseline must not hide a fault of this machine.
+        return runner.judge_without_excuses(clone.scope, chosen, target.replace(os.sep, "/"), options.strict)
     finally:
         clone.scope.files.close()
-    profiles = {".": "trinity" if clone.scope.is_agent else "generic"}
-    target = os.path.normpath(os.path.join(folder, os.path.relpath(clone.top, os.path.realpath(folder))))
-    report = report._replace(target=target.replace(os.sep, "/"), profiles=profiles, notes=())
-    return redacted(report, clone.scope.project.config.secrets_patterns)
 
 
 def _clone(folder: str, options: Options) -> Clone:
@@ -58,22 +54,15 @@ def _clone(folder: str, options: Options) -> Clone:
         project.config = repo.verified_config(files.read(CONFIG_FILE))
     except (UsageError, UnreadableError):
         project.config = Config()
-    scope = project.scope("")
-    clone = scope.memo[Clone] = Clone(os.path.realpath(files.top), scope, options)
+    clone = Clone(os.path.realpath(files.top), project.scope(""), options)
+    project.provide(CLONE, clone)
     return clone
 
 
-def _bound(checks: Sequence[Check], clone: Clone) -> Iterator[Check]:
-    """The checks in the order of their components, each tied to this clone."""
-    expanded = services.expand(checks, clone)
+def _ordered(checks: Iterable[Check]) -> list[Check]:
+    """By component. A service of an unknown kind goes with the backends."""
     rank = {component: index for index, component in enumerate(COMPONENTS)}
-    for check in sorted(expanded, key=lambda check: rank.get(check.rule.component, rank["backend"])):
-
-        def subjects(_: Scope, check: Check = check) -> Iterable[object]:
-            return check.each(clone.scope)
-
-        subjects.__name__ = check.each.__name__  # the engine words a skip from it
-        yield check._replace(each=subjects)
+    return sorted(checks, key=lambda check: rank.get(check.rule.component, rank["backend"]))
 
 
 def _is_wanted(check: Check, components: Sequence[str]) -> bool:

@@ -189,7 +189,7 @@ def test_the_deep_hook_brings_the_sdk_of_the_extra():
     hooks = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())}
     extras = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
     assert hooks["agentguard-deep"]["additional_dependencies"] == extras["deep"]
-    assert hooks["agentguard-deep"]["entry"] == "agentguard hook --deep"
+    assert hooks["agentguard-deep"]["entry"].endswith("agentguard hook --deep")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symlinks")

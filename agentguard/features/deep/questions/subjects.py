@@ -99,7 +99,9 @@ def long_skills(scope: Scope) -> Subjects:
 
 
 def skills_with_tools(scope: Scope) -> Subjects:
-    return _skills(scope, "skills with allowed-tools", lambda it: bool(it.frontmatter.fields["allowed-tools"].value))
+    return _skills(
+        scope, "skills with allowed-tools", lambda skill: bool(skill.frontmatter.fields["allowed-tools"].value)
+    )
 
 
 def unattended_skills(scope: Scope) -> Subjects:
@@ -175,7 +177,7 @@ def _purpose(scope: Scope) -> tuple[Document, ...]:
 
 @once
 def _inventory(scope: Scope) -> Document:
-    return _listing(scope, "skill, command and subagent files", [it.path for it in skill_files.everything(scope)])
+    return _listing(scope, "skill, command and subagent files", [skill.path for skill in skill_files.everything(scope)])
 
 
 def _listing(scope: Scope, title: str, places: list[str]) -> Document:
@@ -188,7 +190,9 @@ def _scheduled(scope: Scope) -> list[tuple[Schedule, Skill | None]]:
         _manifest_with(scope, "schedules")
     except Skip:
         return []
-    return [(it, skill_files.invoked_by(scope, it.command) if it.command else None) for it in schedules(scope)]
+    return [
+        (entry, skill_files.invoked_by(scope, entry.command) if entry.command else None) for entry in schedules(scope)
+    ]
 
 
 def _skills(

@@ -9,14 +9,15 @@ from agentguard.base.wording import counted
 from agentguard.engine.declare import Check, register, scopes
 from agentguard.engine.project import Scope
 from agentguard.features.deep.questions import QUESTIONS
-from agentguard.features.deep.questions.answers import judged_paths, ledger
+from agentguard.features.deep.questions.answers import LEDGER, judged_paths
 from agentguard.features.deep.questions.values import Ask, Question, Verdict
 from agentguard.parse.nodes import shown
 
 
 def _check(question: Question) -> Check:
     def judge(scope: Scope) -> Iterator[Finding | Evidence]:
-        return _outcome(scope, ledger(scope.project).get((scope.root, question.code), [Skip("needs --deep")]))
+        ledger = scope.project.given(LEDGER)
+        return _outcome(scope, ledger.get((scope.root, question.code), [Skip("needs --deep")]))
 
     asked = (f"The model is asked: {question.ask}", f"Passes: {question.passes}", f"Fails: {question.fails}")
     explanation = "\n\n".join((question.why, *asked))

@@ -18,7 +18,10 @@ from agentguard.parse.json_file import read_json
 from agentguard.parse.nodes import Node, shown
 from agentguard.secrets.typed_keys import shown_name
 
-_SET_IN_FILE = r"""(?m)^[ \t]*+(?:export[ \t]++)?(\w++)[ \t]*+=[ \t]*+(?!""|'')[^\s#]"""
+_SET_IN_FILE = r"""(?mx)
+    ^ [ \t]*+ (?:export[ \t]++)? (?P<name>\w++) [ \t]*+ = [ \t]*+
+    (?! "" | '' ) [^\s\#]  # a value that is not empty
+"""
 _PROVIDED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")  # by Claude Code
 
 

@@ -69,7 +69,7 @@ def containers_run(clone: Clone) -> Iterator[Finding | Evidence]:
     for container, trouble in troubled:
         name = _name(container)
         yield Finding(at, f"the container {name} {trouble}", fault=f"container {name} {container.get('State')}")
-    facts = {"containers": [{"name": _name(it), "state": str(it.get("State"))} for it in containers]}
+    facts = {"containers": [{"name": _name(entry), "state": str(entry.get("State"))} for entry in containers]}
     yield Evidence("" if troubled else f"{counted(len(containers), 'container')} running or finished", facts)
 
 

@@ -31,7 +31,8 @@ class Declared(NamedTuple):
 
 def declared_services(scope: Scope) -> list[Declared]:
     in_force = service_manifests(scope)[:1]
-    return [Declared(clone, service) for clone in clones(scope) for it in in_force for service in it.services]
+    services = [service for manifest in in_force for service in manifest.services]
+    return [Declared(clone, service) for clone in clones(scope) for service in services]
 
 
 def undeclared_kinds(scope: Scope) -> list[str]:
