@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from agentguard.base import decoding
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Rule, Severity, names_code
 from agentguard.base.wording import listed, suggestion
@@ -45,8 +46,7 @@ def parse(content: bytes | None) -> Config:
     import tomllib  # most repositories have no config, and this takes 10 ms
 
     try:
-        utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        document = tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+        document = tomllib.loads(decoding.decode(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{CONFIG_FILE}:{line}: not UTF-8; save the file as UTF-8") from None

@@ -3,6 +3,10 @@
 import posixpath
 from collections.abc import Iterator
 
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "e2e", "mocks", "fixture", "fixtures", "test-fixtures", "testdata", "test-data", "test_data"}
+)
+
 
 def join(folder: str, path: str) -> str:
     return f"{folder}/{path}" if folder and path else folder or path
@@ -35,6 +39,11 @@ def enclosing(path: str) -> Iterator[str]:
     while path:
         path = folder_of(path)
         yield path
+
+
+def is_test_folder(name: str) -> bool:
+    """Whether a folder holds tests or their input, also when it is spelt `Tests` or `__tests__`."""
+    return name.lower().strip("_") in _TEST_FOLDERS
 
 
 def encode(path: str) -> bytes:

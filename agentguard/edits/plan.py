@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from agentguard.base import decoding
 from agentguard.base.errors import UsageError
 from agentguard.base.model import Edit, IgnoreEdit, LineEdit
 from agentguard.edits import files
-from agentguard.parse.text import split_bom
 
 # From the top folder, the edits to one ignore file, and contents that stand in for files on disk, to its new content.
 IgnoreRepair = Callable[[str, Sequence[IgnoreEdit], Mapping[str, bytes]], bytes]
@@ -67,13 +67,11 @@ def apply(top: str, planned: Plan) -> Plan:
 def _with_lines(content: bytes, edits: list[LineEdit]) -> bytes:
     if not edits:
         return content
-    bom, codec = split_bom(content)
-    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"
     try:
-        lines = content[len(bom) :].decode(codec, errors).split("\n")
+        lines = decoding.decode_for_editing(content).split("\n")
     except UnicodeDecodeError:
-        raise UsageError(f"cannot fix {edits[0].path}: it is not valid {codec}") from None
+        raise UsageError(f"cannot fix {edits[0].path}: it is not valid {decoding.encoding_of(content)}") from None
     for edit in edits:
         if edit.line <= len(lines) and (line := lines[edit.line - 1]).removesuffix("\r") == edit.old:
             lines[edit.line - 1] = edit.new + line[len(edit.old) :]
-    return bom + "\n".join(lines).encode(codec, errors)
+    return decoding.encode_like(content, "\n".join(lines))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agentguard.base.config import CONFIG_FILE
 from agentguard.base.errors import UsageError
-from agentguard.base.model import INFO, SOFT
+from agentguard.base.model import INFO, SOFT, names_code
 from agentguard.base.wording import suggestion
 from agentguard.engine.catalog import catalog
 from agentguard.engine.declare import Check
@@ -14,19 +14,17 @@ from agentguard.engine.project import Project
 
 def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = (), ai: bool = False) -> list[Check]:
     """The rules to run, each with the severity that the config gives it. A commit gets AI rules only with `ai`."""
-    change, levels = project.change, project.config.severity
+    change = project.change
     # Names can only be verified against the whole catalog, which an ordinary commit does not load.
     whole = not change or bool(only or without) or CONFIG_FILE in change.paths | change.aliases.names
     checks = catalog() if whole else catalog(footprint(project), ai)
     if whole:
         verify(checks, [*only, *without], "")
-        verify(checks, levels, f"{CONFIG_FILE}: ")
+        verify(checks, project.config.severity, f"{CONFIG_FILE}: ")
     chosen = []
     for check in checks:
-        code = check.rule.code
-        named = max((name for name in levels if names(name, code)), key=len, default="")
-        severity = levels.get(named, check.rule.severity)
-        if severity is None or not is_selected(code, only, without):
+        severity = project.config.severity_of(check.rule)
+        if severity is None or not is_selected(check.rule.code, only, without):
             continue
         if check.rule.kind == "ai":
             if change and not ai:
@@ -39,17 +37,14 @@ def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = 
 
 
 def is_selected(code: str, only: Sequence[str], without: Sequence[str]) -> bool:
-    return (not only or any(names(name, code) for name in only)) and not any(names(name, code) for name in without)
-
-
-def names(name: str, code: str) -> bool:
-    """`S` is the S family and not SEC or ST; `S-00` is any code that starts so."""
-    return code.startswith(name if "-" in name else f"{name}-")
+    if any(names_code(name, code) for name in without):
+        return False
+    return not only or any(names_code(name, code) for name in only)
 
 
 def verify(checks: Sequence[Check], given: Iterable[str], source: str) -> None:
     codes = [check.rule.code for check in checks]
     for name in given:
-        if not any(names(name, code) for code in codes):
+        if not any(names_code(name, code) for code in codes):
             hint = suggestion(name, codes) or "; `agentguard rules` lists them"
             raise UsageError(f"{source}no rule has the code or prefix {name}{hint}")

@@ -8,12 +8,13 @@ import shutil
 import sys
 from importlib import metadata
 
+from agentguard.base import decoding
 from agentguard.base.errors import UnreadableError, UsageError
 from agentguard.base.model import Location
 from agentguard.edits import files
 from agentguard.install import COMMIT_HOOK_IDS
 from agentguard.parse.nodes import Node
-from agentguard.parse.text import Text, split_bom
+from agentguard.parse.text import Text
 from agentguard.parse.yaml_file import parse_yaml
 
 CONFIG = ".pre-commit-config.yaml"
@@ -106,8 +107,7 @@ def _end_of(lines: list[str], start: int, inside: str) -> int:
 def _lines(raw: bytes) -> list[str]:
     if line := Text(CONFIG, raw).bad_line:
         raise UsageError(f"{CONFIG}:{line}: not valid UTF-8")
-    bom, codec = split_bom(raw)
-    return re.findall(r"[^\n]*\n|[^\n]+", raw[len(bom) :].decode(codec))
+    return re.findall(r"[^\n]*\n|[^\n]+", decoding.decode(raw))
 
 
 def _parsed(lines: list[str]) -> Node:
@@ -118,5 +118,4 @@ def _parsed(lines: list[str]) -> Node:
 
 
 def _save(top: str, raw: bytes, lines: list[str]) -> None:
-    bom, codec = split_bom(raw)
-    files.replace(os.path.join(top, CONFIG), bom + "".join(lines).encode(codec))
+    files.replace(os.path.join(top, CONFIG), decoding.encode_like(raw, "".join(lines)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agentguard.base.decoding import UTF8
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import LineEdit, Location
 from agentguard.parse.frontmatter import ONE_LINE_FIELD, Frontmatter, quoted
@@ -32,7 +33,7 @@ class _Field(NamedTuple):
 def why_unrecognised(text: Text, frontmatter: Frontmatter) -> str:
     """Why Claude Code sees no frontmatter in a file that was meant to have some, or nothing."""
     if frontmatter.present:
-        return "" if text.codec == "utf-8" else f"the file is saved as {text.codec[:6].upper()}"
+        return "" if text.encoding == UTF8 else f"the file is saved as {text.encoding}"
     if not re.match(r"\s*+---[ \t]*\n\s*+[a-z_-]+:", text.content):
         return ""
     return "it has no closing `---`" if text.content.startswith("---") else "the opening `---` does not start the file"

@@ -1,26 +1,13 @@
 """Text as people really save it: any BOM, any line ends, and now and then not UTF-8."""
 
-import codecs
 from functools import cached_property
 
-from agentguard.base import limits, markers
+from agentguard.base import decoding, limits, markers
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import Location
 from agentguard.git.snapshot import Snapshot
 
 ALLOW_MARKER = markers.MARKER
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark starts the same way
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-
-
-def split_bom(content: bytes) -> tuple[bytes, str]:
-    """The byte order mark, if any, and the codec of what follows it."""
-    return next(((bom, codec) for bom, codec in _BOMS if content.startswith(bom)), (b"", "utf-8"))
 
 
 class Text:
@@ -28,14 +15,13 @@ class Text:
 
     def __init__(self, path: str, raw: bytes) -> None:
         self.path = path
-        bom, self.codec = split_bom(raw)
-        body = raw[len(bom) :]
+        self.encoding = decoding.encoding_of(raw)
         self.bad_line = 0
         try:
-            content = body.decode(self.codec)
+            content = decoding.decode(raw)
         except UnicodeDecodeError as error:
-            self.bad_line = body[: error.start].decode(self.codec).count("\n") + 1
-            content = body.decode(self.codec, "replace")
+            self.bad_line = decoding.decode(error.object[: error.start], "replace").count("\n") + 1
+            content = decoding.decode(raw, "replace")
         self.content = content.replace("\r\n", "\n")
 
     @cached_property
@@ -61,5 +47,5 @@ def marked_lines(files: Snapshot, path: str) -> list[str]:
         text = read_text(files, path, limits.FILE_BYTES)
     except UnreadableError:
         return []
-    content = text.content.replace("\0", "") if text else ""  # UTF-16 may come without a byte order mark
+    content = text.content.replace("\0", "") if text else ""  # PowerShell appends UTF-16 to any file
     return content.split("\n") if markers.may_be_in(content) else []

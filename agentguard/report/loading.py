@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from agentguard.base import limits
 from agentguard.base.errors import UsageError
-from agentguard.base.model import SOFT, Report, Result, Status
+from agentguard.base.model import SOFT, Report, Result, Status, names_code
 from agentguard.engine import selection
 from agentguard.engine.catalog import catalog
 from agentguard.engine.runner import status_of
@@ -57,7 +57,7 @@ def _names(files: Sequence[str]) -> list[str]:
 
 def _selected(report: Report, only: Sequence[str], without: Sequence[str]) -> Report:
     codes = {result.rule.code for result in report.results}
-    if absent := [name for name in (*only, *without) if not any(selection.names(name, code) for code in codes)]:
+    if absent := [name for name in (*only, *without) if not any(names_code(name, code) for code in codes)]:
         selection.verify(catalog(), absent, "")
     results = tuple(result for result in report.results if selection.is_selected(result.rule.code, only, without))
     if report.results and not results:

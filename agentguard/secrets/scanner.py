@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agentguard.base import paths
 from agentguard.base.config import SecretPattern
 from agentguard.secrets.hits import CONFIDENT, Hit
 from agentguard.secrets.search import search, without_overlaps
@@ -12,7 +13,7 @@ _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
 _SAMPLE = 8 * 1024
 _CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map sol ex exs zig"
-_TEST_FOLDERS = "test tests testing testdata test-data test_data fixtures spec mocks examples"
+_SAMPLE_FOLDERS = ("examples", "spec", "testing")  # they hold working code as well as throwaway keys
 _TEST_FILES = ("/test_", "/conftest.", "_test.", ".test.", ".spec.", "/examples-")
 
 
@@ -60,7 +61,7 @@ def _scan_pieces(pieces: Iterator[bytes], path: str, extra: Sequence[SecretPatte
 def is_test(path: str) -> bool:
     """Whether a file belongs to a project's tests or examples, where throwaway keys and passwords are at home."""
     *folders, name = path.lower().split("/")
-    in_folder = any(folder.strip("_") in _TEST_FOLDERS.split() for folder in folders)
+    in_folder = any(paths.is_test_folder(folder) or folder in _SAMPLE_FOLDERS for folder in folders)
     return (in_folder or any(mark in f"/{name}" for mark in _TEST_FILES)) and ".env" not in name
 
 

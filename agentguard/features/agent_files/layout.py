@@ -11,7 +11,6 @@ MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 ENV_EXAMPLE = ".env.example"
 DASHBOARD = "dashboard.yaml"
 LONGEST_PATH = 500  # a longer word in a file is not taken for a path, which takes quadratic time to look up
-_FIXTURE_FOLDERS = frozenset({"test", "tests", "fixture", "fixtures", "testdata", "test-fixtures", "node_modules"})
 _SAMPLE_FOLDERS = frozenset({"example", "examples", "sample", "samples", "template", "templates", "docs", "assets"})
 _MADE_LATER = frozenset({"node_modules", ".venv", "venv", "vendor", "dist", "build", "target"})
 
@@ -38,7 +37,7 @@ def is_note(path: str) -> bool:
 
 def is_fixture(scope: Scope, path: str) -> bool:
     """Test input, which may be broken on purpose, or somebody else's package."""
-    return any(name.strip("_") in _FIXTURE_FOLDERS for name in _folders(scope, path))
+    return any(paths.is_test_folder(name) or name == "node_modules" for name in _folders(scope, path))
 
 
 def is_sample(scope: Scope, path: str) -> bool:

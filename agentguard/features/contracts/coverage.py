@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.base.errors import UnreadableError, UsageError
-from agentguard.base.model import HARD, SOFT, Report
+from agentguard.base.model import HARD, SOFT, Report, names_code
 from agentguard.base.wording import counted
 from agentguard.engine import runner, selection
 from agentguard.features.contracts.collection import find_skills
@@ -28,7 +28,7 @@ def lint(target: str, only: Sequence[str], without: Sequence[str], strict: bool)
         checks = [
             check._replace(each=lambda _: found.contracts)
             for check in selection.select(found.project, only or ["SP"], without)
-            if selection.names("SP", check.rule.code)
+            if names_code("SP", check.rule.code)
         ]
         if not checks:
             raise UsageError("no SP rule is left to run; see --select, --ignore and [severity] in .agentguard.toml")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from agentguard.base import paths
+from agentguard.base import decoding, paths
 from agentguard.base.model import IgnoreEntry, Location
 from agentguard.engine.project import Scope
 from agentguard.git import ignore
@@ -86,8 +86,8 @@ def why_unread(scope: Scope) -> str:
     own = scope.path(ignore.FILE_NAME)
     if scope.files.mode(own) == SYMLINK:
         return "git does not follow a .gitignore that is a symlink"
-    if scope.files.raw(own).startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "git cannot read a .gitignore saved as UTF-16"
+    if (encoding := decoding.encoding_of(scope.files.raw(own))) != decoding.UTF8:
+        return f"git cannot read a .gitignore saved as {encoding}"
     return ""
 
 

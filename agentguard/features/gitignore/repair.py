@@ -7,7 +7,7 @@ against example paths, and a cancelled `!` line is written again below the new o
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from agentguard.base import paths
+from agentguard.base import decoding, paths
 from agentguard.base.errors import UsageError
 from agentguard.base.model import IgnoreEdit, IgnoreEntry
 from agentguard.features.gitignore.entries import MUST_STAY_VISIBLE, STANDARD, example_path, lacking
@@ -20,8 +20,8 @@ _HEADING = b"# Added by agentguard"
 def repaired(top: str, edits: Sequence[IgnoreEdit], contents: Mapping[str, bytes]) -> bytes:
     """The new content of the file that all `edits` are for. `contents` holds it, and stands in for files on disk."""
     path = edits[0].path
-    if contents[path].startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise UsageError(f"cannot fix {path}: it is saved as UTF-16, which git does not read; save it as UTF-8")
+    if (encoding := decoding.encoding_of(contents[path])) != decoding.UTF8:
+        raise UsageError(f"cannot fix {path}: it is saved as {encoding}, which git does not read; save it as UTF-8")
     draft = _Draft(top, path, contents)
     hide = list(dict.fromkeys(entry for edit in edits for entry in edit.hide))
     show = list(dict.fromkeys(entry for edit in edits for entry in edit.show))

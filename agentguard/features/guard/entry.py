@@ -6,13 +6,14 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from agentguard.base import decoding
 from agentguard.base.errors import UnreadableError, UsageError
 from agentguard.edits import files
 from agentguard.git.repository import Repository
 from agentguard.parse import json_edit
 from agentguard.parse.json_file import read_json
 from agentguard.parse.nodes import Node
-from agentguard.parse.text import Text, split_bom
+from agentguard.parse.text import Text
 
 SETTINGS = ".claude/settings.json"
 _EVENT = "PreToolUse"
@@ -97,8 +98,7 @@ def _widest_part(settings: Node, group_index: int, index: int) -> Sequence[json_
 def _decoded(raw: bytes) -> str:
     if line := Text(SETTINGS, raw).bad_line:
         raise UsageError(f"{SETTINGS}:{line}: not valid UTF-8")
-    bom, codec = split_bom(raw)
-    text = raw[len(bom) :].decode(codec)
+    text = decoding.decode(raw)
     return text if text.strip() else "{}\n"
 
 
@@ -113,5 +113,4 @@ def _parsed(text: str) -> Node:
 
 
 def _save(top: str, raw: bytes, text: str) -> None:
-    bom, codec = split_bom(raw)
-    files.replace(os.path.join(top, SETTINGS), bom + text.encode(codec))
+    files.replace(os.path.join(top, SETTINGS), decoding.encode_like(raw, text))

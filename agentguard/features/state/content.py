@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from agentguard.base import decoding
 from agentguard.base.errors import UsageError
 from agentguard.features.state.metadata import Field, read_metadata
 from agentguard.parse.outline import FRONTMATTER, outline
-from agentguard.parse.text import split_bom
 
 NEW_STATE = """\
 # Project state
@@ -33,19 +33,17 @@ NEW_TEMPLATES = {
 
 def with_metadata(path: str, content: bytes, values: Mapping[str, str]) -> bytes:
     """The file with these values in its metadata, which is added if there is none. No other byte changes."""
-    bom, codec = split_bom(content)
-    errors = "surrogateescape" if codec == "utf-8" else "surrogatepass"
     try:
-        source = content[len(bom) :].decode(codec, errors)
+        source = decoding.decode_for_editing(content)
     except UnicodeDecodeError:
-        raise UsageError(f"cannot update {path}: it is not valid {codec}") from None
+        raise UsageError(f"cannot update {path}: it is not valid {decoding.encoding_of(content)}") from None
     lines = source.split("\n")
     bare = [line.removesuffix("\r") for line in lines]
     if fields := read_metadata(bare):
         _set_fields(lines, fields, values)
     else:
         _add_comment(lines, sum(line.kind == FRONTMATTER for line in outline(bare)), values)
-    return bom + "\n".join(lines).encode(codec, errors)
+    return decoding.encode_like(content, "\n".join(lines))
 
 
 def _set_fields(lines: list[str], fields: Mapping[str, Field], values: Mapping[str, str]) -> None:

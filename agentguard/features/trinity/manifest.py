@@ -2,6 +2,7 @@
 
 import re
 
+from agentguard.base.decoding import UTF8
 from agentguard.base.errors import Skip, UnreadableError
 from agentguard.engine.project import Scope, once
 from agentguard.features.trinity.profile import MANIFEST
@@ -35,8 +36,8 @@ def parsed_manifest(scope: Scope) -> Node:
     from agentguard.parse.yaml_file import read_yaml  # every commit loads this module, and few get here
 
     text = manifest_text(scope)
-    if text.codec != "utf-8":
-        raise UnreadableError(text.at(1), f"it is saved as {text.codec[:6].upper()}, and Trinity reads only UTF-8")
+    if text.encoding != UTF8:
+        raise UnreadableError(text.at(1), f"it is saved as {text.encoding}, and Trinity reads only UTF-8")
     if len(text.content.encode()) > _MOST_KILOBYTES * 1024:
         raise UnreadableError(text.at(1), f"it is larger than Trinity's limit of {_MOST_KILOBYTES} KB")
     document = read_yaml(text)

@@ -2,7 +2,7 @@
 
 import re
 
-from agentguard.base import limits, paths
+from agentguard.base import decoding, limits, paths
 from agentguard.base.errors import UnreadableError
 from agentguard.engine.profiles import Profile
 from agentguard.engine.project import Scope
@@ -35,8 +35,7 @@ def is_agent(files: Snapshot, root: str) -> bool:
         content = b""
     if content is None:
         return False
-    codec = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-    text = content.decode(codec, "replace").removeprefix("\ufeff")
+    text = decoding.decode(content, "replace")
     keys = set(_TOP_LEVEL_KEY.findall(text))
     if keys & _AGENT_KEYS:
         return True

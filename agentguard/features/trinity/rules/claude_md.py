@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from agentguard.base.decoding import UTF8
 from agentguard.base.errors import Skip
 from agentguard.base.model import HARD, SOFT, Finding
 from agentguard.engine.declare import rule
@@ -31,8 +32,8 @@ def instructions_are_readable(text: Text) -> Iterator[Finding]:
     """
     if not text.content.strip():
         yield Finding(text.at(1), "the agent's instruction file is empty", "Write who the agent is and what it does.")
-    elif text.codec != "utf-8":
-        yield Finding(text.at(1), f"it is saved as {text.codec[:6].upper()}")
+    elif text.encoding != UTF8:
+        yield Finding(text.at(1), f"it is saved as {text.encoding}")
     elif text.bad_line:
         yield Finding(text.at(text.bad_line), "this line is not valid UTF-8")
     elif "\0" in text.content:
