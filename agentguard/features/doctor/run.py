@@ -49,7 +49,7 @@ def _clone(folder: str, options: Options) -> Clone:
         files = targets.disk_snapshot(top)[0]
     except (UsageError, GitError):
         files = plain_folder(top)
-    project = Project(files)
+    project = Project(files, honours_excuses=False)
     try:
         project.config = repo.verified_config(files.read(CONFIG_FILE))
     except (UsageError, UnreadableError):

@@ -11,7 +11,11 @@ from agentguard.parse.text import Text, read_text
 
 RUNTIMES = {"claude": "claude", "claude-code": "claude", "codex": "codex", "gemini": "gemini", "gemini-cli": "gemini"}
 _MOST_KILOBYTES = 256
-_PLAIN_RUNTIME = r"""(?m)^runtime:\s*+(?:\{?\s*+type:\s*+)?["']?([\w-]+)"""
+_PLAIN_RUNTIME = r"""(?mx)
+    ^runtime: \s*+
+    (?: \{? \s*+ type: \s*+ )?  # the mapping form
+    ["']? (?P<name> [\w-]+ )
+"""
 
 
 def agents(scope: Scope) -> list[Scope]:
@@ -96,8 +100,8 @@ def runtime(scope: Scope) -> str:
         return "claude"
     # Every commit asks, so the usual spellings do without the parser. They also outlive a syntax error elsewhere.
     content = manifest_text(scope).content
-    if (plain := re.search(_PLAIN_RUNTIME, content)) and plain[1].lower() in RUNTIMES:
-        return RUNTIMES[plain[1].lower()]
+    if (plain := re.search(_PLAIN_RUNTIME, content)) and plain["name"].lower() in RUNTIMES:
+        return RUNTIMES[plain["name"].lower()]
     if not re.search(r"""runtime["']?[ \t]*:""", content):
         return "claude"
     try:

@@ -26,6 +26,11 @@ _COMMON_KEYS = frozenset(
     | {"capabilities", "use_cases", "data_paths"}
 )
 _TOP_LEVEL_KEY = re.compile(r"""^["']?([A-Za-z_][\w-]{0,80})["']?[ \t]*:""", re.MULTILINE)
+_SIZED_RESOURCES = r"""(?mx)
+    ^resources: [^\n]*
+    (?: \n [ \t\#] [^\n]* ){0,4}?  # the first lines of the block
+    \b (?:cpu|memory) \b
+"""
 
 
 def is_agent(files: Snapshot, root: str) -> bool:
@@ -53,8 +58,8 @@ def has_agent_files(files: Snapshot, root: str) -> bool:
 
 def _has_agent_shape(keys: set[str], text: str) -> bool:
     """Keys that other formats have too, but not together."""
-    sized = re.search(r"^resources:[^\n]*(?:\n[ \t#][^\n]*){0,4}?\b(?:cpu|memory)\b", text, re.MULTILINE)
-    if sized and not re.search(r"^\s+(?:limits|requests):", text[sized.start() : sized.end()], re.MULTILINE):
+    sized = re.search(_SIZED_RESOURCES, text)
+    if sized and not re.search(r"^\s+(?:limits|requests):", sized[0], re.MULTILINE):  # as Kubernetes nests them
         return "name" in keys and not keys & {"image", "images", "containers"}
     return "name" in keys and len(keys & {"credentials", "schedules", "skills", "capabilities", "data_paths"}) > 1
 
