@@ -24,7 +24,8 @@ def allow_first(repo, *arguments):
 def test_an_allowed_secret_may_move_but_a_new_one_on_its_line_blocks(repo):
     allow_first(repo.stage({"a.py": f"a = '{TOKEN}'\n"}))
     assert repo.agentguard("hook").code == 1
-    assert repo.stage().agentguard("hook") == (0, f"agentguard: This commit changes {BASELINE}.\n", "")
+    run = repo.stage().agentguard("hook")
+    assert (run.code, f"{BASELINE} changes: it now accepts 1 more finding" in run.out) == (0, True)
     assert TOKEN not in repo.read(BASELINE)
     assert repo.stage({"a.py": f"\n\nb = '{TOKEN}'\n"}).agentguard("hook").code == 0
     assert repo.stage({"a.py": f"a = '{TOKEN}', '{github_token(1)}'\n"}).agentguard("hook").code == 1
