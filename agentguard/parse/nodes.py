@@ -1,10 +1,18 @@
 """Structured data that knows where it was written."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from agentguard.base.model import Location
 
 _SHOWN_LENGTH = 80
+
+
+class Span(NamedTuple):
+    """Offsets into the text of a document."""
+
+    start: int
+    end: int
 
 
 class Node:
@@ -13,13 +21,17 @@ class Node:
     Looking up what is not there gives an absent node at the nearest real line, so a rule needs no type checks.
     """
 
-    __slots__ = ("at", "present", "text", "value")
+    __slots__ = ("at", "key_span", "present", "replaced", "span", "text", "value")
 
     def __init__(self, at: Location, value: object, text: str = "", present: bool = True) -> None:
         self.at = at
         self.value = value  # a scalar, a list of nodes, or a dict from text to nodes
         self.text = text  # a scalar as written, so that 1.10 is not 1.1
         self.present = present
+        # JSON and TOML also say where the value and its key are, for an edit.
+        self.span: Span | None = None
+        self.key_span: Span | None = None
+        self.replaced: Node | None = None  # in JSON, an earlier value under the same key
 
     def __getitem__(self, key: str) -> "Node":
         return self.fields.get(key) or Node(self.at, None, present=False)
@@ -58,7 +70,9 @@ class Node:
     @property
     def shown(self) -> str:
         """The value for a message: a short scalar as written, else its type."""
-        return "empty" if self.is_blank else shown(self.text) if self.text else self.kind
+        if self.is_blank:
+            return "empty"
+        return shown(self.text) if self.text else self.kind
 
 
 def shown(text: str) -> str:

@@ -64,3 +64,14 @@ def test_a_refusal_has_the_line_and_never_quotes_the_file(source, line, cause):
 
 def test_a_very_long_number_is_valid():
     assert read("9" * 5000).kind == "a number"
+
+
+def test_comments_and_trailing_commas_are_read_where_a_dialect_has_them():
+    source = '{\n  /* a\n  b */ "url": "http://x/*y*/", // c\n  "list": [1, ],\n}'
+    root = read_json(Text("a.json", source.encode()), comments=True, trailing_commas=True)
+    assert (root["url"].value, root["url"].at.line, root["list"].at.line) == ("http://x/*y*/", 3, 4)
+    assert source[slice(*root["list"].span)] == "[1, ]"
+    with pytest.raises(UnreadableError, match="comma"):
+        read_json(Text("a.json", source.encode()), comments=True)
+    with pytest.raises(UnreadableError):
+        read_json(Text("a.json", b"[,]"), trailing_commas=True)
