@@ -16,6 +16,7 @@ class Text:
     def __init__(self, path: str, raw: bytes) -> None:
         self.path = path
         self.encoding = decoding.encoding_of(raw)
+        self.has_bom = raw.startswith("\ufeff".encode())
         self.bad_line = 0
         try:
             content = decoding.decode(raw)

@@ -15,7 +15,7 @@ from agentguard.parse.text import Text, read_text
 PLUGIN_HOOKS, MARKETPLACE = "hooks/hooks.json", ".claude-plugin/marketplace.json"
 _KINDS = (SETTINGS, MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, PLUGIN_HOOKS, MARKETPLACE)
 # What git stores in place of the content under git-crypt, transcrypt and Git LFS.
-_FILTERED = ("\0GITCRYPT", "U2FsdGVk", "version https://git-lfs.")
+_FILTERED = (b"\0GITCRYPT", b"U2FsdGVk", b"version https://git-lfs.")
 
 
 class ConfigFile:
@@ -72,5 +72,7 @@ def _recognised(scope: Scope, candidates: list[str]) -> Iterator[ConfigFile]:
         if kind == PLUGIN_HOOKS and not layout.is_plugin(scope.files, paths.folder_of(paths.folder_of(path))):
             continue
         file = ConfigFile(scope, path, kind)
-        if (kind in (MCP, MCP_TEMPLATE) or scope.runtime == "claude") and not file.text.content.startswith(_FILTERED):
+        if (kind in (MCP, MCP_TEMPLATE) or scope.runtime == "claude") and not (
+            scope.files.read(path) or b""
+        ).startswith(_FILTERED):
             yield file

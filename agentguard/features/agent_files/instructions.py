@@ -60,7 +60,7 @@ def _is_instruction(scope: Scope, path: str) -> bool:
 
 @once
 def _loaded(scope: Scope) -> tuple[set[str], list[Import]]:
-    own = map(scope.path, ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
+    own = map(scope.path, (*layout.CLAUDE_MEMORY, "AGENTS.md"))
     pending = {path for path in (*own, *scope.judged) if _starts_loading(scope, path)}
     seen: set[str] = set()
     found: list[Import] = []
@@ -75,8 +75,8 @@ def _loaded(scope: Scope) -> tuple[set[str], list[Import]]:
 
 def _starts_loading(scope: Scope, path: str) -> bool:
     if path == scope.path("AGENTS.md"):
-        return not scope.has("CLAUDE.md") and not scope.has(".claude/CLAUDE.md")
-    starts = layout.is_at(path, "CLAUDE.md") or ("/.claude/rules/" in f"/{path}" and path.endswith(".md"))
+        return not any(map(scope.has, layout.CLAUDE_MEMORY))
+    starts = layout.is_at(path, "CLAUDE.md") or (f"/{layout.CLAUDE_HOME}/rules/" in f"/{path}" and path.endswith(".md"))
     return starts and not layout.is_sample(scope, path)
 
 

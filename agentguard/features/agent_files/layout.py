@@ -2,11 +2,16 @@
 
 from agentguard.base import paths
 from agentguard.engine.project import Scope
+from agentguard.features.agent_files import CONFIG_ENDINGS, HOST_MARKS
 from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
 
 SKILL_FILE = "SKILL.md"
+# Every commit may need these few of Claude Code's names, so they do not wait for its declaration to load.
+CLAUDE_HOME = ".claude"
+CLAUDE_SKILLS = f"{CLAUDE_HOME}/skills"
+CLAUDE_MEMORY = ("CLAUDE.md", f"{CLAUDE_HOME}/CLAUDE.md")
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
-SETTINGS = ".claude/settings.json"
+SETTINGS, PERSONAL_SETTINGS = f"{CLAUDE_HOME}/settings.json", f"{CLAUDE_HOME}/settings.local.json"
 MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 ENV_EXAMPLE = ".env.example"
 DASHBOARD = "dashboard.yaml"
@@ -20,13 +25,23 @@ def is_at(path: str, name: str) -> bool:
     return path == name or path.endswith(f"/{name}")
 
 
+def may_be_a_hosts(path: str) -> bool:
+    return any(mark in path for mark in HOST_MARKS)
+
+
+def possible_configs(scope: Scope) -> list[str]:
+    """The scope's paths that look like a host's config, staged or not."""
+    found = (path for path in scope.files.under(scope.root) if path.endswith(CONFIG_ENDINGS) and may_be_a_hosts(path))
+    return [path for path in scope.project.included(found) if scope.project.root_of(path) == scope.root]
+
+
 def is_plugin(files: Snapshot, folder: str) -> bool:
     return bool(files.mode(paths.join(folder, PLUGIN_MANIFEST)))
 
 
 def is_home(files: Snapshot, folder: str) -> bool:
     """Whether Claude Code looks for skills/, commands/ and agents/ in this folder."""
-    return paths.name_of(folder) == ".claude" or is_plugin(files, folder)
+    return paths.name_of(folder) == CLAUDE_HOME or is_plugin(files, folder)
 
 
 def is_note(path: str) -> bool:

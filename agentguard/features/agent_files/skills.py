@@ -6,7 +6,15 @@ from functools import cached_property
 
 from agentguard.base import paths
 from agentguard.engine.project import Scope, once
-from agentguard.features.agent_files.layout import PLUGIN_MANIFEST, SKILL_FILE, is_at, is_home, is_sample
+from agentguard.features.agent_files.layout import (
+    CLAUDE_HOME,
+    CLAUDE_SKILLS,
+    PLUGIN_MANIFEST,
+    SKILL_FILE,
+    is_at,
+    is_home,
+    is_sample,
+)
 from agentguard.git.snapshot import Snapshot
 from agentguard.parse.frontmatter import Frontmatter, read_frontmatter
 from agentguard.parse.text import Text, read_text
@@ -66,28 +74,30 @@ def invoked_by(scope: Scope, name: str) -> Skill | None:
 @once
 def invocable(scope: Scope) -> list[Skill]:
     """What a slash can reach. The scope's own .claude/ comes first, and there a skill wins over a command."""
-    own = scope.path(".claude")
-    found = [*_linked_skills(scope), *(it for it in everything(scope) if it.kind != SUBAGENT)]
-    housed = (it for it in found if it.home == own or (it.home is not None and not is_sample(scope, it.path)))
+    own = scope.path(CLAUDE_HOME)
+    found = [*_linked_skills(scope), *(skill for skill in everything(scope) if skill.kind != SUBAGENT)]
+    housed = (
+        skill for skill in found if skill.home == own or (skill.home is not None and not is_sample(scope, skill.path))
+    )
     return sorted(housed, key=lambda skill: (skill.home != own, skill.kind != SKILL))
 
 
 def _linked_skills(scope: Scope) -> Iterator[Skill]:
     """Those that .claude/skills reaches through a symlink, which may lead out of the agent."""
-    files, folder = scope.files, scope.path(".claude/skills")
+    files, folder = scope.files, scope.path(CLAUDE_SKILLS)
     if (real := files.resolve(folder)) is None:
         return
     for name in sorted({paths.below(path, real).partition("/")[0] for path in files.under(real)}):
         place = f"{folder}/{name}/{SKILL_FILE}"
         if (path := files.resolve(place)) and path != place and files.is_file(path):
-            yield Skill(files, path, SKILL, scope.path(".claude"), name, scope.is_agent)
+            yield Skill(files, path, SKILL, scope.path(CLAUDE_HOME), name, scope.is_agent)
 
 
 @once
 def everything(scope: Scope) -> list[Skill]:
     """All three kinds, staged or not."""
     manifests = (path for path in scope.named("plugin.json") if is_at(path, PLUGIN_MANIFEST))
-    homes = [scope.path(".claude"), *(paths.folder_of(paths.folder_of(path)) for path in manifests)]
+    homes = [scope.path(CLAUDE_HOME), *(paths.folder_of(paths.folder_of(path)) for path in manifests)]
     folders = (scope.files.resolve(paths.join(home, name)) for home in homes for name in _KIND_BY_FOLDER)
     inside = (
         path
@@ -127,5 +137,5 @@ def _skill_at(scope: Scope, path: str) -> Skill | None:
 @once
 def _linked_folders(scope: Scope) -> dict[str, str]:
     """Where .claude/commands and .claude/agents really are, since either may be a symlink."""
-    places = (scope.path(f".claude/{name}") for name in _KIND_BY_FOLDER)
+    places = (scope.path(f"{CLAUDE_HOME}/{name}") for name in _KIND_BY_FOLDER)
     return {real: place for place in places if (real := scope.files.resolve(place))}

@@ -71,7 +71,11 @@ def servers_are_where_they_load(file: ConfigFile) -> Iterator[Finding]:
         yield Finding(servers.at, "MCP servers in settings.json are never loaded")
     if file.kind not in (MCP, MCP_TEMPLATE):
         return
-    if file.kind == MCP and paths.name_of(file.base) == ".claude" and not layout.is_plugin(file.scope.files, file.base):
+    if (
+        file.kind == MCP
+        and paths.name_of(file.base) == layout.CLAUDE_HOME
+        and not layout.is_plugin(file.scope.files, file.base)
+    ):
         yield Finding(Location(file.path), "an .mcp.json inside .claude/ is never loaded")
     elif servers.present and not servers.is_mapping:
         yield Finding(servers.at, f"{_SERVERS} is {servers.kind}, not an object of servers by name")
@@ -119,5 +123,5 @@ def personal_settings_stay_out(scope: Scope) -> Iterator[Finding]:
     Remedy: Run `git rm --cached` on it, add it to .gitignore, and move what is meant for everyone to settings.json.
     """
     for path in scope.judged:
-        if layout.is_at(path, ".claude/settings.local.json") and not layout.is_sample(scope, path):
+        if layout.is_at(path, layout.PERSONAL_SETTINGS) and not layout.is_sample(scope, path):
             yield Finding(Location(path), "one person's settings would override the shared ones in every clone")

@@ -27,7 +27,7 @@ def agent_files(scope: Scope) -> list[tuple[Scope, str]]:
         for path in scope.judged
         if path in trinity
         or (path.endswith(_CONFIG) and not layout.is_fixture(scope, path))
-        or "/.claude/hooks/" in f"/{path}"
+        or f"/{layout.CLAUDE_HOME}/hooks/" in f"/{path}"
     ]
     return [(scope, path) for path in dict.fromkeys([*instructions.judged(scope), *config])]
 

@@ -47,7 +47,7 @@ def _holds_skills(scope: Scope, folder: str) -> bool:
 def _misplaced(scope: Scope, folder: str, path: str) -> tuple[str, str] | None:
     """What is wrong with the place, and the skill's name."""
     *groups, name = paths.below(path, folder).split("/")
-    in_project = layout.is_at(folder, ".claude/skills")
+    in_project = layout.is_at(folder, layout.CLAUDE_SKILLS)
     if not groups:
         return ("it needs a folder of its own", name[:-3]) if _is_flat_skill(scope, path, in_project) else None
     if name.lower() != SKILL_FILE.lower() or groups[0].startswith(("_", ".")) or (groups[1:] and groups[0] in _SHELVES):
@@ -79,10 +79,12 @@ def _declares_a_skill(scope: Scope, path: str) -> bool:
 @once
 def _memory(scope: Scope) -> str:
     """A plain document that the instructions point to is read on request, and was never meant to load."""
-    texts = (read_text(scope.files, scope.path(name)) for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))
+    texts = (read_text(scope.files, scope.path(name)) for name in (*layout.CLAUDE_MEMORY, "AGENTS.md"))
     return "\n".join(text.content for text in texts if text)
 
 
 @once
 def _linked_skills(scope: Scope) -> set[str | None]:
-    return {scope.files.resolve(path) for path in scope.under(".claude/skills") if scope.files.mode(path) == SYMLINK}
+    return {
+        scope.files.resolve(path) for path in scope.under(layout.CLAUDE_SKILLS) if scope.files.mode(path) == SYMLINK
+    }

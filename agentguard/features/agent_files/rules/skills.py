@@ -43,7 +43,7 @@ def skills_or_commands(scope: Scope) -> list[Skill]:
 def subagents(scope: Scope) -> list[Skill]:
     """A plugin's subagents load with or without frontmatter."""
     found = (skill for skill in prompt_files(scope) if skill.kind == SUBAGENT)
-    return [skill for skill in found if paths.name_of(skill.home or "") == ".claude"]
+    return [skill for skill in found if paths.name_of(skill.home or "") == layout.CLAUDE_HOME]
 
 
 @rule("P-001", "skills.frontmatter.valid", SOFT, each=skill_files, claude_only=True)
