@@ -62,7 +62,24 @@ class LineEdit(NamedTuple):
     new: str
 
 
-Edit = IgnoreEdit | LineEdit
+class SpanEdit(NamedTuple):
+    """Replace part of one line, if `old` still stands at that offset in it. A line may have many such edits."""
+
+    path: str
+    line: int
+    column: int
+    old: str
+    new: str
+
+
+class Rename(NamedTuple):
+    """Give a file another path, if that is free."""
+
+    path: str
+    new_path: str
+
+
+Edit = IgnoreEdit | LineEdit | SpanEdit | Rename
 
 
 class Former(NamedTuple):

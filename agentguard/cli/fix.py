@@ -28,8 +28,11 @@ def run(args: argparse.Namespace) -> int:
     for rewrite in outcome.rewrites:
         if args.diff:
             print(*map(printable, fixes.diff(rewrite)), sep="\n")
+            continue
+        place = os.path.relpath(os.path.join(fixes.top, rewrite.path))
+        if rewrite.renamed_to:
+            print("Renamed", printable(place), "to", printable(os.path.basename(rewrite.renamed_to)))
         else:
-            place = os.path.relpath(os.path.join(fixes.top, rewrite.path))
             print("Created" if rewrite.old is None else "Fixed", printable(place))
     if outcome.refusals:
         raise UsageError("; ".join(outcome.refusals))

@@ -49,3 +49,10 @@ def replace(place: str, content: bytes, executable: bool = False) -> None:
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+def rename(place: str, new_place: str) -> None:
+    try:
+        os.rename(place, new_place)
+    except OSError as error:
+        raise UsageError(f"cannot rename {place}: {error.strerror}") from None

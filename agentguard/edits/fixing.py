@@ -22,6 +22,8 @@ class Fixes(NamedTuple):
 
     def diff(self, rewrite: plan.Rewrite) -> Iterator[str]:
         """Without context lines, which could show a secret that has nothing to do with the fix."""
+        if rewrite.renamed_to:
+            yield from (f"rename from {rewrite.path}", f"rename to {rewrite.renamed_to}")
         old, new = (Text(rewrite.path, content or b"").lines for content in (rewrite.old, rewrite.new))
         source = "/dev/null" if rewrite.old is None else f"a/{rewrite.path}"
         for line in difflib.unified_diff(old, new, source, f"b/{rewrite.path}", n=0, lineterm=""):

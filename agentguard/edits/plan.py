@@ -1,4 +1,4 @@
-"""Turn edits, which are values, into new file content. Only `files.replace` writes."""
+"""Turn edits, which are values, into new file content. Only the module `files` writes."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentguard.base import decoding
 from agentguard.base.errors import UsageError
-from agentguard.base.model import Edit, IgnoreEdit, LineEdit
+from agentguard.base.model import Edit, IgnoreEdit, LineEdit, Rename, SpanEdit
 from agentguard.edits import files
 
 # From the top folder, the edits to one ignore file, and contents that stand in for files on disk, to its new content.
@@ -17,6 +17,7 @@ class Rewrite(NamedTuple):
     path: str
     old: bytes | None
     new: bytes
+    renamed_to: str = ""
 
 
 class Plan(NamedTuple):
@@ -42,13 +43,14 @@ def plan(
             new = (if_absent(path) if old is None else old) or b""
             if wanted := [edit for edit in by_path[path] if isinstance(edit, IgnoreEdit)]:
                 new = repair(top, wanted, planned | {path: new})
-            new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit)])
+            new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit | SpanEdit)])
+            renamed_to = _free_path(top, by_path[path]) if old is not None else ""
         except UsageError as refusal:
             outcome.refusals.append(str(refusal))
             continue
-        if new != (old or b""):
+        if new != (old or b"") or renamed_to:
             planned[path] = new
-            outcome.rewrites.append(Rewrite(path, old, new))
+            outcome.rewrites.append(Rewrite(path, old, new, renamed_to))
     return outcome
 
 
@@ -57,21 +59,38 @@ def apply(top: str, planned: Plan) -> Plan:
     done = Plan([], list(planned.refusals))
     for rewrite in planned.rewrites:
         try:
-            files.replace(os.path.join(top, rewrite.path), rewrite.new)
+            if rewrite.new != rewrite.old:
+                files.replace(os.path.join(top, rewrite.path), rewrite.new)
+            if rewrite.renamed_to:
+                files.rename(os.path.join(top, rewrite.path), os.path.join(top, rewrite.renamed_to))
             done.rewrites.append(rewrite)
         except UsageError as refusal:
             done.refusals.append(str(refusal))
     return done
 
 
-def _with_lines(content: bytes, edits: list[LineEdit]) -> bytes:
+def _free_path(top: str, edits: list[Edit]) -> str:
+    rename = next((edit for edit in edits if isinstance(edit, Rename)), None)
+    if rename and os.path.lexists(os.path.join(top, rename.new_path)):
+        raise UsageError(f"cannot rename {rename.path}: {rename.new_path} exists")
+    return rename.new_path if rename else ""
+
+
+def _with_lines(content: bytes, edits: list[LineEdit | SpanEdit]) -> bytes:
     if not edits:
         return content
     try:
         lines = decoding.decode_for_editing(content).split("\n")
     except UnicodeDecodeError:
         raise UsageError(f"cannot fix {edits[0].path}: it is not valid {decoding.encoding_of(content)}") from None
-    for edit in edits:
-        if edit.line <= len(lines) and (line := lines[edit.line - 1]).removesuffix("\r") == edit.old:
+    # From the right, so that no edit moves the place of the next.
+    for edit in sorted(set(edits), key=lambda edit: (-edit.column if isinstance(edit, SpanEdit) else 1, edit.new)):
+        if edit.line > len(lines):
+            continue
+        line = lines[edit.line - 1]
+        if isinstance(edit, SpanEdit):
+            if line.startswith(edit.old, edit.column):
+                lines[edit.line - 1] = line[: edit.column] + edit.new + line[edit.column + len(edit.old) :]
+        elif line.removesuffix("\r") == edit.old:
             lines[edit.line - 1] = edit.new + line[len(edit.old) :]
     return decoding.encode_like(content, "\n".join(lines))

@@ -22,6 +22,7 @@ class Reads(NamedTuple):
     content: tuple[str, ...] = ()
     presence: tuple[str, ...] = ()  # only whether they exist, and their mode; `*` if a file can name any path
     anything_beside: tuple[str, ...] = ()  # whole paths: a repository that has one may have any other file read
+    executables: bool = False  # the content of every executable file
 
 
 class Feature(NamedTuple):

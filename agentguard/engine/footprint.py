@@ -11,7 +11,7 @@ from agentguard.engine.feature import Reads
 from agentguard.engine.project import Project
 from agentguard.git import ignore
 from agentguard.git.change import Change
-from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
+from agentguard.git.snapshot import EXECUTABLE, SUBMODULE, SYMLINK, Snapshot
 
 
 class Footprint(NamedTuple):
@@ -24,6 +24,7 @@ class Footprint(NamedTuple):
             _any_match(reads.content, self.names)
             or _any_match(reads.presence, self.reshaped)
             or any(name in self.names or self.files.is_file(name) for name in reads.anything_beside)
+            or (reads.executables and any(self.files.mode(name) == EXECUTABLE for name in self.names))
         )
 
 
