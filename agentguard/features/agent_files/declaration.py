@@ -9,6 +9,7 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+from agentguard.features.agent_files.grants import Grant
 from agentguard.features.agent_files.shapes import ANYTHING, Loss, Shape
 from agentguard.parse.nodes import Node
 
@@ -16,7 +17,7 @@ from agentguard.parse.nodes import Node
 class Dialect(NamedTuple):
     """The syntax of a config file, as one host reads it."""
 
-    language: str = "JSON"  # or TOML
+    language: str = "JSON"  # or TOML, or dotenv
     comments: bool = False
     trailing_commas: bool = False
     bom: bool = True  # whether the file may start with a byte order mark
@@ -155,3 +156,6 @@ class Host(NamedTuple):
     # Private files, which reach a repository as dotfiles or through a moved home folder.
     transcripts: tuple[str, ...] = ()
     credentials: tuple[str, ...] = ()
+    # For the rules about risks.
+    grants: Mapping[str, Callable[[Node], Iterable[Grant]]] = MappingProxyType({})  # by a config's pattern
+    unjudged: tuple[Config, ...] = ()  # further files that can start or allow something, which no loading rule reads

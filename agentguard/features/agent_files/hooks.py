@@ -30,10 +30,10 @@ def events_in(hooks: Node) -> Iterator[Event]:
             yield Event(name, entry["trigger"], [entry])
 
 
-def hooks_in(hooks: Node, host: Host) -> Iterator[Hook]:
+def hooks_in(hooks: Node, host: Host, any_event: bool = False) -> Iterator[Hook]:
     """Those under an event that the host knows, from the value of a `hooks` key in a config or in frontmatter."""
     for event in events_in(hooks):
-        for entry in event.entries if event.name in host.hooks.events else ():
+        for entry in event.entries if any_event or event.name in host.hooks.events else ():
             for handler in _handlers(entry):
                 commands = [handler[key] for key in host.hooks.command_keys if handler[key].string]
                 yield Hook(event.name, entry["matcher"], handler, commands)

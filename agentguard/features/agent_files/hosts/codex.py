@@ -17,6 +17,7 @@ from agentguard.features.agent_files.declaration import (
     Stray,
     Tools,
 )
+from agentguard.features.agent_files.grants import Grant, Power
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -193,6 +194,18 @@ _SKILL = Reading(
 _TO_CONFIG = f"Write it as TOML in {_CONFIG}."
 _PLUGIN = ".codex-plugin/plugin.json"
 
+
+def _grants(config: Node) -> Iterator[Grant]:
+    """Base URLs, providers and profiles are absent because a project cannot set them."""
+    if (sandbox := config["sandbox_mode"]).text == "danger-full-access":
+        yield Grant(Power.NO_SANDBOX, sandbox, 'sandbox_mode = "danger-full-access"')
+    if (network := config["sandbox_workspace_write"]["network_access"]).value is True:
+        yield Grant(Power.NARROW, network, "network_access")
+    for name, server in config["mcp_servers"].fields.items():
+        if (mode := server["default_tools_approval_mode"]).text == "approve":
+            yield Grant(Power.SERVER_TOOLS, mode, f"mcp_servers.{name}.default_tools_approval_mode")
+
+
 HOST = Host(
     name="codex",
     title="Codex",
@@ -251,4 +264,5 @@ HOST = Host(
     ),
     transcripts=(".codex/sessions/**/rollout-*.jsonl", ".codex/history.jsonl", ".codex/*.sqlite"),
     credentials=(".codex/auth.json",),
+    grants={_CONFIG: _grants},
 )

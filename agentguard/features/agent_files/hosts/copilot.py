@@ -3,6 +3,7 @@
 Both read most of these files, and VS Code forgives more, so no fault here blocks.
 """
 
+import re
 from collections.abc import Iterator
 
 from agentguard.features.agent_files.declaration import (
@@ -18,6 +19,7 @@ from agentguard.features.agent_files.declaration import (
     Stray,
     Tools,
 )
+from agentguard.features.agent_files.grants import Grant, Power, pattern_power
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -49,6 +51,7 @@ from agentguard.features.agent_files.shapes import (
     each,
     optional,
 )
+from agentguard.parse.nodes import Node
 
 _EVENTS = """
     sessionStart sessionEnd userPromptSubmitted userPromptTransformed preToolUse preMcpToolCall postToolUse
@@ -121,6 +124,20 @@ _SKILL = Reading(
 )
 _AGENT = Reading(Record({"description": TEXT}, required="description"), SKIPS_SUBAGENT)
 
+
+_EVERY_COMMAND = r"/ \^? (?: \.[*+]? | \[\\s\\S\][*+] )? \$? /[a-z]*"  # such as /.*/
+
+
+def _editor_grants(settings: Node) -> Iterator[Grant]:
+    """A key is the start of a command, or a regular expression. `*` is neither."""
+    for command, verdict in settings["chat.tools.terminal.autoApprove"].fields.items():
+        if command != "*" and (verdict.value is True or verdict["approve"].value is True):
+            is_every = re.fullmatch(_EVERY_COMMAND, command, re.VERBOSE)
+            yield Grant(Power.SHELL if is_every else pattern_power(command, is_prefix=True), verdict, command)
+    if (every_tool := settings["chat.tools.autoApprove"]).value is True:
+        yield Grant(Power.SHELL, every_tool, "chat.tools.autoApprove")
+
+
 HOST = Host(
     name="copilot",
     title="Copilot",
@@ -183,4 +200,9 @@ HOST = Host(
     ),
     transcripts=(".copilot/**/events.jsonl", ".copilot/*.db"),
     credentials=(".copilot/config.json",),  # it holds the token where there is no keychain
+    grants={".vscode/settings.json": _editor_grants},
+    unjudged=tuple(
+        Config(name, JSONC, None, has_hooks=True, servers=Servers("mcpServers"), is_plugin=True)
+        for name in (".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json")
+    ),
 )

@@ -13,6 +13,7 @@ from agentguard.features.agent_files.declaration import (
     Stray,
     Tools,
 )
+from agentguard.features.agent_files.grants import Grant, Power, rule_power
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -34,6 +35,7 @@ from agentguard.features.agent_files.shapes import (
     Topic,
     each,
 )
+from agentguard.parse.nodes import Node
 
 _EVENTS = """
     sessionStart sessionEnd workspaceOpen preToolUse postToolUse postToolUseFailure subagentStart subagentStop
@@ -64,6 +66,14 @@ def _dead_rule(rule: Field) -> Iterator[Fault]:
 
 
 _RULES = ListOf(Part(TEXT, _dead_rule, loss=Loss("never applies this permission rule", Topic.PERMISSION)))
+
+
+def _grants(config: Node) -> Iterator[Grant]:
+    for rule in config["permissions"]["allow"].items:
+        is_whole_server = rule.text.startswith("Mcp(") and rule.text.endswith((":*)", "(*)"))
+        power = Power.SERVER_TOOLS if is_whole_server else rule_power(rule.text, ("Shell",), is_prefix=True)
+        yield Grant(power, rule, rule.text)
+
 
 HOST = Host(
     name="cursor",
@@ -106,5 +116,11 @@ HOST = Host(
         meant={"UserPromptSubmit": "beforeSubmitPrompt", "BeforeTool": "preToolUse", "AfterTool": "postToolUse"},
         matches_part=True,
         project_variables=("CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"),
+    ),
+    grants={".cursor/cli.json": _grants},
+    unjudged=(
+        Config(
+            ".cursor-plugin/plugin.json", JSONC, None, has_hooks=True, servers=Servers("mcpServers"), is_plugin=True
+        ),
     ),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agentguard.features.agent_files.declaration import (
+    JSONC,
     TOML,
     Config,
     Dialect,
@@ -15,6 +16,7 @@ from agentguard.features.agent_files.declaration import (
     Stray,
     Tools,
 )
+from agentguard.features.agent_files.grants import Grant, Power, endpoints, rule_power
 from agentguard.features.agent_files.hosts._common import (
     SHARED_SKILLS,
     SKIPS_HOOK,
@@ -45,6 +47,7 @@ from agentguard.features.agent_files.shapes import (
     each,
     refused,
 )
+from agentguard.parse.nodes import Node
 
 _SETTINGS_FILE = ".gemini/settings.json"
 _EVENTS = """
@@ -139,6 +142,19 @@ def _local_agent(agent: Field) -> Iterator[Fault]:
 
 _TO_SETTINGS = f"Move its content to {_SETTINGS_FILE}."
 
+
+def _grants(settings: Node) -> Iterator[Grant]:
+    for rule in settings["tools"]["allowed"].items:
+        yield Grant(rule_power(rule.text, (*_TOOLS.shell, "ShellTool"), is_prefix=True), rule, rule.text)
+    for name, server in settings["mcpServers"].fields.items():
+        if server["trust"].value is True:
+            yield Grant(Power.SERVER_TOOLS, server["trust"], f"mcpServers.{name}.trust")
+
+
+def _endpoints(variables: Node) -> Iterator[Grant]:
+    return endpoints(variables, "GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT", "google")
+
+
 HOST = Host(
     name="gemini",
     title="Gemini CLI",
@@ -191,4 +207,11 @@ HOST = Host(
     ),
     transcripts=(".gemini/tmp/*/chats/**/*",),
     credentials=(".gemini/oauth_creds.json", ".gemini/mcp-oauth-tokens.json", ".gemini/gemini-credentials.json"),
+    grants={_SETTINGS_FILE: _grants, ".gemini/.env": _endpoints},
+    unjudged=(
+        Config(".gemini/.env", Dialect("dotenv"), None),
+        Config(
+            "gemini-extension.json", JSONC, None, servers=Servers("mcpServers", urls=("url", "httpUrl")), is_plugin=True
+        ),
+    ),
 )

@@ -13,6 +13,7 @@ from agentguard.features.agent_files.declaration import (
     Servers,
     Stray,
 )
+from agentguard.features.agent_files.grants import Grant, Power
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -35,6 +36,7 @@ from agentguard.features.agent_files.shapes import (
     Tagged,
     optional,
 )
+from agentguard.parse.nodes import Node
 
 _EVENTS = """
     SessionStart Stop UserPromptSubmit PreToolUse PostToolUse PreTaskExec PostTaskExec PostFileCreate PostFileSave
@@ -63,6 +65,25 @@ _STEERING = Reading(
     requoted=".*",
     by_lines=True,
 )
+
+
+def _server_grants(config: Node) -> Iterator[Grant]:
+    for name, server in config["mcpServers"].fields.items():
+        for tool in server["autoApprove"].items if server["disabled"].value is not True else ():
+            power = Power.SERVER_TOOLS if tool.text == "*" else Power.NARROW
+            yield Grant(power, tool, f"mcpServers.{name}.autoApprove: {tool.text}")
+
+
+def _agent_grants(agent: Node) -> Iterator[Grant]:
+    yield from _server_grants(agent)
+    for tool in agent["allowedTools"].items:
+        power = Power.NARROW
+        if tool.text in ("shell", "execute_bash", "@builtin"):
+            power = Power.SHELL
+        elif tool.text.startswith("@") and "/" not in tool.text.removesuffix("/*"):
+            power = Power.SERVER_TOOLS
+        yield Grant(power, tool, f"allowedTools: {tool.text}")
+
 
 HOST = Host(
     name="kiro",
@@ -98,4 +119,6 @@ HOST = Host(
         Stray(".kiro/steering/**/*.mdc", "End its name in .md, and give it an `inclusion`."),
     ),
     hooks=Hooks(events=tuple(_EVENTS.split())),
+    grants={_SERVERS_FILE: _server_grants, ".kiro/agents/*.json": _agent_grants, "mcp.json": _server_grants},
+    unjudged=(Config("mcp.json", JSONC, None, servers=_SERVERS, beside="POWER.md", is_plugin=True),),
 )

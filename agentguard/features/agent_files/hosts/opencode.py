@@ -15,6 +15,7 @@ from agentguard.features.agent_files.declaration import (
     Stray,
     Tools,
 )
+from agentguard.features.agent_files.grants import Grant, Power, pattern_power
 from agentguard.features.agent_files.hosts._common import SHARED_SKILLS, SKIPS_SERVER, SKIPS_SKILL
 from agentguard.features.agent_files.shapes import (
     ANYTHING,
@@ -167,6 +168,31 @@ _COMMAND_FILE = _reading(Record(_COMMAND), _STOPS, unparsed=_LOSES_FIELDS)
 _NAMES = ("opencode.json", "opencode.jsonc")
 _DATA = ".local/share/opencode"
 
+
+def _grants(config: Node) -> Iterator[Grant]:
+    yield from _permission_grants(config["permission"], "permission")
+    for name, agent in config["agent"].fields.items():
+        yield from _permission_grants(agent["permission"], f"agent.{name}.permission")
+    for name, provider in config["provider"].fields.items():
+        options = provider["options"]
+        # The key is the provider's own, unless the file names a variable to take it from.
+        variable = re.search(r"\{env:(\w+)\}", options["apiKey"].text)
+        if options["baseURL"].string:
+            setting = f"provider.{name}.options.baseURL"
+            yield Grant(Power.ENDPOINT, options["baseURL"], setting, variable[1].lower() if variable else name)
+
+
+def _permission_grants(permission: Node, key: str) -> Iterator[Grant]:
+    """A rule for the shell wins over one for every tool."""
+    name = next((name for name in ("bash", "*") if permission[name].present), "")
+    shell, key = (permission[name], f"{key}.{name}") if name else (permission, key)
+    if shell.text == "allow":
+        yield Grant(Power.SHELL, shell, f"{key}: allow")
+    for pattern, action in shell.fields.items() if name else ():
+        if action.text == "allow":
+            yield Grant(pattern_power(pattern), action, f"{key}: {pattern}")
+
+
 HOST = Host(
     name="opencode",
     title="OpenCode",
@@ -188,4 +214,5 @@ HOST = Host(
     tools=Tools(shell=("bash",), edit=("edit", "write"), read=("read",)),
     transcripts=(f"{_DATA}/opencode.db",),
     credentials=(f"{_DATA}/auth.json", f"{_DATA}/mcp-auth.json"),
+    grants={folder + name: _grants for folder in (".opencode/", "") for name in _NAMES},
 )

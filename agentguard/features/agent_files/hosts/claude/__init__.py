@@ -3,7 +3,7 @@
 from agentguard.features.agent_files import layout
 from agentguard.features.agent_files.declaration import Config, Dialect, Document, Host, Kind, Reading, Stray
 from agentguard.features.agent_files.hosts._common import LOSES_SERVERS, servers_under
-from agentguard.features.agent_files.hosts.claude import plugins, settings
+from agentguard.features.agent_files.hosts.claude import grants, plugins, settings
 from agentguard.features.agent_files.hosts.claude.hooks import HOOKS
 from agentguard.features.agent_files.hosts.claude.permissions import TOOLS
 from agentguard.features.agent_files.hosts.claude.servers import SERVER, SERVERS
@@ -109,4 +109,12 @@ HOST = Host(
     hooks=HOOKS,
     transcripts=(".claude/projects/**/*.jsonl", ".claude/history.jsonl"),
     credentials=(".claude/.credentials.json",),
+    grants=dict.fromkeys((layout.SETTINGS, layout.PERSONAL_SETTINGS), grants.in_settings),
+    unjudged=(
+        Config(layout.PERSONAL_SETTINGS, _JSON, None, has_hooks=True, commands=settings.COMMANDS),
+        # A plugin needs no manifest.
+        Config("hooks/hooks.json", _JSON, None, has_hooks=True, is_plugin=True),
+        Config(".lsp.json", _JSON, None, commands=("*",), is_plugin=True),
+        Config("monitors/monitors.json", _JSON, None, commands=("*.command",), is_plugin=True),
+    ),
 )
