@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from agentguard.base.errors import UsageError
 from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
-from agentguard.features.mcp.analyser.picture import Listing
+from agentguard.features.mcp.analyser.model import Listing
 from agentguard.secrets.redaction import redact
 
 _METHOD_NOT_FOUND = -32601

@@ -10,10 +10,10 @@ from agentguard.base.errors import Skip
 from agentguard.base.model import Finding, Severity
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
-from agentguard.features.mcp.analyser.survey import survey
+from agentguard.features.mcp.survey import survey
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Server
+    from agentguard.features.mcp.analyser.model import Server
 
 
 class Subject(NamedTuple):
@@ -44,7 +44,7 @@ class Criterion(NamedTuple):
     def remarks(self, subject: Subject) -> list[Sequence[Remark]]:
         """What it has to say of each item."""
         items = getattr(subject.server, self.items) if self.items else [subject.server]
-        return [[self._coded(it) for it in self.judge(item, subject)] for item in items]
+        return [[self._coded(remark) for remark in self.judge(item, subject)] for item in items]
 
     def _coded(self, remark: Remark) -> Remark:
         if not isinstance(remark, Finding):
@@ -78,9 +78,11 @@ def criterion(
             if not (by_item := [said for subject in subjects for said in declared.remarks(subject)]):
                 raise Skip(f"no {items}")
             if all(is_unknown(said) for said in by_item):
-                raise Skip("unknown: " + next(it for it in by_item[0] if isinstance(it, Unknown)))
+                raise Skip("unknown: " + next(remark for remark in by_item[0] if isinstance(remark, Unknown)))
             # Two servers may share a tool.
-            yield from {(it.at, it.message): it for said in by_item for it in failures(said)}.values()
+            yield from {
+                (finding.at, finding.message): finding for said in by_item for finding in failures(said)
+            }.values()
 
         rule(code, dotted_id, severity, each=mcp_servers)(findings)
         return judge

@@ -149,5 +149,5 @@ def test_a_commit_with_no_server_loads_no_parser(repo):
     assert not {
         "tree_sitter",
         "agentguard.features.mcp.analyser.analysis",
-        "agentguard.features.mcp.analyser.picture",
+        "agentguard.features.mcp.analyser.model",
     } & set(loaded)

@@ -1,7 +1,7 @@
 """MCP servers, read from Python, TypeScript and JavaScript source without running it.
 
-`discovery` finds packages by text alone, and `survey` hands each to `analysis`. There `syntax` lowers the source,
-`evaluator` runs it against the stand-ins in `libraries`, and `servers` draws the `picture` that rules judge.
+`discovery` finds packages by text alone. `analysis` reads one: `syntax` lowers its source, `evaluator` interprets that
+against the stand-ins in `libraries`, and `servers` builds the `model` that rules judge. See docs/mcp-analyser.md.
 """
 
 SHELL, CODE, PATH = "shell", "code", "path"

@@ -9,12 +9,10 @@ from contextlib import contextmanager
 from agentguard.base import paths
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import discovery
-from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
-from agentguard.features.mcp.analyser.libraries.registry import Registry
-from agentguard.features.mcp.analyser.picture import Gap, Server
+from agentguard.features.mcp.analyser.model import Gap, Server
 from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
 from agentguard.git.snapshot import Snapshot
 
@@ -28,13 +26,12 @@ _OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
-_ASIDES = frozenset(
-    {"example", "examples", "samples", "docs", "scripts"}
-)  # a server there is not the one that is built
+# A server in one of these folders is not the one that the package builds.
+_ASIDES = frozenset({"example", "examples", "samples", "docs", "scripts"})
 _DEEPEST_STACK = 6000
 
 
-def analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], list[Gap]]:
+def analyse(files: Snapshot, package: discovery.Package, uses_summaries: bool = True) -> tuple[list[Server], list[Gap]]:
     """The servers, or else the reasons why none could be read. Built output is read only if the source has none."""
 
     texts = {path: discovery.content(files, path).decode("utf-8", "replace") for path in package.sources}
@@ -48,9 +45,11 @@ def analyse(files: Snapshot, package: discovery.Package) -> tuple[list[Server], 
             is_settled = gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers)
             if not is_settled and (marked := [path for path in package.marked if grades.get(path) == grade]):
                 read = {path: texts[path] for path in grades if grades[path] == grade}
-                found, gaps = _analyse(Modules(files, package.root), read, marked, may_be_by_hand=grade != _BUNDLE)
+                found, gaps = _analyse(Modules(files, package.root), read, marked, grade != _BUNDLE, uses_summaries)
                 servers.extend(
-                    it for it in found if it.name not in [server.name for server in servers] or grade == _SOURCE
+                    other
+                    for other in found
+                    if other.name not in [server.name for server in servers] or grade == _SOURCE
                 )
     return servers, gaps
 
@@ -76,13 +75,12 @@ def _room() -> Iterator[None]:
 
 
 def _analyse(
-    modules: Modules, texts: Mapping[str, str], marked: list[str], may_be_by_hand: bool
+    modules: Modules, texts: Mapping[str, str], marked: list[str], may_be_by_hand: bool, uses_summaries: bool
 ) -> tuple[list[Server], list[Gap]]:
-    machine = Machine(modules)
-    registry = Registry(machine)
-    library = machine.library = Library(machine, registry)
+    library = Library(modules, uses_summaries)
+    machine, registry = library.machine, library.registry
     startup.start_up(machine, texts, marked)
-    if not registry.drafts and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
+    if not registry.registrations and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
         return [], unread
     servers = inventory.servers(machine, registry, texts)
     for path in marked if may_be_by_hand else ():
@@ -95,7 +93,7 @@ def _analyse(
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, "part of it is too intricate to follow"))
     read = sorted(machine.modules.texts)
-    return [_completed(it, texts)._replace(files=_own(it, read), gaps=gaps) for it in servers], []
+    return [_completed(server, texts)._replace(files=_own(server, read), gaps=gaps) for server in servers], []
 
 
 def _own(server: Server, files: list[str]) -> list[str]:
@@ -115,7 +113,9 @@ def _completed(server: Server, texts: Mapping[str, str]) -> Server:
     if server.sdk in _LATEST or mentions("serveStdio", "createMcpHandler"):
         server = server._replace(handshakes=server.handshakes | {"server/discover"})
     if mentions("console.log =", "redirect_stdout", "sys.stdout ="):
-        tools = [it._replace(behaviour=it.behaviour and it.behaviour._replace(prints=())) for it in server.tools]
+        tools = [
+            tool._replace(behaviour=tool.behaviour and tool.behaviour._replace(prints=())) for tool in server.tools
+        ]
         server = server._replace(tools=tools)
     return server._replace(transports=frozenset(found))
 

@@ -6,17 +6,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentguard.base import paths
+from agentguard.base.decoding import UTF8, decode, encoding_of
 from agentguard.base.errors import UnreadableError
 from agentguard.engine.project import Scope, once
+from agentguard.features.mcp import SOURCE_SUFFIXES
 from agentguard.git.change import Change
 from agentguard.git.snapshot import Snapshot
 
-SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
 BUILT_FOLDERS = frozenset({"dist", "build", "out", "lib", "bin", "esm", "cjs"})
 FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", ".venv", "venv", ".tox", "vendor", ".git"})
-_TEST_FOLDERS = frozenset(
-    {"test", "tests", "__tests__", "__mocks__", "fixtures", "__fixtures__", "testdata", "test-data", "test_data", "e2e"}
-)
 _TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
 _LIKELY_WORDS = ("mcp", "server", "tool", "main", "index", "app")
@@ -24,6 +22,15 @@ _LIKELY_NAMES = ("server.py", "mcp_server.py", "main.py", "server.ts", "index.ts
 _WORDS = (b"contextprotocol/sdk/server", b"contextprotocol/server", b"mcp.server", b"fastmcp", b"tools/list")
 _WORD_PAIRS = ((b"from mcp import", b"server"), (b"serverInfo", b"protocolVersion"))
 UNSUPPORTED = ("mcp-framework", "xmcp", "tmcp", "mcp-handler", "mcp-use", "mcp-lite", "@rekog/mcp-nest", "agents/mcp")
+_SDK_DEPENDENCY = rb"""(?mx)
+    @modelcontextprotocol/s                                     # sdk or server
+  | (?: ^ | ["'] ) (?:fast)? mcp \s* (?: [\[<>=~"'] | $ )       # a requirement, with extras or a version
+"""
+_SDK_IMPORT = r"""(?x)
+    @modelcontextprotocol/ (?:sdk/)? server
+  | ["'] fastmcp ["']
+  | (?: from | import ) [ ] (?: fastmcp | mcp\.server )
+"""
 _MOST_SEARCHED = 400
 _NEIGHBOURS = 32
 _SUBFOLDERS = 8
@@ -37,7 +44,7 @@ class Package(NamedTuple):
 
 @once
 def packages(scope: Scope) -> list[Package]:
-    """The packages with a file under judgement and a file that speaks of MCP."""
+    """The packages with a file to check and a file that speaks of MCP."""
     project, files = scope.project, scope.files
     base = paths.folder_of(project.focus) if files.mode(project.focus) else project.focus
     roots: dict[str, str] = {}
@@ -57,9 +64,9 @@ def packages(scope: Scope) -> list[Package]:
             if not _is_near_a_server(project.change, root, sources):
                 continue
             # In a large package only the likeliest files are searched. What they import is still followed.
-            others = _likeliest(it for it in scope.under(paths.below(root, scope.root)) if is_source(it))
+            others = _likeliest(path for path in scope.under(paths.below(root, scope.root)) if is_source(path))
             sources = sorted(
-                {*filter(files.mode, sources), *(it for it in others[:_MOST_SEARCHED] if root_of(it) == root)}
+                {*filter(files.mode, sources), *(path for path in others[:_MOST_SEARCHED] if root_of(path) == root)}
             )
         if marked := [path for path in sources if _is_marked(files, path)]:
             found.append(Package(root, sources, marked))
@@ -68,14 +75,14 @@ def packages(scope: Scope) -> list[Package]:
 
 def is_source(path: str) -> bool:
     """Code that may be a server's own: not a test, a fixture or someone else's package."""
-    if not path.endswith(SUFFIXES):
+    if not path.endswith(SOURCE_SUFFIXES):
         return False
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0]
     is_test = (
         stem.startswith(("test_", "test-")) or stem.endswith(_TEST_ENDINGS) or stem in ("conftest", "test", "tests")
     )
-    return not is_test and _TEST_FOLDERS.isdisjoint(folders) and FOREIGN_FOLDERS.isdisjoint(folders)
+    return not is_test and not any(map(paths.is_test_folder, folders)) and FOREIGN_FOLDERS.isdisjoint(folders)
 
 
 def _root_of(files: Snapshot, path: str, top: str) -> str:
@@ -92,7 +99,9 @@ def _is_near_a_server(change: Change, root: str, changed: list[str]) -> bool:
     files = change.snapshot
     if any(_is_marked(files, path) for path in changed):
         return True
-    folders = list(dict.fromkeys(it for path in changed for it in paths.enclosing(path) if paths.within(it, root)))
+    folders = list(
+        dict.fromkeys(folder for path in changed for folder in paths.enclosing(path) if paths.within(folder, root))
+    )
     manifests = (content(files, paths.join(folder, name)) for folder in folders for name in _MANIFESTS)
     if any(_depends_on_an_sdk(manifest) for manifest in manifests):
         return True
@@ -102,7 +111,7 @@ def _is_near_a_server(change: Change, root: str, changed: list[str]) -> bool:
 def _depends_on_an_sdk(manifest: bytes) -> bool:
     if b"mcp" not in manifest and b"@modelcontextprotocol/" not in manifest:
         return False
-    return bool(re.search(rb"(?m)@modelcontextprotocol/s|(?:^|[\"'])(?:fast)?mcp\s*(?:[\[<>=~\"']|$)", manifest))
+    return bool(re.search(_SDK_DEPENDENCY, manifest))
 
 
 def _neighbours(change: Change, folders: list[str], changed: list[str]) -> list[str]:
@@ -115,9 +124,11 @@ def _neighbours(change: Change, folders: list[str], changed: list[str]) -> list[
     beside = paths.decode(files.repository.run("ls-tree", "-z", "--name-only", "--full-tree", revision, "--", *wanted))
     languages = {path.endswith(".py") for path in changed}
     names = beside.split("\0")[:-1]
-    subfolders = _likeliest(it for it in names if "." not in paths.name_of(it))[:_SUBFOLDERS]
+    subfolders = _likeliest(name for name in names if "." not in paths.name_of(name))[:_SUBFOLDERS]
     names += [f"{folder}/{name}" for folder in subfolders for name in _LIKELY_NAMES]
-    near = _likeliest(it for it in names if it.endswith(".py") in languages and it not in changed and is_source(it))
+    near = _likeliest(
+        name for name in names if name.endswith(".py") in languages and name not in changed and is_source(name)
+    )
     return list(islice(filter(files.mode, near), _NEIGHBOURS))
 
 
@@ -132,11 +143,7 @@ def _likeliest(candidates: Iterable[str]) -> list[str]:
 
 
 def names_an_sdk(text: str) -> bool:
-    return bool(
-        re.search(
-            r"@modelcontextprotocol/(?:sdk/)?server|[\"']fastmcp[\"']|(?:from|import) (?:fastmcp|mcp\.server)", text
-        )
-    )
+    return bool(re.search(_SDK_IMPORT, text))
 
 
 def is_bundle(text: str) -> bool:
@@ -157,4 +164,4 @@ def content(files: Snapshot, path: str) -> bytes:
         raw = files.raw(path) if files.is_file(path) else b""
     except UnreadableError:
         return b""  # the secret rules name a file that cannot be read
-    return raw.replace(b"\0", b"") if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else raw
+    return raw if encoding_of(raw) == UTF8 else decode(raw, "replace").encode()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from agentguard.base.model import Location
 from agentguard.engine.project import Scope
 from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
-from agentguard.features.mcp.analyser.picture import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
+from agentguard.features.mcp.analyser.model import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
 
 Item = Mapping[str, object]
 Found = tuple[list[Server], list[Gap]]
@@ -16,10 +16,11 @@ def settled(scope: Scope, listing: Listing, from_source: Callable[[Scope], Found
     project = scope.project
     servers, gaps = from_source(scope)
     names = {item.get("name") for item in listing.items.get(TOOLS, ()) if isinstance(item.get("name"), str)}
-    everywhere = [server for it in project.scopes for server in from_source(it)[0]]
+    everywhere = [server for scope in project.scopes for server in from_source(scope)[0]]
     if everywhere:
         probed = max(
-            everywhere, key=lambda it: (it.name == listing.name, len(names & {tool.name for tool in it.tools}))
+            everywhere,
+            key=lambda server: (server.name == listing.name, len(names & {tool.name for tool in server.tools})),
         )
         return [_merged(server, listing) if server is probed else server for server in servers], gaps
     if scope is not project.scopes[0]:
@@ -78,8 +79,8 @@ def _tool(item: Item, known: Tool | None, at: Location) -> Tool:
     if isinstance(written, dict):
         properties = written.get("properties")
         properties = properties if isinstance(properties, dict) else {}
-        required = [it for it in _list(written, "required") if isinstance(it, str)]
-        undeclared = [] if written.keys() & {"allOf", "$ref"} else [it for it in required if it not in properties]
+        required = [name for name in _list(written, "required") if isinstance(name, str)]
+        undeclared = [] if written.keys() & {"allOf", "$ref"} else [name for name in required if name not in properties]
         schema = Schema(False, _text(written, "type"), bool(properties), undeclared)
     tool = known or Tool(_text(item, "name"), at, None, None, None)
     # The source shows faults that a listing hides, such as an untyped parameter.
@@ -97,6 +98,10 @@ def _resource(item: Item, uri: str, known: Resource | None, at: Location) -> Res
 
 def _prompt(item: Item, known: Prompt | None, at: Location) -> Prompt:
     prompt = known or Prompt(_text(item, "name"), at, None, None)
-    listed = {_text(it, "name"): _text(it, "description") for it in _list(item, "arguments") if isinstance(it, dict)}
+    listed = {
+        _text(argument, "name"): _text(argument, "description")
+        for argument in _list(item, "arguments")
+        if isinstance(argument, dict)
+    }
     arguments = {name: said or (prompt.arguments or {}).get(name) or "" for name, said in listed.items()}
     return prompt._replace(description=_text(item, "description"), arguments=arguments)

@@ -12,7 +12,7 @@ from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
 from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Prompt, Resource, Tool
+    from agentguard.features.mcp.analyser.model import Prompt, Resource, Tool
 
 _TOOLS, _RESOURCES, _PROMPTS = "Tools Implementation", "Resources Implementation", "Prompts Implementation"
 _SHORTEST_DESCRIPTION = 10
@@ -60,7 +60,9 @@ def schemas_are_complete(tool: Tool, _: Subject) -> Iterator[Remark]:
             "takes **kwargs, which no schema can describe": schema.takes_any_keywords,
         }
         facts = {"failure_code": "STR-OMI/H"}  # the tool can still be called
-        yield from (Finding(tool.at, f"tool {tool.name} {it}", facts=facts) for it, holds in faults.items() if holds)
+        yield from (
+            Finding(tool.at, f"tool {tool.name} {fault}", facts=facts) for fault, holds in faults.items() if holds
+        )
 
 
 @criterion("MCP-002", "mcp.tools.description", SOFT, "STR-OMI/H", _TOOLS, 5, TOOLS)
@@ -170,7 +172,7 @@ def templates_are_sound(resource: Resource, _: Subject) -> Iterator[Remark]:
     """
     uri = resource.uri or ""
     expressions = re.findall(r"\{([^{}]+)\}", uri)
-    variables = {it.strip("+#./;?&*").partition(":")[0] for found in expressions for it in found.split(",")}
+    variables = {variable.strip("+#./;?&*").partition(":")[0] for found in expressions for variable in found.split(",")}
     if not uri.count("{") == uri.count("}") == len(expressions):
         yield Finding(resource.at, f"{_called(resource)} has a broken template")
     elif expressions and not resource.is_template:

@@ -11,7 +11,7 @@ from agentguard.base.wording import counted, listed
 from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Server
+    from agentguard.features.mcp.analyser.model import Server
 
 _PROTOCOL = "Transport & Protocol"
 

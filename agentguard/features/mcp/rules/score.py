@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from agentguard.base import paths
-from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Location, Severity
+from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Location, names_code
 from agentguard.engine.declare import DECLARED, rule
-from agentguard.engine.fingerprints import fingerprint, fingerprinted
 from agentguard.engine.project import Project, Scope
-from agentguard.engine.suppression import Suppressions
-from agentguard.features.mcp.analyser.survey import inquiry, survey
+from agentguard.engine.runner import unexcused
 from agentguard.features.mcp.rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
 from agentguard.features.mcp.rules import primitives, protocol, security  # noqa: F401  (they fill the rubric)
+from agentguard.features.mcp.survey import INQUIRY, survey
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Gap, Server
+    from agentguard.features.mcp.analyser.model import Gap, Server
 
 COMPLIANT, CONDITIONAL, NON_COMPLIANT, NOT_ANALYSED = "COMPLIANT", "CONDITIONAL", "NON_COMPLIANT", "NOT_ANALYSED"
 _COMPLIANT_FROM, _CONDITIONAL_FROM = 80, 65
@@ -29,7 +27,7 @@ _START = "Check that the command starts the server. Give it variables with `-- e
 def mcp_servers(scope: Scope) -> list[tuple[Scope, Server | None, Sequence[Gap]]]:
     """Each server; each one that could not be read; and, if one was expected and there is none, that."""
     project, (servers, gaps) = scope.project, survey(scope)
-    if inquiry(project).expects_a_server and not any(any(survey(it)) for it in project.scopes):
+    if project.given(INQUIRY).expects_a_server and not any(any(survey(scope)) for scope in project.scopes):
         return [(scope, None, ())] if scope is project.scopes[0] else []
     return [*((scope, server, server.gaps) for server in servers), *([(scope, None, gaps)] if gaps else [])]
 
@@ -46,7 +44,7 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
     """
     scope, server, gaps = subject
     project = scope.project
-    severity = None if not server and not any(survey(it)[0] for it in project.scopes) else SOFT
+    severity = None if not server and not any(survey(scope)[0] for scope in project.scopes) else SOFT
     for gap in gaps:
         if gap.is_probe:
             yield Finding(gap.at, gap.cause, _START)
@@ -79,19 +77,15 @@ def _unscored(project: Project, gaps: Sequence[Gap]) -> Iterator[Finding | Evide
 class _Line:
     """One criterion's outcome for one server, less what was allowed or switched off."""
 
-    def __init__(self, criterion: Criterion, subject: Subject, suppressions: Suppressions) -> None:
+    def __init__(self, criterion: Criterion, subject: Subject) -> None:
         project = subject.scope.project
         self.criterion = criterion
         self.rule = DECLARED[criterion.code].rule
-        self.severity = _severity(project, criterion.code)
-
-        def counts(remark: Remark) -> bool:
-            if not isinstance(remark, Finding):
-                return True
-            is_excused = suppressions.excuses(fingerprinted(criterion.code, remark))
-            return self.severity is not None and not is_excused and remark.at.path not in project.exclude
-
-        self.by_item = [list(filter(counts, said)) for said in criterion.remarks(subject)]
+        is_left_out = any(names_code(name, criterion.code) for name in project.given(INQUIRY).left_out)
+        self.by_item: list[list[Remark]] = []
+        for remarks in criterion.remarks(subject):
+            standing = [] if is_left_out else unexcused(project, self.rule, failures(remarks))
+            self.by_item.append([*standing, *(remark for remark in remarks if not isinstance(remark, Finding))])
         self.remarks = [remark for said in self.by_item for remark in said]
         self.findings = failures(self.remarks)
 
@@ -105,29 +99,23 @@ class _Line:
 
     @property
     def is_critical(self) -> bool:
-        return self.severity is HARD and self.rule.severity is HARD and any(not it.severity for it in self.findings)
-
-
-def _severity(project: Project, code: str) -> Severity | None:
-    """A rule's severity as configured, or None if it does not run."""
-    levels = {**project.config.severity, **dict.fromkeys(inquiry(project).left_out)}
-    named = max((name for name in levels if code.startswith(name if "-" in name else f"{name}-")), key=len, default="")
-    return levels.get(named, DECLARED[code].rule.severity)
+        return any(finding.severity is HARD for finding in self.findings) and self.rule.severity is HARD
 
 
 class _Card:
     def __init__(self, subject: Subject) -> None:
         self.project, self.server = subject.scope.project, subject.server
-        suppressions = Suppressions(self.project)
-        self.lines = [_Line(RUBRIC[code], subject, suppressions) for code in sorted(RUBRIC)]
+        self.lines = [_Line(RUBRIC[code], subject) for code in sorted(RUBRIC)]
         self.name = self.server.name or paths.name_of(self.server.at.path)
         self.categories: dict[str, list[_Line]] = {}
         for line in self.lines:
             if line.criterion.category:
                 self.categories.setdefault(line.criterion.category, []).append(line)
-        self.categories = {name: lines for name, lines in self.categories.items() if any(it.by_item for it in lines)}
+        self.categories = {
+            name: lines for name, lines in self.categories.items() if any(line.by_item for line in lines)
+        }
         scored = [line for lines in self.categories.values() for line in lines]
-        earned, possible = sum(it.points for it in scored), sum(it.criterion.points for it in scored)
+        earned, possible = sum(line.points for line in scored), sum(line.criterion.points for line in scored)
         self.score = (200 * earned + possible) // (2 * possible)  # rounded half up
 
     @property
@@ -158,14 +146,16 @@ class _Card:
             "decision": self.decision,
             "categories": [self._category(name, lines) for name, lines in self.categories.items()],
             "auto_fails": [self._line(line) for line in self.lines if not line.criterion.category],
-            "unknown": list(dict.fromkeys([*unknown, *(str(it) for it in remarks if isinstance(it, Unknown))])),
-            "notes": list(dict.fromkeys(str(it) for it in remarks if isinstance(it, Note))),
+            "unknown": list(
+                dict.fromkeys([*unknown, *(str(remark) for remark in remarks if isinstance(remark, Unknown))])
+            ),
+            "notes": list(dict.fromkeys(str(remark) for remark in remarks if isinstance(remark, Note))),
             "not_analysed": _gaps(self.project, server.gaps),
         }
 
     def _category(self, name: str, lines: Sequence[_Line]) -> dict[str, object]:
-        points, possible = sum(it.points for it in lines), sum(it.criterion.points for it in lines)
-        criteria = [{**self._line(it), "points": it.points, "possible": it.criterion.points} for it in lines]
+        points, possible = sum(line.points for line in lines), sum(line.criterion.points for line in lines)
+        criteria = [{**self._line(line), "points": line.points, "possible": line.criterion.points} for line in lines]
         return {"name": name, "points": points, "possible": possible, "criteria": criteria}
 
     def _line(self, line: _Line) -> dict[str, object]:
@@ -174,9 +164,9 @@ class _Card:
                 "path": _shown(self.project, finding.at.path),
                 "line": finding.at.line or None,
                 "message": finding.message,
-                "remedy": finding.remedy or line.rule.remedy,
+                "remedy": finding.remedy,
                 "failure_code": finding.facts["failure_code"],
-                "fingerprint": fingerprint(line.rule.code, finding),
+                "fingerprint": finding.fingerprint,
             }
             for finding in line.findings
         ]
@@ -189,5 +179,4 @@ def _gaps(project: Project, gaps: Sequence[Gap]) -> list[str]:
 
 def _shown(project: Project, path: str) -> str:
     """A path from the target, as in findings."""
-    base = paths.folder_of(project.focus) if project.files.mode(project.focus) else project.focus
-    return posixpath.relpath(f"/{path}", f"/{base}")
+    return paths.seen_from(project.base, path)

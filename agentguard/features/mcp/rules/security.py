@@ -14,7 +14,7 @@ from agentguard.features.mcp.analyser import CODE, PATH, SHELL, TOOLS
 from agentguard.features.mcp.rubric import Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Flow, Server, Tool
+    from agentguard.features.mcp.analyser.model import Flow, Server, Tool
 
 _SECURITY = "Security & Best Practices"
 _TARGETS = {SHELL: "a shell", CODE: "an evaluator", PATH: "the file system"}
@@ -97,8 +97,10 @@ def _finding(owner: str, flows: list[Flow]) -> Finding:
     flow = flows[0]
     steps = [*((step.name, step.at) for step in flow.trail), (flow.sink, flow.at)]
     way = " -> ".join(f"{name} ({paths.name_of(at.path)}:{at.line})" for name, at in steps)
-    arguments = list(dict.fromkeys(it.argument or "its arguments" for it in flows))
-    caveat = f", and {flow.weakness}" if flow.weakness else f", though {flow.doubt}" if flow.doubt else ""
+    arguments = list(dict.fromkeys(flow.argument or "its arguments" for flow in flows))
+    caveat = f", though {flow.doubt}" if flow.doubt else ""
+    if flow.weakness:
+        caveat = f", and {flow.weakness}"
     facts: dict[str, object] = {"trail": [{"name": name, "path": at.path, "line": at.line} for name, at in steps]}
     return Finding(
         flow.at,
@@ -137,6 +139,6 @@ def _secrets(server: Server, subject: Subject) -> Iterator[Finding]:
     for path in server.files:
         if project.change and path not in project.change.paths:
             continue
-        for secret in (it for it in secrets_in(project, path) if it.confident):
+        for secret in (secret for secret in secrets_in(project, path) if secret.confident):
             finding = secret_finding(path, secret, f"{secret.name} in the server's source")
             yield finding._replace(severity=SOFT) if is_committed(project, secret) else finding

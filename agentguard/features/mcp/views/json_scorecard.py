@@ -36,18 +36,23 @@ def render(report: Report, _colour: bool = False) -> str:
 def _scorecard(card: Facts) -> dict[str, object]:
     found = issues(card)
     severities = Counter(map(severity_of, found))
-    priorities = Counter(_issue(it)["priority"] for it in found)
-    types = Counter(_issue(it)["type"] for it in found)
+    priorities = Counter(_issue(issue)["priority"] for issue in found)
+    types = Counter(_issue(issue)["type"] for issue in found)
     return {
         "server": {key: card[key] for key in _SERVER_FACTS if key in card},
         "result": {"score": card["score"], "max_score": 100, "decision": card["decision"], "threshold": 80},
         "categories": [
-            {"name": it["name"], "score": it["points"], "max_points": it["possible"], "findings": _findings(it)}
-            for it in card["categories"]
+            {
+                "name": category["name"],
+                "score": category["points"],
+                "max_points": category["possible"],
+                "findings": _findings(category),
+            }
+            for category in card["categories"]
         ],
         "auto_fails": [
-            {"code": it["code"], "title": it["title"], "issues": list(map(_issue, it["issues"]))}
-            for it in card.get("auto_fails", ())
+            {"code": line["code"], "title": line["title"], "issues": list(map(_issue, line["issues"]))}
+            for line in card.get("auto_fails", ())
         ],
         "summary": {
             "total_issues": len(found),
@@ -61,13 +66,13 @@ def _scorecard(card: Facts) -> dict[str, object]:
 def _findings(category: Facts) -> list[dict[str, object]]:
     return [
         {
-            "criterion": it["title"],
-            "code": it["code"],
-            "points_earned": it["points"],
-            "points_possible": it["possible"],
-            "issues": list(map(_issue, it["issues"])),
+            "criterion": criterion["title"],
+            "code": criterion["code"],
+            "points_earned": criterion["points"],
+            "points_possible": criterion["possible"],
+            "issues": list(map(_issue, criterion["issues"])),
         }
-        for it in category["criteria"]
+        for criterion in category["criteria"]
     ]
 
 

@@ -38,21 +38,23 @@ def _blocks(card: Facts, target: str) -> Iterator[str]:
     if not card["categories"]:
         yield from map(prose, why_unscored(card))
         return
-    rows = [f"| {it['name']} | {it['points']} | {it['possible']} |" for it in card["categories"]]
+    rows = [
+        f"| {category['name']} | {category['points']} | {category['possible']} |" for category in card["categories"]
+    ]
     yield "\n".join(["| Category | Score | Max |", "|----------|-------|-----|", *rows])
     yield "## Inventory"
     rows = [
-        f"| {it.title()} | {len(card[it])} | {', '.join(map(code, card[it]))} |"
-        for it in ("tools", "resources", "prompts")
+        f"| {kind.title()} | {len(card[kind])} | {', '.join(map(code, card[kind]))} |"
+        for kind in ("tools", "resources", "prompts")
     ]
     yield "\n".join(["| Primitive | Count | Names |", "|-----------|-------|-------|", *rows])
     yield "## Issues by Severity"
     for heading, severities in _SECTIONS.items():
         yield f"### {heading}"
-        yield "\n".join(_issue(it) for it in issues(card) if severity_of(it) in severities) or "None."
+        yield "\n".join(_issue(issue) for issue in issues(card) if severity_of(issue) in severities) or "None."
     yield "## Auto-Fail Check"
     yield "\n".join(
-        f"- {'✗' if it['issues'] else '✓'} {it['code']}: {escaped(it['title'])}" for it in card["auto_fails"]
+        f"- {'✗' if line['issues'] else '✓'} {line['code']}: {escaped(line['title'])}" for line in card["auto_fails"]
     )
     for heading, key in (("Not Analysed", "not_analysed"), ("Unknown", "unknown"), ("Notes", "notes")):
         if card[key]:

@@ -14,7 +14,7 @@ _WORST_FIRST = ("NON_COMPLIANT", "NOT_ANALYSED", "CONDITIONAL", "COMPLIANT")
 def cards(report: Report) -> list[Facts]:
     """The facts of each server, the worst first."""
     found: list[Facts] = [
-        it.facts for it in report.results if it.rule.code == SCORECARD_CODE and "decision" in it.facts
+        result.facts for result in report.results if result.rule.code == SCORECARD_CODE and "decision" in result.facts
     ]
     return sorted(found, key=lambda card: (_WORST_FIRST.index(card["decision"]), card["score"]))
 
@@ -28,9 +28,9 @@ def issues(card: Facts) -> list[Facts]:
     """Every issue once, the gravest first. One that is an auto-fail is shown as that, not under its criterion."""
     criteria = [criterion for category in card["categories"] for criterion in category["criteria"]]
     found = {
-        (issue["path"], issue["line"], issue["message"]): {**issue, "code": it["code"]}
-        for it in [*criteria, *card.get("auto_fails", ())]
-        for issue in it["issues"]
+        (issue["path"], issue["line"], issue["message"]): {**issue, "code": line["code"]}
+        for line in [*criteria, *card.get("auto_fails", ())]
+        for issue in line["issues"]
     }
     return sorted(found.values(), key=lambda issue: list(SEVERITIES).index(issue["failure_code"][-1]))
 

@@ -28,12 +28,12 @@ def _blocks(card: Facts, colour: bool) -> Iterator[list[str]]:
     title = printable(f"{card['name']} {card['version']}".strip())
     about = ", ".join([card["path"], card["sdk"], *card["transports"], *["probed"] * card["probed"]])
     yield [f"{paint(title, '1', colour)} ({printable(about)})", *_inventory(card)]
-    yield [f"  {it['name']:<28}{it['points']:>3}/{it['possible']}" for it in card["categories"]]
+    yield [f"  {category['name']:<28}{category['points']:>3}/{category['possible']}" for category in card["categories"]]
     for severity, group in groupby(issues(card), key=severity_of):
         yield [paint(f"{severity.title()}:", "1", colour), *_issue_lines(list(group))]
     yield [
         paint("Auto-fail checks:", "1", colour),
-        *(f"  {'FAIL' if it['issues'] else 'pass'}  {it['code']} {it['title']}" for it in card["auto_fails"]),
+        *(f"  {'FAIL' if line['issues'] else 'pass'}  {line['code']} {line['title']}" for line in card["auto_fails"]),
     ]
     hint = "" if card["probed"] else " (--probe may settle these)"
     for heading, key in (
@@ -43,7 +43,10 @@ def _blocks(card: Facts, colour: bool) -> Iterator[list[str]]:
     ):
         if lines := card[key]:
             more = [f"and {len(lines) - _MOST_NAMES} more"] * (len(lines) > _MOST_NAMES)
-            yield [paint(f"{heading}:", "1", colour), *(f"  {printable(it)}" for it in [*lines[:_MOST_NAMES], *more])]
+            yield [
+                paint(f"{heading}:", "1", colour),
+                *(f"  {printable(line)}" for line in [*lines[:_MOST_NAMES], *more]),
+            ]
     yield [f"{decision}: {printable(card['name'])} scores {card['score']}/100"]
 
 

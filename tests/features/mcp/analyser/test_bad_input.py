@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.features.mcp.analyser.evaluator import machine, modules
+from agentguard.features.mcp.analyser.evaluator import modules, state
 from tests.features.mcp.servers import FIRST_LINE, card, python, python_tool, script, script_tool
 from tests.support import Folder
 
@@ -36,7 +36,7 @@ def test_a_helper_that_cannot_be_read_caps_the_decision(folder):
 
 
 def test_endless_work_is_cut_short_and_named(folder, monkeypatch):
-    monkeypatch.setattr(machine, "STEPS_IN_A_RUN", 2000)
+    monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
     loops = "".join("    " * depth + "for it in 'abcdefghij':\n" for depth in range(9)) + "    " * 9 + "pass"
     scored = card(folder.write(python_tool(loops)))
     assert scored["decision"] == "CONDITIONAL" and "too intricate" in scored["not_analysed"][0]

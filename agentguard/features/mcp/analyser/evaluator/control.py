@@ -1,29 +1,26 @@
-"""Blocks, branches, loops and `try`: run each way that may be taken, then merge what they did."""
-
-from __future__ import annotations
+"""Blocks, branches, loops and `try`: run each path that may be taken, then merge what they did."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator import members
 from agentguard.features.mcp.analyser.evaluator.operators import proves, truth
+from agentguard.features.mcp.analyser.evaluator.state import Activation, Return, State
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
-    Data,
     Frame,
-    Mark,
+    Guard,
     Seq,
+    Stored,
+    Symbolic,
     Value,
     either,
-    sealed,
-    settled,
+    loaded,
+    sanitized,
     taints_of,
 )
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Node
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _FAULT_WORDS = (
@@ -43,74 +40,65 @@ _FAULT_WORDS = (
 _LOG_METHODS = frozenset({"log", "debug", "info", "warn", "warning", "error", "exception", "trace", "critical"})
 
 
-class Activation:
-    """One call of a function."""
-
-    def __init__(self) -> None:
-        self.left = ""  # how control has left the current block
-        self.assumed: frozenset[Mark] = frozenset()  # what the tests of the open branches prove
-        self.returns: list[_Return] = []
-
-
-class _Return(NamedTuple):
-    value: Value
-    marks: frozenset[Mark]
-    assumed: frozenset[Mark]
-
-
-class _Way(NamedTuple):
+class _Path(NamedTuple):
     value: Value
     left: str
-    variables: list[dict[str, Value]]
-    marks: frozenset[Mark]
-    assumed: frozenset[Mark]
+    variables: list[dict[str, Stored]]
+    guards: frozenset[Guard]
+    assumed: frozenset[Guard]
 
 
 class _Fork:
-    """Runs several ways from one state. Only local variables are kept apart; objects are shared."""
+    """Runs several paths from one state. Only local variables are kept apart; objects are shared."""
 
-    def __init__(self, machine: Machine, frame: Frame) -> None:
+    def __init__(self, machine: State, frame: Frame) -> None:
         self.machine = machine
         self.frame = frame
         self.frames = list(_local_frames(frame))
-        self.before = [dict(it.variables) for it in self.frames]
-        self.ways: list[_Way] = []
+        self.before = [dict(frame.variables) for frame in self.frames]
+        self.paths: list[_Path] = []
         machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
-    def take(self, body: Node, assumed: frozenset[Mark] = frozenset()) -> None:
-        machine, marks = self.machine, self.machine.marks
+    def take(self, body: Node, assumed: frozenset[Guard] = frozenset()) -> None:
+        machine, guards = self.machine, self.machine.guards
         outer = machine.activation.assumed
-        machine.marks, machine.activation.assumed = marks | assumed, outer | (assumed - marks)
+        machine.guards, machine.activation.assumed = guards | assumed, outer | (assumed - guards)
         value = machine.evaluate(body, self.frame)
         machine.activation.assumed = outer
-        after = [dict(it.variables) for it in self.frames]
-        self.ways.append(_Way(sealed(value, assumed), machine.activation.left, after, machine.marks, assumed - marks))
-        machine.marks, machine.activation.left = marks, ""
+        after = [dict(frame.variables) for frame in self.frames]
+        self.paths.append(
+            _Path(sanitized(value, assumed), machine.activation.left, after, machine.guards, assumed - guards)
+        )
+        machine.guards, machine.activation.left = guards, ""
         for frame, variables in zip(self.frames, self.before, strict=True):
             frame.variables.update(variables)
 
     def merge(self) -> Value:
-        going_on = [way for way in self.ways if way.left in ("", "jump")]
-        if all(way.left for way in self.ways):
-            self.machine.activation.left = "jump" if going_on else self.ways[0].left
-        if not going_on:
+        continuing = [path for path in self.paths if path.left in ("", "jump")]
+        if all(path.left for path in self.paths):
+            self.machine.activation.left = "jump" if continuing else self.paths[0].left
+        if not continuing:
             return NOTHING
         for position, frame in enumerate(self.frames):
-            frame.variables.update(self._merged(position, going_on))
-        here = [way for way in going_on if not way.left] or going_on
-        # A check counts if any way made it, since many are optional. What a test proved counts only on its own way.
-        made = frozenset().union(*(way.marks - way.assumed for way in going_on))
-        self.machine.marks = made | frozenset.intersection(*(way.assumed for way in here))
-        return either(way.value for way in here)
+            frame.variables.update(self._merged(position, continuing))
+        here = [path for path in continuing if not path.left] or continuing
+        # A check counts if any path made it, since many are optional. What a test proved counts only on its own path.
+        made = frozenset().union(*(path.guards - path.assumed for path in continuing))
+        self.machine.guards = made | frozenset.intersection(*(path.assumed for path in here))
+        return either(path.value for path in here)
 
-    def _merged(self, position: int, ways: list[_Way]) -> dict[str, Value]:
+    def _merged(self, position: int, paths: list[_Path]) -> dict[str, Stored]:
         before = self.before[position]
-        changed = [name for way in ways for name, it in way.variables[position].items() if it is not before.get(name)]
+        changed = [
+            name for path in paths for name, value in path.variables[position].items() if value is not before.get(name)
+        ]
         merged = {}
         for name in dict.fromkeys(changed):
-            held = [(way.variables[position][name], way.assumed) for way in ways if name in way.variables[position]]
+            held = [
+                (path.variables[position][name], path.assumed) for path in paths if name in path.variables[position]
+            ]
             is_one = all(value is held[0][0] for value, _ in held)
-            merged[name] = held[0][0] if is_one else either(sealed(settled(it) or UNKNOWN, marks) for it, marks in held)
+            merged[name] = held[0][0] if is_one else either(sanitized(loaded(value), guards) for value, guards in held)
         return merged
 
 
@@ -121,7 +109,7 @@ def _local_frames(frame: Frame) -> Iterator[Frame]:
         yield frame
 
 
-def block(machine: Machine, node: form.Block, frame: Frame) -> Value:
+def block(machine: State, node: ir.Block, frame: Frame) -> Value:
     inner = Frame(frame, frame.module, in_block=True) if node.scoped else frame
     value: Value = NOTHING
     for step in node.body:
@@ -133,10 +121,10 @@ def block(machine: Machine, node: form.Block, frame: Frame) -> Value:
     return value
 
 
-def branch(machine: Machine, node: form.If, frame: Frame) -> Value:
+def branch(machine: State, node: ir.If, frame: Frame) -> Value:
     fork: _Fork | None = None
-    refuted: frozenset[Mark] = frozenset()
-    marks, last = machine.marks, node.otherwise
+    refuted: frozenset[Guard] = frozenset()
+    guards, last = machine.guards, node.otherwise
     for test, body in node.branches:
         verdict = machine.evaluate(test, frame)
         if machine.trace and taints_of(verdict) and _leaves(body):
@@ -152,27 +140,31 @@ def branch(machine: Machine, node: form.If, frame: Frame) -> Value:
         return machine.evaluate(last, frame)
     fork.take(last, refuted)
     value = fork.merge()
-    if _only_logs(node.branches[0][1]) and len(node.branches) == 1 and node.otherwise in (NOTHING, form.Block([])):
-        machine.marks = marks  # a check that stops nothing is no guard
+    if _only_logs(node.branches[0][1]) and len(node.branches) == 1 and node.otherwise in (NOTHING, ir.Block([])):
+        machine.guards = guards  # a check that stops nothing is no guard
     elif any(_complains(body) for _, body in node.branches):
-        machine.marks |= refuted  # the refusal comes later, once all the faults have been collected
+        machine.guards |= refuted  # the refusal comes later, once all the faults have been collected
     return value
 
 
 def _leaves(body: Node) -> bool:
-    return isinstance(body, form.Leave) or (isinstance(body, form.Block) and any(map(_leaves, body.body)))
+    return isinstance(body, ir.Leave) or (isinstance(body, ir.Block) and any(map(_leaves, body.body)))
 
 
 def _complains(body: Node) -> bool:
     """`errors.push(...)`, `error = ...`, `valid = false`, or a call such as `fail(...)` that never returns."""
-    if isinstance(body, form.Block):
+    if isinstance(body, ir.Block):
         return any(map(_complains, body.body))
-    if isinstance(body, form.Assign) and isinstance(body.target, form.Name | form.Declare):
-        return body.value == form.Const(False) or _sounds_like_a_fault(body.target.name)
-    if not isinstance(body, form.Call) or is_logging(body):
+    if isinstance(body, ir.Assign) and isinstance(body.target, ir.Name | ir.Declare):
+        return body.value == ir.Const(False) or _sounds_like_a_fault(body.target.name)
+    if not isinstance(body, ir.Call) or is_logging(body):
         return False
-    parts = body.callee[:2] if isinstance(body.callee, form.Member) else [body.callee]
-    return any(isinstance(it, form.Name | form.Const) and _sounds_like_a_fault(str(it[0])) for it in parts)
+    if not isinstance(body.callee, ir.Member):
+        return _sounds_like_a_fault(ir.last_name(body.callee))
+    owner = body.callee.owner
+    return _sounds_like_a_fault(ir.last_name(body.callee)) or (
+        isinstance(owner, ir.Name) and _sounds_like_a_fault(owner.name)
+    )
 
 
 def _sounds_like_a_fault(name: str) -> bool:
@@ -180,23 +172,22 @@ def _sounds_like_a_fault(name: str) -> bool:
 
 
 def _only_logs(body: Node) -> bool:
-    if isinstance(body, form.Block):
+    if isinstance(body, ir.Block):
         return bool(body.body) and all(map(_only_logs, body.body))
-    return isinstance(body, form.Call) and is_logging(body)
+    return isinstance(body, ir.Call) and is_logging(body)
 
 
-def is_logging(call: form.Call) -> bool:
+def is_logging(call: ir.Call) -> bool:
     callee = call.callee
-    if not isinstance(callee, form.Member):
-        return isinstance(callee, form.Name) and callee.name == "print"
-    if not isinstance(callee.key, form.Const) or callee.key.value not in _LOG_METHODS:
+    if not isinstance(callee, ir.Member):
+        return isinstance(callee, ir.Name) and callee.name == "print"
+    if not isinstance(callee.key, ir.Const) or callee.key.value not in _LOG_METHODS:
         return False
-    owner = callee.owner.key if isinstance(callee.owner, form.Member) else callee.owner
-    name = str(owner[0]).lower() if isinstance(owner, form.Name | form.Const) else ""
+    name = ir.last_name(callee.owner).lower()
     return name in ("console", "log") or name.endswith(("logger", "logging"))
 
 
-def loop(machine: Machine, node: form.Loop, frame: Frame) -> Value:
+def loop(machine: State, node: ir.Loop, frame: Frame) -> Value:
     source = members.elements(machine, machine.evaluate(node.source, frame))
     collected = Seq(is_open=source.is_open)
     # A list that looks empty may be filled elsewhere, and its loop may hold a guard.
@@ -215,19 +206,19 @@ def loop(machine: Machine, node: form.Loop, frame: Frame) -> Value:
     return collected
 
 
-def _perhaps(machine: Machine, body: Node, frame: Frame) -> Value:
+def _perhaps(machine: State, body: Node, frame: Frame) -> Value:
     fork = _Fork(machine, frame)
     fork.take(body)
     fork.take(NOTHING)
     return fork.merge()
 
 
-def attempt(machine: Machine, node: form.Try, frame: Frame) -> Value:
+def try_block(machine: State, node: ir.Try, frame: Frame) -> Value:
     fork = _Fork(machine, frame)
     machine.catching += bool(node.handlers)
     fork.take(node.body)
     machine.catching -= bool(node.handlers)
-    machine.marks |= fork.ways[0].marks  # a handler may be there because a check failed
+    machine.guards |= fork.paths[0].guards  # a handler may be there because a check failed
     for handler in node.handlers:
         fork.take(handler)
     value, left = fork.merge(), machine.activation.left
@@ -237,28 +228,28 @@ def attempt(machine: Machine, node: form.Try, frame: Frame) -> Value:
     return value
 
 
-def leave(machine: Machine, node: form.Leave, frame: Frame) -> Value:
+def leave(machine: State, node: ir.Leave, frame: Frame) -> Value:
     value, activation = machine.evaluate(node.value, frame), machine.activation
     if node.how == "return":
-        activation.returns.append(_Return(value, machine.marks, activation.assumed))
+        activation.returns.append(Return(value, machine.guards, activation.assumed))
     activation.left = node.how
     return NOTHING
 
 
-def result_of(machine: Machine, activation: Activation) -> Value:
+def result_of(machine: State, activation: Activation) -> Value:
     """What a finished call gives its caller. As with branches, what a test proved holds only where it returned."""
     returns = activation.returns
     if not activation.left:
-        returns.append(_Return(NOTHING, machine.marks, frozenset()))
+        returns.append(Return(NOTHING, machine.guards, frozenset()))
     if not returns:
         return UNKNOWN
-    always = frozenset.intersection(*(it.assumed for it in returns))
-    machine.marks = machine.marks.union(always, *(it.marks - it.assumed for it in returns))
+    always = frozenset.intersection(*(returned.assumed for returned in returns))
+    machine.guards = machine.guards.union(always, *(returned.guards - returned.assumed for returned in returns))
     return either(map(_returned, returns))
 
 
-def _returned(way: _Return) -> Value:
-    if way.assumed and isinstance(way.value, form.Const):
-        verdict = Data(if_true=way.assumed) if way.value.value else Data(if_false=way.assumed)
-        return either([way.value, verdict])
-    return sealed(way.value, way.assumed)
+def _returned(path: Return) -> Value:
+    if path.assumed and isinstance(path.value, ir.Const):
+        verdict = Symbolic(if_true=path.assumed) if path.value.value else Symbolic(if_false=path.assumed)
+        return either([path.value, verdict])
+    return sanitized(path.value, path.assumed)

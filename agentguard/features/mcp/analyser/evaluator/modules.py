@@ -8,8 +8,8 @@ from functools import cached_property
 
 from agentguard.base import limits, paths
 from agentguard.base.errors import UnreadableError
-from agentguard.features.mcp.analyser.evaluator.values import UNKNOWN, Foreign, Module, Value
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Node
+from agentguard.features.mcp.analyser.evaluator.values import UNKNOWN, External, Module, Value
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 from agentguard.git.snapshot import Snapshot
 from agentguard.parse.text import read_text
 
@@ -74,7 +74,7 @@ class Modules:
             for base in self._search_path(folder):
                 if module := self._python_module(paths.join(base, below)):
                     return module
-        return Foreign(top, dotted, dotted.rpartition(".")[2])
+        return External(top, dotted, dotted.rpartition(".")[2])
 
     def _search_path(self, folder: str) -> Iterator[str]:
         """A package's own folder is not on the path, so its `git.py` does not hide the library `git`."""
@@ -85,12 +85,12 @@ class Modules:
     def _python_module(self, stem: str) -> Module | None:
         if self.files.mode(f"{stem}.py") and not self.files.mode(f"{stem}/__init__.py"):
             return self.at(f"{stem}.py")
-        return self.at(f"{stem}/__init__.py") if any(it.endswith(".py") for it in self.files.under(stem)) else None
+        return self.at(f"{stem}/__init__.py") if any(path.endswith(".py") for path in self.files.under(stem)) else None
 
     def _script_import(self, specifier: str, folder: str) -> Value:
         if specifier.startswith("."):
             return self._script_module(posixpath.normpath(posixpath.join(folder, specifier))) or UNKNOWN
-        if alias := next((it for it in _ALIASES if specifier.startswith(it)), None):
+        if alias := next((prefix for prefix in _ALIASES if specifier.startswith(prefix)), None):
             stems = (paths.join(base, specifier.removeprefix(alias)) for base in self._source_folders(folder))
             return next(filter(None, map(self._script_module, stems)), UNKNOWN)
         name = specifier.removeprefix("node:").removeprefix("npm:")
@@ -100,11 +100,13 @@ class Modules:
             if module := self._script_module(paths.join(home, f"src/{inside}")):
                 return module
         package = package[:1] + package[1:].partition("@")[0]  # Deno writes the version into the name
-        return Foreign(package, package, package)
+        return External(package, package, package)
 
     def _source_folders(self, folder: str) -> Iterator[str]:
         yield paths.join(self.root, "src")
-        yield from reversed([it for it in paths.enclosing(paths.join(folder, "_")) if paths.within(it, self.root)])
+        yield from reversed(
+            [base for base in paths.enclosing(paths.join(folder, "_")) if paths.within(base, self.root)]
+        )
 
     def _script_module(self, written: str) -> Module | None:
         stem, suffix = posixpath.splitext(written)

@@ -1,38 +1,32 @@
 """Operators, and what a test says about the arguments in it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from agentguard.features.mcp.analyser.evaluator import guards, members
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
     Builtin,
+    ClassValue,
     Closure,
-    Data,
     Frame,
-    Kind,
-    Mark,
+    Guard,
     Module,
     Obj,
     Seq,
+    Symbolic,
     Value,
     concatenated,
     derived,
     either,
     options,
-    outline,
     string,
     taints_of,
+    text_of,
 )
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
-
-_OBJECTS = (Obj, Seq, Closure, Kind, Module, Builtin)
+_OBJECTS = (Obj, Seq, Closure, ClassValue, Module, Builtin)
 
 
 def truth(value: Value) -> bool | None:
@@ -45,29 +39,31 @@ def _truth(value: Value) -> bool | None:
     if isinstance(value, Const):
         return bool(value.value)
     if isinstance(value, Obj):
-        return True if value.fields or value.kind else None
-    return True if isinstance(value, Closure | Kind | Module | Builtin) else None
+        return True if value.fields or value.cls else None
+    return True if isinstance(value, Closure | ClassValue | Module | Builtin) else None
 
 
-def proves(value: Value, outcome: bool) -> frozenset[Mark]:
-    verdicts = [it.if_true if outcome else it.if_false for it in options(value) if isinstance(it, Data)]
+def proves(value: Value, outcome: bool) -> frozenset[Guard]:
+    verdicts = [
+        option.if_true if outcome else option.if_false for option in options(value) if isinstance(option, Symbolic)
+    ]
     return frozenset().union(*verdicts)
 
 
 def negated(value: Value) -> Value:
     if (holds := truth(value)) is not None:
         return Const(not holds)
-    return Data(derived(value, safe=HAZARDS).taints, if_true=proves(value, False), if_false=proves(value, True))
+    return Symbolic(derived(value, safe=HAZARDS).taints, if_true=proves(value, False), if_false=proves(value, True))
 
 
-def evaluate(machine: Machine, node: form.Operation, frame: Frame) -> Value:
+def evaluate(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
     left = machine.evaluate(node.left, frame)
     if node.operator in ("and", "or", "??"):
-        kept = [it for it in options(left) if _decides(node.operator, it) is not False]
-        if all(_decides(node.operator, it) for it in options(left)):
+        kept = [option for option in options(left) if _decides(node.operator, option) is not False]
+        if all(_decides(node.operator, option) for option in options(left)):
             return left
         if node.operator == "and":  # the left side is the result only when it is empty
-            kept = [negated(negated(it)) if isinstance(it, Data) else it for it in kept]
+            kept = [negated(negated(option)) if isinstance(option, Symbolic) else option for option in kept]
         return either([*kept, machine.evaluate(node.right, frame)])
     right = machine.evaluate(node.right, frame)
     if node.operator == "==":
@@ -93,9 +89,10 @@ def equal(machine: Machine, left: Value, right: Value) -> Value:
     pairs = [(one, other) for one in options(left)[:20] for other in options(right)[:20]]
     outcomes = {_equal(one, other) for one, other in pairs}
     if outcomes in ({True}, {False}) and len(pairs) < 20:
-        machine.dispatched += string(left) is not None and string(right) is not None
+        if string(left) is not None and string(right) is not None:
+            machine.note_dispatch()
         return Const(outcomes.pop())
-    return guards.compared(machine, left, right)
+    return sanitizers.compared(machine, left, right)
 
 
 def _equal(one: Value, other: Value) -> bool | None:
@@ -107,7 +104,8 @@ def _equal(one: Value, other: Value) -> bool | None:
 
 def contains(machine: Machine, whole: Value, part: Value) -> Value:
     wanted = string(part)
-    machine.dispatched += wanted is not None and not isinstance(whole, Data)
+    if wanted is not None and not isinstance(whole, Symbolic):
+        machine.note_dispatch()
     if wanted is not None and isinstance(whole, Seq):
         outcomes = {_equal(part, item) for item in whole.items}
         if outcomes == {False} and not whole.is_open:
@@ -116,7 +114,7 @@ def contains(machine: Machine, whole: Value, part: Value) -> Value:
             return Const(True)
     if wanted is not None and (text := string(whole)) is not None:
         return Const(wanted in text)
-    return guards.membership(machine, whole, part)
+    return sanitizers.membership(machine, whole, part)
 
 
 def _union(machine: Machine, left: Value, right: Value) -> Value:
@@ -129,16 +127,16 @@ def _union(machine: Machine, left: Value, right: Value) -> Value:
 
 
 def _sum(machine: Machine, left: Value, right: Value) -> Value:
-    if any(isinstance(it, Seq) for it in (*options(left), *options(right))):
+    if any(isinstance(option, Seq) for option in (*options(left), *options(right))):
         result = Seq()
         for side in (left, right):
             members.extend(result, members.elements(machine, side))
         return result
-    if any(isinstance(it, Const) and string(it) is None for it in (left, right)):
+    if any(isinstance(side, Const) and string(side) is None for side in (left, right)):
         return derived(left, right)
     return concatenated([left, right])
 
 
 def formatted(template: Value, values: Value) -> Value:
     """`template % values`, or `template.format(values)`."""
-    return Data(taints_of(template, values), outline(template) + HOLE)
+    return Symbolic(taints_of(template, values), text_of(template) + HOLE)

@@ -1,57 +1,47 @@
-"""Remember what calls came to, so that code which many handlers share is not followed again for each of them.
+"""Function summaries, so that code which many handlers share is not followed again for each of them.
 
-A call is skipped only if one like it declared nothing to a server and took no argument to a dangerous call.
+A summary stands in for a call only if the call that it came from had no effects: it declared nothing to a server and
+took no argument to a sink. The one exception is the very same call in the same run, whose effects are already noted.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator.state import State, Summary
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
+    ClassValue,
     Closure,
-    Data,
     Either,
-    Kind,
-    Mark,
+    Guard,
     Obj,
     Seq,
+    Stored,
+    Symbolic,
     Taint,
     Value,
     derived,
-    marks_on,
+    guards_on,
     options,
     retainted,
     taints_of,
 )
-from agentguard.features.mcp.analyser.syntax.form import Const, can_wait
+from agentguard.features.mcp.analyser.syntax.ir import Const, can_wait
 
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
-
-_WORTH_SKIPPING = 25  # steps
+# In steps.
+_WORTH_SKIPPING = 25
 _WORTH_APPROXIMATING = 400
-_PATIENCE = 2500  # after this many steps in a run, a function that did nothing of note is not followed again
+_RUN_BUDGET = 2500  # past this, a run no longer follows a function that has never had effects
+_DISPATCH_BUDGET = 4 * _RUN_BUDGET  # a function that chooses by a string gets longer
+
 _WIDEST = 24
 
 
-class Summary(NamedTuple):
-    result: Value
-    cost: int
-    checks: frozenset[tuple[str, str]]  # the hazard and weakness of each mark that it made
-    validates: bool
-    uncaught: Location | None
-    dispatches: bool  # it chose its way by a string, so another string may lead elsewhere
-    has_effects: bool
+class _Inputs:
+    """What can make two calls of one function differ."""
 
-
-class _Likeness:
-    """What can make two calls differ, in three grades."""
-
-    def __init__(self, values: Iterable[Value]) -> None:
+    def __init__(self, values: Iterable[Value | None]) -> None:
         self.layout: list[Hashable] = []
         self.strings: list[str] = []
         self.taints: list[Taint] = []
@@ -59,129 +49,178 @@ class _Likeness:
         for value in values:
             self._add(value, 2)
 
-    def _add(self, value: Value, depth: int) -> None:
-        if isinstance(value, Data):
+    def _add(self, value: Stored | None, depth: int) -> None:
+        if isinstance(value, Symbolic):
             self.layout.append(bool(value.taints))
             self.taints.extend(value.taints)
         elif isinstance(value, Const) and isinstance(value.value, str):
             self.layout.append(False)
             self.strings.append(value.value)
         elif isinstance(value, Obj):
-            self.layout.append(value.kind or tuple(value.fields))
+            self.layout.append(value.cls or tuple(value.fields))
             # An instance's callbacks were there for the earlier call too.
-            inner = [it for it in value.fields.values() if not value.kind or isinstance(it, Data)]
+            inner = [field for field in value.fields.values() if not value.cls or isinstance(field, Symbolic)]
             self._add_all([*inner, value.rest], depth)
         elif isinstance(value, Seq | Either):
-            self._add_all(value.items if isinstance(value, Seq) else list(value.options), depth)
+            self._add_all([*(value.items if isinstance(value, Seq) else value.options)], depth)
         else:
             self.has_callback |= isinstance(value, Closure | Builtin)
-            self.layout.append(value if isinstance(value, Const | Kind) else None)
+            self.layout.append(value if isinstance(value, Const | ClassValue) else None)
 
-    def _add_all(self, values: list[Value], depth: int) -> None:
+    def _add_all(self, values: list[Stored | None], depth: int) -> None:
         for value in values[:_WIDEST] if depth else ():
             self._add(value, depth - 1)
 
 
-def summarised(machine: Machine, closure: Closure, arguments: Arguments, enter: Callable[[], Value]) -> Value:
-    trace, function, known = machine.trace, closure.function, machine.summaries
-    if machine.costs.get(function, _WORTH_SKIPPING) < _WORTH_SKIPPING or (trace and closure.frame.home.trace is trace):
+class _Keys(NamedTuple):
+    """The keys under which a call's summary is kept, from the least to the most exact."""
+
+    function: Hashable  # the function, and the checks that its arguments have passed
+    layout: Hashable  # also which arguments are tainted, and their structure
+    strings: Hashable  # also the known strings among them
+    run: Hashable  # also the run, and which of the handler's arguments they came from
+
+
+def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Callable[[], Value]) -> Value:
+    """The result of a call: from a summary if one fits, and otherwise from `enter`."""
+    if not _may_have_a_summary(machine, closure):
         return _measured(machine, closure, enter)
-    likeness = _Likeness([closure.this, *arguments.values])
-    if likeness.has_callback or function.name in ("constructor", "__init__"):
+    inputs = _Inputs([closure.this, *arguments.values])
+    if inputs.has_callback:
         return _measured(machine, closure, enter)
-    taints = [taint for taint in likeness.taints if taint.trace is trace]
-    # A check that had been passed before a call leaves no sign in its summary, so it is part of every key.
-    passed = frozenset((taint.safe, *(mark[1:] for mark in sorted(marks_on(taint, machine.marks)))) for taint in taints)
-    loose = (function, passed)
-    similar = (loose, id(closure.frame), *arguments.keywords, *likeness.layout, bool(trace), bool(machine.catching))
-    same = (similar, tuple(likeness.strings))
-    identical = (same, trace, machine.marks, *((taint.source, taint.safe) for taint in taints))
-    if summary := known.get(identical):
+    taints = [taint for taint in inputs.taints if taint.trace is machine.trace]
+    keys = _keys(machine, closure, arguments, inputs, taints)
+    if summary := machine.summaries.get(keys.run):
         return _replayed(machine, summary, taints, summary.result)
-    spent = machine.steps - machine.run_start
-    summary = known.get(same) or known.get(similar)
-    if not summary and spent > _PATIENCE and (trace or _is_aside(closure, arguments)):
-        summary = known.get(loose)
-        summary = None if summary and summary.dispatches and taints and spent < 4 * _PATIENCE else summary
-    if summary and (result := _approximated(summary, taints, spent > _PATIENCE)):
+    summary = _reusable(machine, keys, closure, arguments, bool(taints))
+    if summary and (result := _approximated(summary, taints, _spent(machine) > _RUN_BUDGET)):
         return _replayed(machine, summary, taints, result)
     summary = _summary(machine, closure, enter)
-    if trace:
-        known[identical] = summary
-    if trace and summary.has_effects:
-        known[loose] = None  # for good
-    elif known.get(loose, summary) and not _holds_functions(summary.result):
-        known[loose] = summary
-    if not summary.has_effects and (trace or _is_featureless(summary.result)):
-        known[same] = summary
-        if not summary.dispatches and _is_featureless(summary.result, bool(taints)):
-            known[similar] = summary
+    _remember(machine, keys, summary, bool(taints))
     return summary.result
+
+
+def _may_have_a_summary(machine: State, closure: Closure) -> bool:
+    function = closure.function
+    if not machine.uses_summaries or function.name in ("constructor", "__init__"):
+        return False
+    if machine.trace and closure.frame.home.trace is machine.trace:
+        return False  # it was made in this run, so it may have captured an argument
+    return machine.costs.get(function, _WORTH_SKIPPING) >= _WORTH_SKIPPING
+
+
+def _keys(machine: State, closure: Closure, arguments: Arguments, inputs: _Inputs, taints: list[Taint]) -> _Keys:
+    # A check that had been passed before a call leaves no sign in its summary, so it is part of every key.
+    passed = frozenset(
+        (taint.safe, *((guard.hazard, guard.weakness) for guard in sorted(guards_on(taint, machine.guards))))
+        for taint in taints
+    )
+    function = (closure.function, passed)
+    context = (id(closure.frame), bool(machine.trace), bool(machine.catching))
+    layout = (function, context, *arguments.keywords, *inputs.layout)
+    strings = (layout, tuple(inputs.strings))
+    run = (strings, machine.trace, machine.guards, *((taint.source, taint.safe) for taint in taints))
+    return _Keys(function, layout, strings, run)
+
+
+def _spent(machine: State) -> int:
+    return machine.steps - machine.run_start
+
+
+def _reusable(machine: State, keys: _Keys, closure: Closure, arguments: Arguments, is_tainted: bool) -> Summary | None:
+    """The summary of a call like this one. Once the run is over its budget, any call of the function will do."""
+    known, spent = machine.summaries, _spent(machine)
+    if summary := known.get(keys.strings) or known.get(keys.layout):
+        return summary
+    if spent <= _RUN_BUDGET or not (summary := known.get(keys.function)):
+        return None
+    if summary.dispatches and is_tainted and spent < _DISPATCH_BUDGET:
+        return None
+    return summary if machine.trace or _is_aside(closure, arguments) else None
+
+
+def _remember(machine: State, keys: _Keys, summary: Summary, is_tainted: bool) -> None:
+    known, is_traced = machine.summaries, machine.trace is not None
+    if is_traced:
+        known[keys.run] = summary
+    if is_traced and summary.has_effects:
+        known[keys.function] = None  # for good: a later call without effects does not replace it
+    elif known.get(keys.function, summary) and not _Inputs([summary.result]).has_callback:
+        known[keys.function] = summary
+    if summary.has_effects or not (is_traced or _is_featureless(summary.result)):
+        return
+    known[keys.strings] = summary
+    if not summary.dispatches and _is_featureless(summary.result, may_be_a_record=is_tainted):
+        known[keys.layout] = summary
 
 
 def _is_aside(closure: Closure, arguments: Arguments) -> bool:
     """Whether a call at start-up has nothing to do with what the server offers, such as reading its settings."""
-    is_plain = not any(isinstance(it, Obj | Seq | Kind) for value in arguments.values for it in options(value))
+    given = (option for value in arguments.values for option in options(value))
+    is_plain = not any(isinstance(option, Obj | Seq | ClassValue) for option in given)
     return is_plain and can_wait(closure.function.source())
 
 
-def _holds_functions(value: Value) -> bool:
-    return _Likeness([value]).has_callback
-
-
-def _measured(machine: Machine, closure: Closure, enter: Callable[[], Value]) -> Value:
+def _measured(machine: State, closure: Closure, enter: Callable[[], Value]) -> Value:
     start = machine.steps
     result = enter()
     machine.costs[closure.function] = max(machine.steps - start, machine.costs.get(closure.function, 0))
     return result
 
 
-def _summary(machine: Machine, closure: Closure, enter: Callable[[], Value]) -> Summary:
-    trace, start, marks, dispatched = machine.trace, machine.steps, machine.marks, machine.dispatched
-    effects = machine.effects
-    earlier = (trace.validates, trace.uncaught) if trace else (False, None)
-    if trace:
+def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Summary:
+    """Follow a call, and note what it adds to the state."""
+    steps, guards, dispatches, effects = machine.steps, machine.guards, machine.dispatches, machine.effects
+    validates, uncaught = False, None
+    if trace := machine.trace:
+        earlier_validates, earlier_uncaught = trace.validates, trace.uncaught
         trace.validates, trace.uncaught = False, None
     result = _measured(machine, closure, enter)
-    checks = frozenset((mark.hazard, mark.weakness) for mark in machine.marks - marks)
-    own = (trace.validates, trace.uncaught) if trace else earlier
     if trace:
-        trace.validates, trace.uncaught = earlier[0] or own[0], earlier[1] or own[1]
+        validates, uncaught = trace.validates, trace.uncaught
+        trace.validates, trace.uncaught = earlier_validates or validates, earlier_uncaught or uncaught
     return Summary(
-        result, machine.steps - start, checks, *own, machine.dispatched > dispatched, machine.effects > effects
+        result,
+        cost=machine.steps - steps,
+        checks=frozenset((guard.hazard, guard.weakness) for guard in machine.guards - guards),
+        validates=validates,
+        uncaught=uncaught,
+        dispatches=machine.dispatches > dispatches,
+        has_effects=machine.effects > effects,
     )
 
 
 def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
     """Whether a result holds nothing that the next call could be expected to change."""
     if isinstance(value, Either):
-        return all(isinstance(it, Const) or _is_featureless(it, may_be_a_record) for it in value.options)
+        return all(isinstance(option, Const) or _is_featureless(option, may_be_a_record) for option in value.options)
     if isinstance(value, Const):
         return not isinstance(value.value, str)
-    return may_be_a_record if isinstance(value, Obj | Seq) else not isinstance(value, Closure | Builtin | Kind)
+    return may_be_a_record if isinstance(value, Obj | Seq) else not isinstance(value, Closure | Builtin | ClassValue)
 
 
-def _approximated(summary: Summary, taints: list[Taint], is_tired: bool) -> Value:
+def _approximated(summary: Summary, taints: list[Taint], over_budget: bool) -> Value | None:
     """An earlier call's result as this call's, or None if it is better to follow the call."""
     if _has_verdict(summary.result):
         return None
     if not (carried := taints_of(summary.result)) or not taints:
         return summary.result
-    if summary.cost < _WORTH_APPROXIMATING and not is_tired:
+    if summary.cost < _WORTH_APPROXIMATING and not over_budget:
         return None
-    result = derived(Data(tuple(taints)), safe=frozenset.intersection(*(it.safe for it in carried)), resolved=True)
+    safe = frozenset.intersection(*(taint.safe for taint in carried))
+    result = derived(Symbolic(tuple(taints)), safe=safe, resolved=True)
     return retainted(result, lambda taint: taint._replace(doubt="part of its way was only estimated"))
 
 
 def _has_verdict(value: Value) -> bool:
     if isinstance(value, Either):
         return any(map(_has_verdict, value.options))
-    return isinstance(value, Data) and bool(value.if_true or value.if_false)
+    return isinstance(value, Symbolic) and bool(value.if_true or value.if_false)
 
 
-def _replayed(machine: Machine, summary: Summary, taints: list[Taint], result: Value) -> Value:
-    machine.marks |= {Mark(taint.source, *check) for taint in taints for check in summary.checks}
-    machine.dispatched += summary.dispatches
+def _replayed(machine: State, summary: Summary, taints: list[Taint], result: Value) -> Value:
+    machine.assume(Guard(taint.source, *check) for taint in taints for check in summary.checks)
+    machine.dispatches += summary.dispatches
     machine.effects += summary.has_effects
     if trace := machine.trace:
         trace.validates |= summary.validates

@@ -1,16 +1,17 @@
-"""What the machine knows of a value: anything from all of it to only which arguments it was made from."""
+"""Abstract values. What the machine knows of a value is anything from all of it to only its taints."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.picture import Step
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.model import Step
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
-Value: TypeAlias = object  # a form.Const, a form.Regex, or one of the classes below
 Source: TypeAlias = tuple[str, ...]  # an argument's name, then the keys inside it
 
 HOLE = "\0"  # stands for the unknown part of a string
@@ -27,7 +28,7 @@ _MOST_ANCESTORS = 40
 class Taint(NamedTuple):
     """A value's descent from one argument of one handler."""
 
-    trace: object  # the run that it belongs to; a value left in a global means nothing to the next
+    trace: Hashable  # the run that it belongs to; a value left in a global means nothing to the next
     source: Source
     trail: tuple[Step, ...] = ()
     safe: frozenset[str] = frozenset()  # the hazards that it can no longer cause
@@ -36,7 +37,7 @@ class Taint(NamedTuple):
     is_part: bool = False  # only a piece of the argument, such as its first word
 
 
-class Mark(NamedTuple):
+class Guard(NamedTuple):
     """A check that an argument has passed. `weakness` says why the check is not enough."""
 
     source: Source
@@ -47,8 +48,8 @@ class Mark(NamedTuple):
 class Shape(NamedTuple):
     """What a schema says of an argument."""
 
-    fields: Mapping[str, "Shape"] = MappingProxyType({})
-    inner: "Shape | None" = None  # a list's items, or an object's undeclared keys
+    fields: Mapping[str, Shape] = MappingProxyType({})
+    inner: Shape | None = None  # a list's items, or an object's undeclared keys
     safe: frozenset[str] = frozenset()
     checks: Sequence[Value] = ()  # validators, to be run on the argument
     description: str | None = ""  # None if it is computed
@@ -58,17 +59,17 @@ class Shape(NamedTuple):
 ANYTHING, CLOSED, UNRESOLVED = Shape(), Shape(safe=HAZARDS), Shape(description=None, resolved=False)
 
 
-class Data(NamedTuple):
+class Symbolic(NamedTuple):
     """A value that is not known. A test's result says which checks each outcome proves."""
 
     taints: tuple[Taint, ...] = ()
     text: str = ""  # for a string, as much of it as is known
     shape: Shape | None = None  # for an argument as it arrived
-    if_true: frozenset[Mark] = frozenset()
-    if_false: frozenset[Mark] = frozenset()
+    if_true: frozenset[Guard] = frozenset()
+    if_false: frozenset[Guard] = frozenset()
 
 
-UNKNOWN = Data()
+UNKNOWN = Symbolic()
 
 
 class Either(NamedTuple):
@@ -86,24 +87,26 @@ class Seq:
 class Obj:
     """A record, a map or an instance. `rest` answers for the members that it lacks."""
 
-    def __init__(self, fields: dict[str, Value], at: Location, kind: "Kind | None" = None, rest: Value = None) -> None:
-        self.fields = fields
+    def __init__(
+        self, fields: Mapping[str, Stored], at: Location, cls: ClassValue | None = None, rest: Value | None = None
+    ) -> None:
+        self.fields = dict(fields)
         self.at = at
-        self.kind = kind
+        self.cls = cls
         self.rest = rest
-        self.is_map = not kind and at.path.endswith(".py")  # a dict or a Map, whose keys are not its methods
+        self.is_map = not cls and at.path.endswith(".py")  # a dict or a Map, whose keys are not its methods
 
 
 class Frame:
     """A scope. `home` is the frame of its function, or of its module."""
 
-    def __init__(self, parent: "Frame | None", module: "Module", in_block: bool = False) -> None:
-        self.variables: dict[str, Value] = {}
-        self.attributes: dict[tuple[form.Function, str], Value] = {}  # set on the functions that were made here
+    def __init__(self, parent: Frame | None, module: Module, in_block: bool = False) -> None:
+        self.variables: dict[str, Stored] = {}
+        self.attributes: dict[tuple[ir.Function, str], Stored] = {}  # set on the functions that were made here
         self.parent = parent
         self.module = module
         self.home: Frame = parent.home if parent and in_block else self
-        self.trace: object = None  # the run that made it
+        self.trace: Hashable = None  # the run that made it
 
 
 class Module:
@@ -114,16 +117,16 @@ class Module:
         self.is_python = not path.endswith(("js", "ts", "jsx", "tsx"))
         self.frame = Frame(None, self)
         self.started = False
-        self.everything_from: list[Value] = []
+        self.star_imports: list[Value] = []
 
 
 class Closure(NamedTuple):
-    function: form.Function
+    function: ir.Function
     frame: Frame
-    this: Value = None
-    owner: "Kind | None" = None
-    decorators: tuple["Foreign", ...] = ()  # those from libraries, which are taken to change nothing
-    wraps: "Closure | None" = None
+    this: Value | None = None
+    owner: ClassValue | None = None
+    decorators: tuple[External, ...] = ()  # those from libraries, which are taken to change nothing
+    wraps: Closure | None = None
 
     @property
     def at(self) -> Location:
@@ -133,32 +136,32 @@ class Closure(NamedTuple):
         return any(decorator.name == name for decorator in self.decorators)
 
 
-class Kind:
-    """A class."""
-
-    def __init__(self, definition: form.Class, frame: Frame, bases: Sequence[Value]) -> None:
+class ClassValue:
+    def __init__(self, definition: ir.Class, frame: Frame, bases: Sequence[Value]) -> None:
         self.definition = definition
         self.frame = frame
-        self.fields: dict[str, Value] = {}
+        self.fields: dict[str, Stored] = {}
         self.getters = {field.name for field in definition.fields if field.is_getter}
-        local = [base for base in bases if isinstance(base, Kind)]
-        ancestors = dict.fromkeys(kind for base in local for kind in base.lineage)
-        self.lineage: list[Kind] = [self, *ancestors][:_MOST_ANCESTORS]
-        foreign = {
-            id(it): it for it in (*bases, *(it for base in local for it in base.library_bases)) if it not in local
+        local = [base for base in bases if isinstance(base, ClassValue)]
+        ancestors = dict.fromkeys(cls for base in local for cls in base.mro)
+        self.mro: list[ClassValue] = [self, *ancestors][:_MOST_ANCESTORS]
+        external = {
+            id(base): base
+            for base in (*bases, *(inherited for base in local for inherited in base.library_bases))
+            if base not in local
         }
-        self.library_bases: list[Value] = list(foreign.values())[:_MOST_ANCESTORS]
+        self.library_bases: list[Value] = list(external.values())[:_MOST_ANCESTORS]
         self.instance: Obj | None = None  # the latest
         self.shape: Shape | None = None  # as a schema, once that is worked out
 
     def extends(self, *endings: str) -> bool:
-        return any(isinstance(base, Foreign) and base.name.endswith(endings) for base in self.library_bases)
+        return any(isinstance(base, External) and base.name.endswith(endings) for base in self.library_bases)
 
 
-class Parent(NamedTuple):
+class Super(NamedTuple):
     """What `super` stands for."""
 
-    kind: Kind
+    cls: ClassValue
     this: Value
 
 
@@ -166,7 +169,12 @@ class Arguments(NamedTuple):
     positional: Sequence[Value]
     at: Location
     keywords: Mapping[str, Value] = MappingProxyType({})
-    rest: Value = None  # a `**mapping` whose keys are not known
+    rest: Value | None = None  # a `**mapping` whose keys are not known
+
+    @staticmethod
+    def unknown(at: Location) -> Arguments:
+        """Arguments for a function whose real caller is not known."""
+        return Arguments([UNKNOWN] * 8, at, rest=UNKNOWN)
 
     def get(self, position: int, *names: str) -> Value:
         """The argument given by name or else by position, or NOTHING. Position -1 means by name only."""
@@ -177,24 +185,24 @@ class Arguments(NamedTuple):
     def values(self) -> list[Value]:
         return [*self.positional, *self.keywords.values(), *([self.rest] if self.rest else [])]
 
-    def of(self, *positional: Value) -> "Arguments":
+    def of(self, *positional: Value) -> Arguments:
         return Arguments(positional, self.at)
 
 
-class Foreign(NamedTuple):
+class External(NamedTuple):
     """Something from a library, as the chain of members and calls that led to it."""
 
     package: str
     dotted: str
     name: str
-    owner: "Foreign | None" = None
+    owner: External | None = None
     arguments: Arguments | None = None  # set when it is the result of calling `owner`
 
-    def member(self, name: str) -> "Foreign":
-        return Foreign(self.package, f"{self.dotted[:200]}.{name}", name, self)
+    def member(self, name: str) -> External:
+        return External(self.package, f"{self.dotted[:200]}.{name}", name, self)
 
-    def called(self, arguments: Arguments) -> "Foreign":
-        return Foreign(self.package, f"{self.dotted[:200]}()", self.name, self, arguments)
+    def called(self, arguments: Arguments) -> External:
+        return External(self.package, f"{self.dotted[:200]}()", self.name, self, arguments)
 
 
 class Builtin(NamedTuple):
@@ -204,16 +212,21 @@ class Builtin(NamedTuple):
 class Deferred:
     """A binding that is worked out when it is first read. Reading it from inside itself gives None."""
 
-    def __init__(self, work_out: Callable[[], Value]) -> None:
-        self._work_out: Callable[[], Value] | None = work_out
-        self._value: Value = None
+    def __init__(self, compute: Callable[[], Value]) -> None:
+        self._compute: Callable[[], Value] | None = compute
+        self._value: Value | None = None
 
-    def force(self) -> Value:
-        if work_out := self._work_out:
-            self._work_out = None
-            self._value = work_out()
+    def force(self) -> Value | None:
+        if compute := self._compute:
+            self._compute = None
+            self._value = compute()
         return self._value
 
+
+Value: TypeAlias = (
+    Const | ir.Regex | Symbolic | Either | Seq | Obj | Closure | ClassValue | Super | Module | External | Builtin
+)
+Stored: TypeAlias = Value | Deferred  # what a variable or field holds; `loaded` makes it a value
 
 _CONTAINERS = (Either, Seq, Obj)
 
@@ -222,8 +235,13 @@ def words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-def settled(value: Value) -> Value:
+def forced(value: Stored | None) -> Value | None:
     return value.force() if isinstance(value, Deferred) else value
+
+
+def loaded(value: Stored | None) -> Value:
+    """What a variable or field holds, or UNKNOWN."""
+    return forced(value) or UNKNOWN
 
 
 def options(value: Value) -> Sequence[Value]:
@@ -234,22 +252,24 @@ def either(values: Iterable[Value]) -> Value:
     given = list(values)
     if len(given) == 1:
         return given[0]
-    found: dict[object, Value] = {}
+    found: dict[Hashable, Value] = {}
     for value in given:
         for option in value.options if type(value) is Either else (value,):
             found.setdefault(_identity(option), option)
     if len(found) > MOST_OPTIONS:
-        return Data(taints_of(*found.values()))
+        return Symbolic(taints_of(*found.values()))
     kept = list(found.values())
-    return Either(kept) if len(kept) > 1 else kept[0] if kept else NOTHING
+    if len(kept) > 1:
+        return Either(kept)
+    return kept[0] if kept else NOTHING
 
 
-def _identity(value: Value) -> object:
+def _identity(value: Value) -> Hashable:
     """Options with the same identity behave alike, so one of them stands for all."""
-    if type(value) is Data:
-        ways = tuple((it.trace, it.source, it.safe, it.resolved) for it in value.taints)
-        return ways, value.text[-8:], id(value.shape), value.if_true, value.if_false
-    if type(value) is Foreign and not (value.arguments and (value.arguments.positional or value.arguments.keywords)):
+    if type(value) is Symbolic:
+        states = tuple((taint.trace, taint.source, taint.safe, taint.resolved) for taint in value.taints)
+        return states, value.text[-8:], id(value.shape), value.if_true, value.if_false
+    if type(value) is External and not (value.arguments and (value.arguments.positional or value.arguments.keywords)):
         return value.dotted, id(value.owner) * (value.package == "zod")
     return value if type(value) is Const else id(value)
 
@@ -259,35 +279,36 @@ def present(value: Value) -> list[Value]:
     return [option for option in options(value) if option != NOTHING]
 
 
-def string(value: Value) -> str | None:
+def string(value: Stored | None) -> str | None:
     """The string that a value is known to be."""
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
 
 
-def outline(value: Value) -> str:
+def text_of(value: Value) -> str:
     """The value as text, with a hole for each part that is not known."""
     if isinstance(value, Const):
         return str(value.value)
-    return value.text if isinstance(value, Data) and value.text else HOLE
+    return value.text if isinstance(value, Symbolic) and value.text else HOLE
 
 
 def concatenated(values: Sequence[Value]) -> Value:
-    text = "".join(map(outline, values))
+    text = "".join(map(text_of, values))
     if len(text) > LONGEST_TEXT:
         text = text[: LONGEST_TEXT // 2] + HOLE + text[-20:]
-    return Data(taints_of(*values), text) if HOLE in text else Const(text)
+    return Symbolic(taints_of(*values), text) if HOLE in text else Const(text)
 
 
-def taints_of(*values: Value) -> tuple[Taint, ...]:
+def taints_of(*values: Stored | None) -> tuple[Taint, ...]:
     """The taints in these values and in what they contain, one for each argument and state."""
-    if len(values) == 1 and type(values[0]) in (Data, Const):
+    if len(values) == 1 and type(values[0]) in (Symbolic, Const):
         return getattr(values[0], "taints", ())
-    found: dict[object, Taint] = {}
-    level, seen = list(values), set[int]()
+    found: dict[Hashable, Taint] = {}
+    level: list[Stored | None] = list(values)
+    seen: set[int] = set()
     for _ in range(4):
-        inner: list[Value] = []
+        inner: list[Stored | None] = []
         for value in level:
-            if isinstance(value, Data):
+            if isinstance(value, Symbolic):
                 for taint in value.taints:
                     found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
             elif isinstance(value, _CONTAINERS) and id(value) not in seen and len(seen) < _MOST_CONTAINERS:
@@ -298,18 +319,20 @@ def taints_of(*values: Value) -> tuple[Taint, ...]:
     return tuple(found.values())[:MOST_OPTIONS]
 
 
-def _contents(value: Either | Seq | Obj) -> Iterable[Value]:
+def _contents(value: Either | Seq | Obj) -> Iterable[Stored | None]:
     if isinstance(value, Obj):
         return (*value.fields.values(), value.rest)
     return value.options if isinstance(value, Either) else value.items
 
 
-def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is_part: bool = False) -> Data:
+def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is_part: bool = False) -> Symbolic:
     """An unknown value that was made from these."""
-    return Data(
+    return Symbolic(
         tuple(
-            it._replace(safe=it.safe.union(safe), resolved=it.resolved or resolved, is_part=it.is_part or is_part)
-            for it in taints_of(*values)
+            taint._replace(
+                safe=taint.safe.union(safe), resolved=taint.resolved or resolved, is_part=taint.is_part or is_part
+            )
+            for taint in taints_of(*values)
         )
     )
 
@@ -318,7 +341,9 @@ def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     if isinstance(value, Either):
         return Either([retainted(option, change) for option in value.options])
     return (
-        value._replace(taints=tuple(map(change, value.taints))) if isinstance(value, Data) and value.taints else value
+        value._replace(taints=tuple(map(change, value.taints)))
+        if isinstance(value, Symbolic) and value.taints
+        else value
     )
 
 
@@ -332,14 +357,16 @@ def passed_to(value: Value, name: str, at: Location) -> Value:
     return retainted(value, step)
 
 
-def marks_on(taint: Taint, marks: Iterable[Mark]) -> list[Mark]:
-    return [mark for mark in marks if taint.source[: len(mark.source)] == mark.source]
+def guards_on(taint: Taint, guards: Iterable[Guard]) -> list[Guard]:
+    return [mark for mark in guards if taint.source[: len(mark.source)] == mark.source]
 
 
-def sealed(value: Value, marks: frozenset[Mark]) -> Value:
+def sanitized(value: Value, guards: frozenset[Guard]) -> Value:
     """The value, made safe by the checks that hold where it was assigned."""
 
-    def seal(taint: Taint) -> Taint:
-        return taint._replace(safe=taint.safe.union(it.hazard for it in marks_on(taint, marks) if not it.weakness))
+    def sanitize(taint: Taint) -> Taint:
+        return taint._replace(
+            safe=taint.safe.union(guard.hazard for guard in guards_on(taint, guards) if not guard.weakness)
+        )
 
-    return retainted(value, seal) if marks else value
+    return retainted(value, sanitize) if guards else value

@@ -1,31 +1,26 @@
 """The methods of lists, sets, dicts and maps, under their names in both languages."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
-    Data,
-    Foreign,
+    External,
     Obj,
     Seq,
+    Symbolic,
     Value,
     concatenated,
     either,
     options,
     taints_of,
 )
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
-
-Method = Callable[["Machine", Value, Arguments], Value]
+Method = Callable[[Machine, Value, Arguments], Value]
 
 
 def _visits(machine: Machine, receiver: Value, arguments: Arguments) -> list[tuple[Value, Value]]:
@@ -55,7 +50,7 @@ def flattened(machine: Machine, receiver: Value) -> Seq:
 def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
     source, visits = members.elements(machine, receiver), _visits(machine, receiver, arguments)
     for _, answer in visits:
-        machine.marks |= operators.proves(answer, True)  # what is kept has passed, and so has what it was compared to
+        machine.assume(operators.proves(answer, True))  # what is kept has passed, and so has what it was compared to
     kept = Seq(
         [item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open
     )
@@ -73,9 +68,9 @@ def _find(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     return either([*kept.items, *[UNKNOWN] * (kept.is_open or len(kept.items) != 1)])
 
 
-def verdict_of(answers: Value) -> Data:
+def verdict_of(answers: Value) -> Symbolic:
     """`some`, `every`, `any` and `all`."""
-    return Data(if_true=operators.proves(answers, True), if_false=operators.proves(answers, False))
+    return Symbolic(if_true=operators.proves(answers, True), if_false=operators.proves(answers, False))
 
 
 def _reduce(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
@@ -96,22 +91,23 @@ def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
 def joined(machine: Machine, items: Value, separator: Value) -> Value:
     source = members.elements(machine, items)
     if source.is_open or source.is_changed:
-        return Data(taints_of(source, separator), HOLE)
+        return Symbolic(taints_of(source, separator), HOLE)
     return concatenated([part for item in source.items for part in (separator, item)][1:])
 
 
 def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    machine.marks |= operators.proves(guards.membership(machine, receiver, arguments.get(0)), True)
+    machine.assume(operators.proves(sanitizers.membership(machine, receiver, arguments.get(0)), True))
     return UNKNOWN
 
 
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    machine.dispatched += isinstance(arguments.get(0), Const)
+    if isinstance(arguments.get(0), Const):
+        machine.note_dispatch()
     found = members.index(machine, receiver, arguments.get(0))
     if len(arguments.positional) < 2:
         return found
-    is_sure = all(it != NOTHING and not isinstance(it, Data) for it in options(found))
-    return found if is_sure else either([*(it for it in options(found) if it != NOTHING), arguments.get(1)])
+    is_sure = all(option != NOTHING and not isinstance(option, Symbolic) for option in options(found))
+    return found if is_sure else either([*(option for option in options(found) if option != NOTHING), arguments.get(1)])
 
 
 def _set(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
@@ -136,8 +132,13 @@ def view(machine: Machine, owner: Value, part: str) -> Seq:
     pairs = [(members.key_value(key), value) for key, value in members.entries(machine, owner).items()]
     if not pairs and taints_of(owner):
         pairs = [(item, item) for item in members.elements(machine, owner).items]
-    is_open = any(isinstance(it, Data | Foreign) or (isinstance(it, Obj) and it.rest) for it in options(owner))
-    return Seq((pair[0] if part == "keys" else pair[1] if part == "values" else Seq(pair) for pair in pairs), is_open)
+    is_open = any(
+        isinstance(option, Symbolic | External) or (isinstance(option, Obj) and option.rest)
+        for option in options(owner)
+    )
+    if part == "entries":
+        return Seq(map(Seq, pairs), is_open)
+    return Seq((key if part == "keys" else value for key, value in pairs), is_open)
 
 
 def mapping(machine: Machine, arguments: Arguments) -> Obj:
@@ -155,30 +156,34 @@ def mapping(machine: Machine, arguments: Arguments) -> Obj:
 def _copy(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     if isinstance(receiver, Obj):
         return mapping(machine, arguments.of(receiver))
-    return receiver if isinstance(receiver, Data) else members.elements(machine, receiver)
+    return receiver if isinstance(receiver, Symbolic) else members.elements(machine, receiver)
 
 
 _BY_NAMES: dict[str, Method] = {
     "map forEach": _map,
-    "flatMap": lambda machine, it, arguments: flattened(machine, _map(machine, it, arguments)),
-    "flat": lambda machine, it, arguments: flattened(machine, it),
-    "concat": lambda machine, it, arguments: flattened(machine, Seq([it, *arguments.positional])),
+    "flatMap": lambda machine, receiver, arguments: flattened(machine, _map(machine, receiver, arguments)),
+    "flat": lambda machine, receiver, arguments: flattened(machine, receiver),
+    "concat": lambda machine, receiver, arguments: flattened(machine, Seq([receiver, *arguments.positional])),
     "filter": _filter,
     "find findLast findIndex": _find,
-    "some every": lambda machine, it, arguments: verdict_of(either(a for _, a in _visits(machine, it, arguments))),
+    "some every": lambda machine, receiver, arguments: verdict_of(
+        either(answer for _, answer in _visits(machine, receiver, arguments))
+    ),
     "reduce": _reduce,
-    "push append add unshift insert": lambda machine, it, arguments: _add(machine, it, Seq(arguments.positional)),
+    "push append add unshift insert": lambda machine, receiver, arguments: _add(
+        machine, receiver, Seq(arguments.positional)
+    ),
     "extend update": update,
-    "join": lambda machine, it, arguments: joined(machine, it, arguments.get(0)),
-    "includes has": lambda machine, it, arguments: operators.contains(machine, it, arguments.get(0)),
-    "hasOwnProperty": lambda machine, it, arguments: operators.contains(machine, it, arguments.get(0)),
+    "join": lambda machine, receiver, arguments: joined(machine, receiver, arguments.get(0)),
+    "includes has": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
+    "hasOwnProperty": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
     "indexOf index": _position,
     "get pop": _get,
-    "shift at": lambda machine, it, arguments: members.index(machine, it, UNKNOWN),
+    "shift at": lambda machine, receiver, arguments: members.index(machine, receiver, UNKNOWN),
     "set setdefault": _set,
-    "keys": lambda machine, it, arguments: view(machine, it, "keys"),
-    "values": lambda machine, it, arguments: view(machine, it, "values"),
-    "entries items": lambda machine, it, arguments: view(machine, it, "entries"),
+    "keys": lambda machine, receiver, arguments: view(machine, receiver, "keys"),
+    "values": lambda machine, receiver, arguments: view(machine, receiver, "values"),
+    "entries items": lambda machine, receiver, arguments: view(machine, receiver, "entries"),
     "slice sort toSorted reverse copy model_dump dict": _copy,
 }
 METHODS = {name: method for names, method in _BY_NAMES.items() for name in names.split()}

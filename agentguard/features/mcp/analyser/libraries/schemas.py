@@ -1,11 +1,9 @@
 """One `Shape` from any way of declaring arguments: zod, JSON Schema, type hints or a pydantic model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-from agentguard.features.mcp.analyser.evaluator import guards, members
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     CLOSED,
@@ -13,30 +11,27 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
     UNKNOWN,
     UNRESOLVED,
+    ClassValue,
     Closure,
-    Data,
     Either,
-    Foreign,
+    External,
     Frame,
-    Kind,
-    Mark,
+    Guard,
     Obj,
     Seq,
     Shape,
+    Symbolic,
     Value,
     either,
+    forced,
     options,
-    outline,
     present,
-    settled,
     string,
+    text_of,
     words,
 )
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
 _DEEPEST = 5
 _CLOSED_TYPES = words(
@@ -50,13 +45,13 @@ _CONVERTERS = ("zodToJsonSchema", "toJSONSchema", "zod-to-json-schema", "model_j
 _PASSING_ON = ("optional", "nullable", "preprocess", "Required", "NotRequired")
 
 
-def is_validator(value: Foreign) -> bool:
+def is_validator(value: External) -> bool:
     return value.package == "zod"
 
 
 def description_in(value: Value) -> str | None:
     """A description's text; empty if there is none, and None if too little of it is known."""
-    texts = [outline(it) for it in present(value)]
+    texts = [text_of(option) for option in present(value)]
     if any(HOLE in text and len(text.replace(HOLE, "")) < 10 for text in texts):
         return None
     return max(texts, key=len, default="").replace(HOLE, "...")
@@ -64,39 +59,45 @@ def description_in(value: Value) -> str | None:
 
 def parsed(machine: Machine, schema: Value, value: Value) -> Value:
     """An argument after a schema has accepted it."""
-    guards.note_validation(machine, value)
+    sanitizers.note_validation(machine, value)
     shape = shape_of(machine, schema)
 
     def narrowed(option: Value, shape: Shape) -> Value:
         if isinstance(option, Obj) and shape.fields:
             known = {name: machine.member(option, name) for name in shape.fields}
-            fields = {name: either(narrowed(it, shape.fields[name]) for it in options(known[name])) for name in known}
-            return Obj({name: UNKNOWN if it == NOTHING else it for name, it in fields.items()}, option.at, rest=UNKNOWN)
-        if not isinstance(option, Data) or not option.taints:
+            fields = {
+                name: either(narrowed(option, shape.fields[name]) for option in options(known[name])) for name in known
+            }
+            return Obj(
+                {name: UNKNOWN if field == NOTHING else field for name, field in fields.items()},
+                option.at,
+                rest=UNKNOWN,
+            )
+        if not isinstance(option, Symbolic) or not option.taints:
             return option
-        machine.marks |= _passed(option, shape)  # the handler may go on with the unparsed value
+        machine.assume(_passed(option, shape))  # the handler may go on with the unparsed value
         return members.argument(machine, option.taints[0], shape) if option.shape else option
 
     return either(narrowed(option, shape) for option in options(value))
 
 
-def _passed(value: Data, shape: Shape) -> frozenset[Mark]:
+def _passed(value: Symbolic, shape: Shape) -> frozenset[Guard]:
     if not shape.fields:
-        return guards.passed(value, shape.safe)
+        return sanitizers.passed(value, shape.safe)
     source = value.taints[0].source
-    return frozenset(Mark((*source, name), it) for name, field in shape.fields.items() for it in field.safe)
+    return frozenset(Guard((*source, name), hazard) for name, field in shape.fields.items() for hazard in field.safe)
 
 
 def shape_of(machine: Machine, schema: Value, depth: int = 0) -> Shape:
     if depth > _DEEPEST:
         return UNRESOLVED
     if isinstance(schema, Either):
-        return _union([shape_of(machine, it, depth) for it in present(schema)])
-    if isinstance(schema, Foreign):
+        return _union([shape_of(machine, option, depth) for option in present(schema)])
+    if isinstance(schema, External):
         return _of_chain(machine, schema, depth + 1)
-    if isinstance(schema, Kind):
+    if isinstance(schema, ClassValue):
         return _of_class(machine, schema, depth + 1)
-    if isinstance(schema, Obj) and not schema.kind:
+    if isinstance(schema, Obj) and not schema.cls:
         return (
             _of_json(machine, schema, depth + 1) if is_json_schema(schema) else _of_fields(machine, schema, depth + 1)
         )
@@ -104,7 +105,7 @@ def shape_of(machine: Machine, schema: Value, depth: int = 0) -> Shape:
 
 
 def is_json_schema(schema: Obj) -> bool:
-    return isinstance(settled(schema.fields.get("type")), Const | Seq) or isinstance(
+    return isinstance(forced(schema.fields.get("type")), Const | Seq) or isinstance(
         schema.fields.get("properties"), Obj
     )
 
@@ -128,7 +129,7 @@ def with_fields(fields: Mapping[str, Shape], others: Shape = CLOSED) -> Shape:
 
 
 def _of_fields(machine: Machine, record: Value, depth: int) -> Shape:
-    fields = {name: shape_of(machine, it, depth) for name, it in members.entries(machine, record).items()}
+    fields = {name: shape_of(machine, field, depth) for name, field in members.entries(machine, record).items()}
     is_whole = isinstance(record, Obj) and not record.rest
     return with_fields(fields, CLOSED if is_whole else UNRESOLVED)
 
@@ -152,14 +153,14 @@ def _list_of(item: Shape) -> Shape:
 
 
 def _pattern_safety(pattern: Value) -> frozenset[str]:
-    source = guards.regex_source(pattern)
-    return HAZARDS if source is None else guards.ruled_out(source)
+    source = sanitizers.regex_source(pattern)
+    return HAZARDS if source is None else sanitizers.ruled_out(source)
 
 
-def _of_chain(machine: Machine, schema: Foreign, depth: int) -> Shape:
+def _of_chain(machine: Machine, schema: External, depth: int) -> Shape:
     """`z.string().regex(...)`, `Annotated[str, Field(...)]` and the like, from the first link to the last."""
-    links: list[Foreign] = []
-    link: Foreign | None = schema
+    links: list[External] = []
+    link: External | None = schema
     while link:
         if not links or not links[-1].arguments or link.arguments:
             links.append(link)
@@ -170,7 +171,7 @@ def _of_chain(machine: Machine, schema: Foreign, depth: int) -> Shape:
     return shape
 
 
-def _linked(machine: Machine, shape: Shape, link: Foreign, given: Sequence[Value], depth: int) -> Shape:
+def _linked(machine: Machine, shape: Shape, link: External, given: Sequence[Value], depth: int) -> Shape:
     name, first = link.name, given[0] if given else NOTHING
     if name in shape.fields and link.owner and link.owner.name == "shape":
         return shape.fields[name]
@@ -195,8 +196,8 @@ def _linked(machine: Machine, shape: Shape, link: Foreign, given: Sequence[Value
 def _combined(machine: Machine, shape: Shape, name: str, given: Sequence[Value], depth: int) -> Shape:
     if name == "Annotated":
         return constrained(shape_of(machine, either(given[:1]), depth), *given[1:])
-    choices = [choice for it in given for choice in (it.items if isinstance(it, Seq) else [it])]
-    shapes = [shape_of(machine, it, depth) for it in choices if not isinstance(it, Const)]
+    choices = [choice for value in given for choice in (value.items if isinstance(value, Seq) else [value])]
+    shapes = [shape_of(machine, choice, depth) for choice in choices if not isinstance(choice, Const)]
     return _union([shape, *shapes] if name == "or" else shapes)
 
 
@@ -221,7 +222,7 @@ def constrained(shape: Shape, *extras: Value) -> Shape:
     for extra in extras:
         if string(extra):
             shape = shape._replace(description=string(extra))
-        elif isinstance(extra, Foreign) and (arguments := extra.arguments):
+        elif isinstance(extra, External) and (arguments := extra.arguments):
             if "description" in arguments.keywords:
                 shape = shape._replace(description=description_in(arguments.keywords["description"]))
             if (pattern := arguments.get(-1, "pattern", "regex")) != NOTHING:
@@ -232,34 +233,34 @@ def constrained(shape: Shape, *extras: Value) -> Shape:
 
 
 def declared(
-    machine: Machine, annotation: form.Node | None, default: form.Node | None, frame: Frame, depth: int = 0
+    machine: Machine, annotation: ir.Node | None, default: ir.Node | None, frame: Frame, depth: int = 0
 ) -> Shape:
     """The shape of a Python parameter or field."""
     shape = shape_of(machine, machine.evaluate(annotation, frame), depth) if annotation else ANYTHING
     shape = shape if shape.resolved else shape._replace(description=shape.description or "")
-    return constrained(shape, machine.evaluate(default, frame)) if isinstance(default, form.Call) else shape
+    return constrained(shape, machine.evaluate(default, frame)) if isinstance(default, ir.Call) else shape
 
 
-def _of_class(machine: Machine, kind: Kind, depth: int) -> Shape:
-    if kind.extends("Enum"):
+def _of_class(machine: Machine, cls: ClassValue, depth: int) -> Shape:
+    if cls.extends("Enum"):
         return CLOSED
-    if kind.shape:
-        return kind.shape
-    kind.shape = UNRESOLVED  # until it is worked out, since a model may contain itself
+    if cls.shape:
+        return cls.shape
+    cls.shape = UNRESOLVED  # until it is worked out, since a model may contain itself
     fields = {
         field.name: declared(machine, field.annotation, field.value, ancestor.frame, depth)
-        for ancestor in reversed(kind.lineage)
+        for ancestor in reversed(cls.mro)
         for field in ancestor.definition.fields
         if field.annotation
     }
-    methods = [it for ancestor in kind.lineage for it in ancestor.fields.values() if isinstance(it, Closure)]
+    methods = [value for ancestor in cls.mro for value in ancestor.fields.values() if isinstance(value, Closure)]
     for method in methods:
-        for decorator in (it for it in method.decorators if it.name.endswith("validator")):
-            named = [string(it) for it in decorator.arguments.positional] if decorator.arguments else []
+        for decorator in (decorator for decorator in method.decorators if decorator.name.endswith("validator")):
+            named = [string(argument) for argument in decorator.arguments.positional] if decorator.arguments else []
             for name, field in fields.items():
                 if name in named:
-                    fields[name] = field._replace(checks=[*field.checks, method._replace(this=kind)])
+                    fields[name] = field._replace(checks=[*field.checks, method._replace(this=cls)])
                 elif not named:
                     fields[name] = field._replace(resolved=False)
-    kind.shape = with_fields(fields, UNRESOLVED)
-    return kind.shape
+    cls.shape = with_fields(fields, UNRESOLVED)
+    return cls.shape

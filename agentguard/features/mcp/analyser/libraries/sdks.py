@@ -1,7 +1,7 @@
 """The frameworks that are understood, and how a server's class is told by where it is imported from."""
 
-from agentguard.features.mcp.analyser.evaluator.values import Foreign, Kind
-from agentguard.features.mcp.analyser.picture import Sdk
+from agentguard.features.mcp.analyser.evaluator.values import ClassValue, External
+from agentguard.features.mcp.analyser.model import Sdk
 
 PYTHON_1 = Sdk("mcp 1.x FastMCP", is_python=True, takes_version=False)
 PYTHON_2 = Sdk("mcp 2.x MCPServer", is_python=True, hides_errors=True, confines_templates=True)
@@ -24,7 +24,7 @@ _BUNDLED = {
 _BUNDLED_2 = {"registerTool", "registerPrompt", "setToolRequestHandlers"}
 
 
-def of_class(named: Foreign, is_python: bool) -> Sdk | None:
+def of_class(named: External, is_python: bool) -> Sdk | None:
     if named.package == "fastmcp" and named.name == "FastMCP":
         return PYTHON_FASTMCP if is_python else SCRIPT_FASTMCP
     if named.package == "mcp" and is_python:
@@ -32,6 +32,6 @@ def of_class(named: Foreign, is_python: bool) -> Sdk | None:
     return _SCRIPT_CLASSES.get(named.name) if named.package in _SCRIPT_PACKAGES else None
 
 
-def of_bundled_class(kind: Kind) -> Sdk | None:
-    methods = kind.fields.keys()
+def of_bundled_class(cls: ClassValue) -> Sdk | None:
+    methods = cls.fields.keys()
     return SCRIPT if methods >= _BUNDLED_2 else next((sdk for sdk, names in _BUNDLED.items() if methods >= names), None)

@@ -1,12 +1,10 @@
 """The functions of both standard libraries, and of a few common packages, that carry an argument or check it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
@@ -14,27 +12,25 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
-    Data,
     Deferred,
-    Foreign,
+    External,
     Obj,
     Seq,
+    Symbolic,
     Value,
     derived,
     either,
+    loaded,
     options,
-    outline,
     present,
     string,
     taints_of,
+    text_of,
 )
 from agentguard.features.mcp.analyser.libraries import containers, strings
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Regex
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Regex
 
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
-
-Function = Callable[["Machine", Arguments], Value]
+Function = Callable[[Machine, Arguments], Value | None]
 
 
 def partial(machine: Machine, function: Value, given: Arguments) -> Builtin:
@@ -52,7 +48,7 @@ def after(arguments: Arguments, count: int) -> Arguments:
 
 
 def _wraps(machine: Machine, arguments: Arguments) -> Value:
-    original = next((it for it in options(arguments.get(0)) if isinstance(it, Closure)), None)
+    original = next((option for option in options(arguments.get(0)) if isinstance(option, Closure)), None)
 
     def decorate(inner: Arguments) -> Value:
         wrapper = inner.get(0)
@@ -66,36 +62,37 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _converted(machine: Machine, arguments: Arguments) -> Value:
-    guards.note_validation(machine, arguments.get(0))
+    sanitizers.note_validation(machine, arguments.get(0))
     return UNKNOWN
 
 
 def _integer(machine: Machine, arguments: Arguments) -> Value:
     """A conversion that fails, or a test that is false, for anything but a number."""
-    machine.marks |= guards.passed(arguments.get(0))
+    machine.assume(sanitizers.passed(arguments.get(0)))
     return _converted(machine, arguments)
 
 
 def _text(machine: Machine, arguments: Arguments) -> Value:
-    guards.note_validation(machine, value := arguments.get(0))
-    return value if isinstance(value, Const) else Data(taints_of(value), outline(value))
+    sanitizers.note_validation(machine, value := arguments.get(0))
+    return value if isinstance(value, Const) else Symbolic(taints_of(value), text_of(value))
 
 
 def _is_instance(machine: Machine, arguments: Arguments) -> Value:
     types = arguments.get(1)
     names = {
-        it.name if isinstance(it, Foreign) else "" for it in (types.items if isinstance(types, Seq) else options(types))
+        option.name if isinstance(option, External) else ""
+        for option in (types.items if isinstance(types, Seq) else options(types))
     }
     _note_type_test(machine, value := arguments.get(0))
     if names == {"str"} and isinstance(value, Const | Closure):
         return Const(string(value) is not None)
-    return Data(if_true=guards.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
+    return Symbolic(if_true=sanitizers.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
 
 
 def _note_type_test(machine: Machine, value: Value) -> None:
-    guards.note_validation(machine, value)
+    sanitizers.note_validation(machine, value)
     if machine.trace and any(
-        isinstance(it, Obj | Const) or (isinstance(it, Data) and it.text) for it in present(value)
+        isinstance(option, Obj | Const) or (isinstance(option, Symbolic) and option.text) for option in present(value)
     ):
         machine.trace.sorts_by_type = True
 
@@ -109,24 +106,24 @@ def _type_name(machine: Machine, arguments: Arguments) -> Value:
     _note_type_test(machine, value := arguments.get(0))
     if isinstance(value, Closure) or string(value) is not None:
         return Const("function" if isinstance(value, Closure) else "string")
-    return guards.type_name(value)
+    return sanitizers.type_name(value)
 
 
 def _joined_path(resolves: bool) -> Function:
     def join(machine: Machine, arguments: Arguments) -> Value:
         ends_open = arguments.at.path.endswith(".py") and arguments.positional[-1:] == [Const("")]  # join(base, "")
-        return Data(derived(*arguments.positional, resolved=resolves).taints, HOLE + "/" * ends_open)
+        return Symbolic(derived(*arguments.positional, resolved=resolves).taints, HOLE + "/" * ends_open)
 
     return join
 
 
 def _common_path(machine: Machine, arguments: Arguments) -> Value:
-    guards.contained(machine, Seq(arguments.positional))
+    sanitizers.contained(machine, Seq(arguments.positional))
     return UNKNOWN
 
 
-def _substituted(machine: Machine, arguments: Arguments) -> Value:
-    source = guards.regex_source(arguments.get(0))
+def _substituted(machine: Machine, arguments: Arguments) -> Value | None:
+    source = sanitizers.regex_source(arguments.get(0))
     pattern = arguments.get(0) if source is None else Regex(source)
     return strings.call(machine, arguments.get(2, "string"), "replaceAll", arguments.of(pattern, arguments.get(1)))
 
@@ -138,13 +135,10 @@ def _attribute(machine: Machine, arguments: Arguments) -> Value:
 def _define_property(machine: Machine, arguments: Arguments) -> Value:
     owner, key, descriptor = arguments.get(0), arguments.get(1), arguments.get(2)
     if isinstance(descriptor, Obj) and string(key) != "__esModule":
-        getter = descriptor.fields.get("get")
-        value = (
-            Deferred(lambda: machine.call(getter, arguments.of()))
-            if getter
-            else descriptor.fields.get("value", UNKNOWN)
-        )
-        members.store(machine, owner, key, value)
+        if getter := descriptor.fields.get("get"):
+            members.store(machine, owner, key, Deferred(lambda: machine.call(loaded(getter), arguments.of())))
+        else:
+            members.store(machine, owner, key, descriptor.fields.get("value", UNKNOWN))
     return owner
 
 
@@ -167,7 +161,9 @@ def _promise(machine: Machine, arguments: Arguments) -> Value:
 
 def _zipped(machine: Machine, *columns: Value) -> Seq:
     lists = [members.elements(machine, column) for column in columns]
-    return Seq(map(Seq, zip(*(it.items for it in lists), strict=False)), any(it.is_open for it in lists))
+    return Seq(
+        map(Seq, zip(*(column.items for column in lists), strict=False)), any(column.is_open for column in lists)
+    )
 
 
 def _cleans(*hazards: str) -> Function:
@@ -176,22 +172,28 @@ def _cleans(*hazards: str) -> Function:
 
 def _as_method(name: str, receiver: int) -> Function:
     """A function that does what a list's method does, such as Python's `map(function, items)`."""
-    return lambda machine, it: containers.METHODS[name](machine, it.get(receiver), it.of(it.get(1 - receiver)))
+    return lambda machine, arguments: containers.METHODS[name](
+        machine, arguments.get(receiver), arguments.of(arguments.get(1 - receiver))
+    )
 
 
 _BY_NAMES: dict[str, Function] = {
     "Proxy util.promisify Object.freeze Promise.resolve "
     "Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
     "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict "
-    "dedent": lambda machine, it: it.get(0),
-    "Reflect.apply": lambda machine, it: machine.call(it.get(0), it.of(*members.elements(machine, it.get(2)).items)),
-    "typing.cast": lambda machine, it: it.get(1),
-    "functools.partial": lambda machine, it: partial(machine, it.get(0), after(it, 1)),
+    "dedent": lambda machine, arguments: arguments.get(0),
+    "Reflect.apply": lambda machine, arguments: machine.call(
+        arguments.get(0), arguments.of(*members.elements(machine, arguments.get(2)).items)
+    ),
+    "typing.cast": lambda machine, arguments: arguments.get(1),
+    "functools.partial": lambda machine, arguments: partial(machine, arguments.get(0), after(arguments, 1)),
     "functools.wraps": _wraps,
-    "asyncio.to_thread anyio.run anyio.to_thread.run_sync": lambda machine, it: machine.call(it.get(0), after(it, 1)),
+    "asyncio.to_thread anyio.run anyio.to_thread.run_sync": lambda machine, arguments: machine.call(
+        arguments.get(0), after(arguments, 1)
+    ),
     "String str": _text,
     "parseInt parseFloat Number.parseInt Array.isArray": _converted,
-    "Boolean bool": lambda machine, it: operators.negated(operators.negated(it.get(0))),
+    "Boolean bool": lambda machine, arguments: operators.negated(operators.negated(arguments.get(0))),
     "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
     "ipaddress.ip_address ipaddress.ip_network": _integer,
     "isinstance": _is_instance,
@@ -203,34 +205,48 @@ _BY_NAMES: dict[str, Function] = {
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
     "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
-    "string.Template": lambda machine, it: derived(it.get(0)),
-    "shlex.split os.path.splitext": lambda machine, it: Seq([derived(it.get(0), is_part=True)], True),
+    "string.Template": lambda machine, arguments: derived(arguments.get(0)),
+    "shlex.split os.path.splitext": lambda machine, arguments: Seq([derived(arguments.get(0), is_part=True)], True),
     "os.path.join pathlib.Path pathlib.PurePath anyio.Path": _joined_path(False),
     "path.join path.resolve path.normalize path.relative fs.realpath fs.realpathSync os.path.realpath os.path.abspath "
     "os.path.normpath os.path.relpath": _joined_path(True),
     "os.path.commonpath is-path-inside path-is-inside werkzeug.utils.safe_join": _common_path,
-    "os.path.commonprefix": lambda machine, it: strings.call(machine, derived(it.get(0)), "startswith", it.of(UNKNOWN)),
-    "re.match re.search re.findall": lambda machine, it: guards.matched(machine, it.get(1), it.get(0)),
-    "re.fullmatch": lambda machine, it: guards.matched(machine, it.get(1), it.get(0), whole=True),
-    "re.sub": _substituted,
-    "ast.parse": lambda machine, it: _integer(machine, it.of(Data(derived(it.get(0), safe=[SHELL, PATH]).taints))),
-    "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, it: members.elements(
-        machine, it.get(0)
+    "os.path.commonprefix": lambda machine, arguments: strings.call(
+        machine, derived(arguments.get(0)), "startswith", arguments.of(UNKNOWN)
     ),
-    "itertools.chain": lambda machine, it: containers.flattened(machine, Seq(it.positional)),
-    "next": lambda machine, it: either([*members.elements(machine, it.get(0)).items, UNKNOWN]),
-    "enumerate": lambda machine, it: containers.view(machine, members.elements(machine, it.get(0)), "entries"),
-    "zip": lambda machine, it: _zipped(machine, *it.positional),
-    "any all": lambda machine, it: containers.verdict_of(either(members.elements(machine, it.get(0)).items)),
+    "re.match re.search re.findall": lambda machine, arguments: sanitizers.matched(
+        machine, arguments.get(1), arguments.get(0)
+    ),
+    "re.fullmatch": lambda machine, arguments: sanitizers.matched(
+        machine, arguments.get(1), arguments.get(0), whole=True
+    ),
+    "re.sub": _substituted,
+    "ast.parse": lambda machine, arguments: _integer(
+        machine, arguments.of(Symbolic(derived(arguments.get(0), safe=[SHELL, PATH]).taints))
+    ),
+    "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, arguments: members.elements(
+        machine, arguments.get(0)
+    ),
+    "itertools.chain": lambda machine, arguments: containers.flattened(machine, Seq(arguments.positional)),
+    "next": lambda machine, arguments: either([*members.elements(machine, arguments.get(0)).items, UNKNOWN]),
+    "enumerate": lambda machine, arguments: containers.view(
+        machine, members.elements(machine, arguments.get(0)), "entries"
+    ),
+    "zip": lambda machine, arguments: _zipped(machine, *arguments.positional),
+    "any all": lambda machine, arguments: containers.verdict_of(
+        either(members.elements(machine, arguments.get(0)).items)
+    ),
     "map": _as_method("map", 1),
     "filter": _as_method("filter", 1),
     "Object.hasOwn": _as_method("has", 0),
     "dict Object.fromEntries collections.OrderedDict": containers.mapping,
     "Map": _new_map,
-    "Object.assign": lambda machine, it: containers.update(machine, it.get(0), after(it, 1)),
-    "Object.keys Object.getOwnPropertyNames": lambda machine, it: containers.view(machine, it.get(0), "keys"),
-    "Object.values": lambda machine, it: containers.view(machine, it.get(0), "values"),
-    "Object.entries": lambda machine, it: containers.view(machine, it.get(0), "entries"),
+    "Object.assign": lambda machine, arguments: containers.update(machine, arguments.get(0), after(arguments, 1)),
+    "Object.keys Object.getOwnPropertyNames": lambda machine, arguments: containers.view(
+        machine, arguments.get(0), "keys"
+    ),
+    "Object.values": lambda machine, arguments: containers.view(machine, arguments.get(0), "values"),
+    "Object.entries": lambda machine, arguments: containers.view(machine, arguments.get(0), "entries"),
     "Object.defineProperty": _define_property,
     "getattr": _attribute,
     "Promise": _promise,

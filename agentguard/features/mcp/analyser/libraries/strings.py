@@ -1,29 +1,24 @@
 """The methods of strings and paths: which keep an argument dangerous, which clean it, and which test it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from agentguard.features.mcp.analyser.evaluator import guards, members, operators
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
     UNKNOWN,
     Arguments,
-    Data,
     Seq,
+    Symbolic,
     Value,
     concatenated,
     derived,
     either,
-    outline,
     string,
+    text_of,
 )
 from agentguard.features.mcp.analyser.libraries import containers
-from agentguard.features.mcp.analyser.syntax.form import Const, Regex
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.syntax.ir import Const, Regex
 
 _EXACT: dict[str, Callable[[str], str]] = {
     **dict.fromkeys(("trim", "strip", "trimEnd", "trimStart"), str.strip),
@@ -43,25 +38,25 @@ def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: 
     if whole is not None and old and new is not None and len(whole) * len(new) < 10_000:
         return Const(whole.replace(old, new))
     replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
-    cleaned = derived(text, safe=guards.cleaned_by(pattern, replacement, replaces_all))
-    return Data(derived(cleaned, replacement).taints, outline(text) + HOLE)
+    cleaned = derived(text, safe=sanitizers.cleaned_by(pattern, replacement, replaces_all))
+    return Symbolic(derived(cleaned, replacement).taints, text_of(text) + HOLE)
 
 
 def _starts_with(machine: Machine, text: Value, arguments: Arguments) -> Value:
     prefix = arguments.get(0)
     if (whole := string(text)) is not None and (start := string(prefix)) is not None:
         return Const(whole.startswith(start))
-    guards.prefix_tested(machine, text, either(prefix.items) if isinstance(prefix, Seq) else prefix)
+    sanitizers.prefix_tested(machine, text, either(prefix.items) if isinstance(prefix, Seq) else prefix)
     return UNKNOWN
 
 
 def _contained(machine: Machine, path: Value, _arguments: Arguments) -> Value:
-    guards.contained(machine, path)
+    sanitizers.contained(machine, path)
     return derived(path)
 
 
 def _only_letters(machine: Machine, text: Value, _arguments: Arguments) -> Value:
-    machine.marks |= guards.passed(text)
+    machine.assume(sanitizers.passed(text))
     return UNKNOWN
 
 
@@ -77,27 +72,31 @@ def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 _BY_NAMES: dict[str, containers.Method] = {
     "replace": _replace,
-    "replaceAll": lambda machine, it, arguments: _replace(machine, it, arguments, True),
+    "replaceAll": lambda machine, receiver, arguments: _replace(machine, receiver, arguments, True),
     "startsWith startswith": _starts_with,
     "is_relative_to relative_to": _contained,
     "isalnum isdigit isdecimal isnumeric isalpha isidentifier": _only_letters,
-    "match search": lambda machine, it, arguments: guards.matched(machine, it, arguments.get(0)),
-    "resolve": lambda machine, it, arguments: derived(it, resolved=True),
-    "joinpath with_name": lambda machine, it, arguments: derived(it, *arguments.positional),
-    "format substitute safe_substitute": lambda machine, it, arguments: operators.formatted(it, Seq(arguments.values)),
-    "concat": lambda machine, it, arguments: concatenated([it, *arguments.positional]),
-    "split rsplit splitlines partition rpartition": lambda machine, it, arguments: Seq(
-        [derived(it, is_part=True)], True
+    "match search": lambda machine, receiver, arguments: sanitizers.matched(machine, receiver, arguments.get(0)),
+    "resolve": lambda machine, receiver, arguments: derived(receiver, resolved=True),
+    "joinpath with_name": lambda machine, receiver, arguments: derived(receiver, *arguments.positional),
+    "format substitute safe_substitute": lambda machine, receiver, arguments: operators.formatted(
+        receiver, Seq(arguments.values)
     ),
-    "slice substring substr": lambda machine, it, arguments: derived(it, is_part=True),
-    "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd": lambda machine, it, arguments: derived(it),
+    "concat": lambda machine, receiver, arguments: concatenated([receiver, *arguments.positional]),
+    "split rsplit splitlines partition rpartition": lambda machine, receiver, arguments: Seq(
+        [derived(receiver, is_part=True)], True
+    ),
+    "slice substring substr": lambda machine, receiver, arguments: derived(receiver, is_part=True),
+    "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd": lambda machine, receiver, arguments: derived(
+        receiver
+    ),
     "join": _join,
     "get pop": _get,
 }
 _METHODS = {name: method for names, method in _BY_NAMES.items() for name in names.split()}
 
 
-def call(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value:
+def call(machine: Machine, receiver: Value, name: str, arguments: Arguments) -> Value | None:
     """The result of a string's method, or None if it is not one."""
     if name in _EXACT:
         return Const(_EXACT[name](text)) if (text := string(receiver)) is not None else receiver

@@ -13,25 +13,25 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
     Closure,
-    Data,
-    Foreign,
+    External,
     Obj,
     Seq,
     Shape,
+    Symbolic,
     Value,
     options,
-    outline,
     present,
     string,
+    text_of,
     words,
 )
 from agentguard.features.mcp.analyser.libraries import schemas, sdks
 from agentguard.features.mcp.analyser.libraries.registry import Declaration
 from agentguard.features.mcp.analyser.libraries.schemas import description_in
-from agentguard.features.mcp.analyser.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.features.mcp.analyser.model import Behaviour, Prompt, Resource, Schema, Sdk, Tool
 from agentguard.features.mcp.analyser.servers import tracing
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import NOTHING
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING
 
 # What the SDK passes to a handler that has no schema, in place of arguments.
 _EXTRA = words(
@@ -44,8 +44,8 @@ class Reader:
     def __init__(self, machine: Machine, sdk: Sdk, declaration: Declaration) -> None:
         self.machine = machine
         self.sdk = sdk
-        self.said = declaration
-        closures = [it for it in tracing.functions_in(declaration.handler) if isinstance(it, Closure)]
+        self.declaration = declaration
+        closures = [function for function in tracing.functions_in(declaration.handler) if isinstance(function, Closure)]
         self.function = (closures[0].wraps or closures[0]) if closures else None
         self.outermost = closures[0] if closures else UNKNOWN
         self.parameters = list(self._parameters()) if sdk.is_python else []
@@ -57,14 +57,14 @@ class Reader:
     @property
     def names(self) -> list[str]:
         """Empty if the name is computed."""
-        names = [name for it in options(self.said.name) if (name := string(it))]
-        if names or not self.sdk.is_python or NOTHING not in options(self.said.name):
+        names = [name for option in options(self.declaration.name) if (name := string(option))]
+        if names or not self.sdk.is_python or NOTHING not in options(self.declaration.name):
             return names
-        return [name for it in options(self.machine.member(self.outermost, "__name__")) if (name := string(it))]
+        return [name for option in options(self.machine.member(self.outermost, "__name__")) if (name := string(option))]
 
     @property
     def description(self) -> str | None:
-        described = description_in(self.said.description)
+        described = description_in(self.declaration.description)
         if not self.sdk.is_python or described:
             return described
         doc = description_in(self.machine.member(self.outermost, "__doc__"))
@@ -80,21 +80,23 @@ class Reader:
         return Tool(name, self.at, self.description, schema, behaviour)
 
     def resource(self) -> Resource:
-        uri, is_template = self.said.uri, self.sdk.wraps_results
-        if isinstance(uri, Foreign) and uri.name == "ResourceTemplate" and uri.arguments:
+        uri, is_template = self.declaration.uri, self.sdk.wraps_results
+        if isinstance(uri, External) and uri.name == "ResourceTemplate" and uri.arguments:
             uri, is_template = uri.arguments.get(0), True
         written = string(uri)
         outcome = self._trace(self._shape() if self.sdk.is_python else ANYTHING)
         behaviour, result = (outcome.behaviour, outcome.result) if outcome else (None, UNKNOWN)
         if behaviour and self.sdk.confines_templates:
             behaviour = behaviour._replace(flows=[flow for flow in behaviour.flows if flow.hazard != PATH])
-        mime_type, misfit = known_text(self.said.mime_type), ""
+        mime_type, misfit = known_text(self.declaration.mime_type), ""
         if mime_type == "" and self.sdk.is_python:
             mime_type, misfit = "text/plain", self._not_text(result)
         elif mime_type == "":
             mime_type = returned_mime_type(self.machine, result)
-        parameters = {it.name: it.default is None for it in self.parameters} if self.function else None
-        is_open = not self.sdk.is_python or any(it.gathers for it in self.parameters)
+        parameters = (
+            {parameter.name: parameter.default is None for parameter in self.parameters} if self.function else None
+        )
+        is_open = not self.sdk.is_python or any(parameter.gathers for parameter in self.parameters)
         name = written or next(iter(self.names), "")
         is_template = is_template and "{" in (written or "")
         about = self.description, written, is_template, mime_type, behaviour
@@ -104,7 +106,7 @@ class Reader:
         shape = self._shape()
         arguments: dict[str, str | None] | None = {key: field.description for key, field in shape.fields.items()}
         if self.sdk is sdks.SCRIPT_FASTMCP:
-            arguments = listed_arguments(self.machine, self.said.schema)
+            arguments = listed_arguments(self.machine, self.declaration.schema)
         elif not shape.resolved or (self.sdk.is_python and not self.function):
             arguments = None
         doc = self.function.function.doc if self.function else ""
@@ -120,7 +122,7 @@ class Reader:
             name, self.at, self.description, arguments, behaviour, () if self.sdk.lifts_docstrings else in_doc
         )
 
-    def _parameters(self) -> Iterator[form.Parameter]:
+    def _parameters(self) -> Iterator[ir.Parameter]:
         """A Python function's parameters, less those that the SDK fills in."""
         if not self.function:
             return
@@ -133,37 +135,42 @@ class Reader:
         machine = self.machine
         if not self.sdk.is_python:
             return (
-                schemas.with_fields({}) if self.said.schema == NOTHING else schemas.shape_of(machine, self.said.schema)
+                schemas.with_fields({})
+                if self.declaration.schema == NOTHING
+                else schemas.shape_of(machine, self.declaration.schema)
             )
         if not self.function:
             return ANYTHING
-        frame, named = self.function.frame, [it for it in self.parameters if not it.gathers]
-        fields = {it.name: schemas.declared(machine, it.annotation, it.default, frame) for it in named}
+        frame, named = self.function.frame, [parameter for parameter in self.parameters if not parameter.gathers]
+        fields = {
+            parameter.name: schemas.declared(machine, parameter.annotation, parameter.default, frame)
+            for parameter in named
+        }
         return schemas.with_fields(fields, ANYTHING if len(named) < len(self.parameters) else CLOSED)
 
     def _trace(self, shape: Shape) -> tracing.Outcome | None:
-        machine, at = self.machine, self.said.at
+        machine, at = self.machine, self.declaration.at
 
-        def request(given: Data) -> Arguments:
+        def request(given: Symbolic) -> Arguments:
             if not self.sdk.is_python:
-                return Arguments([given, given if self.said.uri != NOTHING else UNKNOWN], at)
+                return Arguments([given, given if self.declaration.uri != NOTHING else UNKNOWN], at)
             written = self.function.function.parameters if self.function else ()
-            injected = {it.name: UNKNOWN for it in written if _is_injected(it)}
+            injected = {parameter.name: UNKNOWN for parameter in written if _is_injected(parameter)}
             rest = given if shape.inner is not CLOSED else None
             return Arguments([], at, injected | members.entries(machine, given), rest)
 
-        return tracing.trace(machine, self.said.handler, shape, request)
+        return tracing.trace(machine, self.declaration.handler, shape, request)
 
     def _python_schema(self) -> Schema | None:
         if not self.function or self.machine.member(self.outermost, "__signature__") != NOTHING:
             return None
-        named = [it for it in self.parameters if not it.gathers]
-        takes_any = any(it.gathers == "**" for it in self.parameters)
+        named = [parameter for parameter in self.parameters if not parameter.gathers]
+        takes_any = any(parameter.gathers == "**" for parameter in self.parameters)
         # A wrapper that was made inside another function may get its signature in a way that was not seen.
-        is_plain = self.function.frame is self.function.frame.module.frame or self.at == self.said.at
+        is_plain = self.function.frame is self.function.frame.module.frame or self.at == self.declaration.at
         if len(named) < len(self.parameters) and (not is_plain or self.function.decorators):
             return None
-        untyped = [it.name for it in named if not it.annotation]
+        untyped = [parameter.name for parameter in named if not parameter.annotation]
         return Schema(takes_any and not named, "object", bool(named), (), untyped, takes_any)
 
     def _script_schema(self, shape: Shape) -> Schema | None:
@@ -171,31 +178,32 @@ class Reader:
             return None
         first = next(iter(self.function.function.parameters), None) if self.function else None
         taken = (
-            [string(key) for key, _, _ in first.target.parts] if first and isinstance(first.target, form.Unpack) else []
+            [ir.literal(key) for key, _, _ in first.target.parts]
+            if first and isinstance(first.target, ir.Unpack)
+            else []
         )
-        known = shape.fields.keys() | (_EXTRA if self.said.schema == NOTHING else frozenset())
+        known = shape.fields.keys() | (_EXTRA if self.declaration.schema == NOTHING else frozenset())
         undeclared = [name for name in taken if name and name not in known] if shape.inner is CLOSED else []
         return Schema(has_parameters=bool(shape.fields), undeclared=undeclared)
 
     def _not_text(self, result: Value) -> str:
         returns = self.function.function.returns if self.function else None
-        while isinstance(returns, form.Member) and returns.indexed:
+        while isinstance(returns, ir.Member) and returns.indexed:
             returns = returns.owner
-        if isinstance(returns, form.Name) and returns.name.lower() in ("dict", "bytes"):
+        if isinstance(returns, ir.Name) and returns.name.lower() in ("dict", "bytes"):
             return returns.name.lower()
-        return "dict" if any(isinstance(it, Obj) and not it.kind for it in options(result)) else ""
+        return "dict" if any(isinstance(option, Obj) and not option.cls for option in options(result)) else ""
 
 
-def _is_injected(parameter: form.Parameter) -> bool:
+def _is_injected(parameter: ir.Parameter) -> bool:
     annotation = parameter.annotation
-    while isinstance(annotation, form.Operation) or (isinstance(annotation, form.Member) and annotation.indexed):
-        if isinstance(annotation, form.Operation):
+    while isinstance(annotation, ir.Operation) or (isinstance(annotation, ir.Member) and annotation.indexed):
+        if isinstance(annotation, ir.Operation):
             annotation = annotation.left
         else:
-            annotation = annotation.key if annotation.owner == form.Name("Optional") else annotation.owner
-    last = annotation.key if isinstance(annotation, form.Member) else annotation
-    is_context = isinstance(last, form.Name | form.Const) and str(last[0]).endswith("Context")
-    return is_context or (isinstance(parameter.default, form.Call) and parameter.default.callee == form.Name("Depends"))
+            annotation = annotation.key if annotation.owner == ir.Name("Optional") else annotation.owner
+    is_context = ir.last_name(annotation).endswith("Context")
+    return is_context or (isinstance(parameter.default, ir.Call) and parameter.default.callee == ir.Name("Depends"))
 
 
 def _is_documented(name: str, doc: str) -> bool:
@@ -204,15 +212,15 @@ def _is_documented(name: str, doc: str) -> bool:
 
 def known_text(value: Value) -> str | None:
     """A string's text; empty if there is none, and None if it is computed."""
-    texts = [outline(it) for it in present(value)]
+    texts = [text_of(option) for option in present(value)]
     return next((text for text in texts if HOLE not in text), None if texts else "")
 
 
 def returned_mime_type(machine: Machine, result: Value) -> str | None:
     """The type that a handler puts in the contents that it returns."""
-    items = [it for option in present(result) for it in _contents(machine, option)]
+    items = [item for option in present(result) for item in _contents(machine, option)]
     keys = ("mimeType", "mime_type")
-    found = [known_text(machine.member(it, key)) for it in items for key in keys if key in _keys(it)]
+    found = [known_text(machine.member(item, key)) for item in items for key in keys if key in _keys(item)]
     if found:
         return next(filter(None, found), None)
     return "" if items and all(map(tracing.is_literal, items)) else None
@@ -224,7 +232,7 @@ def _contents(machine: Machine, result: Value) -> list[Value]:
 
 
 def _keys(value: Value) -> list[str]:
-    if isinstance(value, Foreign):
+    if isinstance(value, External):
         return list(value.arguments.keywords) if value.arguments else []
     return list(value.fields) if isinstance(value, Obj) else []
 
@@ -234,9 +242,9 @@ def field(machine: Machine, item: Value, *keys: str) -> Value:
     if key := next((key for key in keys if key in _keys(item)), None):
         value = machine.member(item, key)
         return UNKNOWN if value == NOTHING else value
-    if isinstance(item, Obj) and item.kind:
+    if isinstance(item, Obj) and item.cls:
         return machine.member(item, keys[0])
-    is_whole = tracing.is_literal(item) or (isinstance(item, Foreign) and item.arguments and not item.arguments.rest)
+    is_whole = tracing.is_literal(item) or (isinstance(item, External) and item.arguments and not item.arguments.rest)
     return NOTHING if is_whole and _keys(item) else UNKNOWN
 
 
@@ -244,5 +252,5 @@ def listed_arguments(machine: Machine, arguments: Value) -> dict[str, str | None
     listed = members.elements(machine, arguments)
     if listed.is_open:
         return None
-    names = [(known_text(field(machine, it, "name")) or "?", it) for it in listed.items]
-    return {name: description_in(field(machine, it, "description")) for name, it in names}
+    names = [(known_text(field(machine, item, "name")) or "?", item) for item in listed.items]
+    return {name: description_in(field(machine, item, "description")) for name, item in names}

@@ -12,20 +12,21 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
-    Data,
     Obj,
     Seq,
     Shape,
+    Symbolic,
     Value,
     either,
+    loaded,
     options,
 )
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
-from agentguard.features.mcp.analyser.picture import Server
+from agentguard.features.mcp.analyser.model import Server
 from agentguard.features.mcp.analyser.servers import declared, inventory, listed, startup, tracing
-from agentguard.features.mcp.analyser.syntax import form
-from agentguard.features.mcp.analyser.syntax.form import Const
+from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.syntax.ir import Const
 
 _HANDSHAKES = ("initialize", "server/discover")
 _ANSWERS = {
@@ -40,12 +41,13 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     machine, text = library.machine, texts[path]
     startup.start_modules(machine, [path])
     module = machine.modules.at(path)
-    whole = Closure(form.Function("", 1, [], partial(machine.modules.body, module), lambda: text), module.frame)
+    whole = Closure(ir.Function("", 1, [], partial(machine.modules.body, module), lambda: text), module.frame)
     own = sorted(
-        (it for it in machine.closures.values() if it.at.path == path), key=lambda it: len(it.function.source())
+        (function for function in machine.closures.values() if function.at.path == path),
+        key=lambda closure: len(closure.function.source()),
     )
-    candidates = [*[it for it in own if "method" in it.function.source()][:_MOST_DISPATCHERS], whole]
-    dispatcher = next((it for it in candidates if _dispatches(library, it)), None)
+    candidates = [*[function for function in own if "method" in function.function.source()][:_MOST_DISPATCHERS], whole]
+    dispatcher = next((registration for registration in candidates if _dispatches(library, registration)), None)
     if not dispatcher:
         return _without_dispatch(library, whole, text)
     ask = partial(_ask, library, dispatcher)
@@ -61,7 +63,9 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     found = _identified(library, Server(dispatcher.at, sdk, None, None), either(greetings.values()), handled)
     return contents.of(found)._replace(
         speaks_json_rpc=bool(re.search(r"(?i)json[-_]?rpc|modelcontextprotocol/|from mcp", everything)),
-        handshakes=frozenset(it for it in _HANDSHAKES if it in greetings or re.search(f"[\"']{it}[\"']", everything)),
+        handshakes=frozenset(
+            method for method in _HANDSHAKES if method in greetings or re.search(f"[\"']{method}[\"']", everything)
+        ),
         survives_errors=not _dies_of_errors(library, [*own, whole], contents, text),
     )
 
@@ -72,7 +76,7 @@ def _dispatches(library: Library, function: Closure) -> bool:
     return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in listed.METHODS)
 
 
-def _answer(ask: listed.Ask, method: str) -> Value:
+def _answer(ask: listed.Ask, method: str) -> Value | None:
     outcome = ask(method, ANYTHING, lambda _: {})
     return outcome.result if outcome and isinstance(options(outcome.result)[0], Obj) else None
 
@@ -82,7 +86,7 @@ def _ask(
     function: Closure,
     method: str,
     shape: Shape,
-    params: Callable[[Data], dict[str, Value]],
+    params: Callable[[Symbolic], dict[str, Value]],
     sent: str = "",
 ) -> tracing.Outcome | None:
     """Send one request. The result is each record made on the way that has the key which the answer needs."""
@@ -93,12 +97,15 @@ def _ask(
 
     def send(arguments: Arguments) -> Value:
         given, start = arguments.get(0), len(machine.records)
-        assert isinstance(given, Data)
-        machine.summaries.clear()  # the answer is made on the way, so no call may be skipped
-        named = {"method": Const(sent or method), "params": Obj(params(given), at), "id": UNKNOWN}
+        assert isinstance(given, Symbolic)
+        machine.forget_summaries()  # the answer is made on the way, so no call may be skipped
+        named: dict[str, Value] = {"method": Const(sent or method), "params": Obj(params(given), at), "id": UNKNOWN}
         library.request = message = Obj({"jsonrpc": Const("2.0"), **named}, at)
         callee = startup.bound(machine, function)
-        names = [it.name for it in function.function.parameters[bool(callee.this) and callee.frame.module.is_python :]]
+        names = [
+            parameter.name
+            for parameter in function.function.parameters[bool(callee.this) and callee.frame.module.is_python :]
+        ]
         values = [named.get(name, UNKNOWN if "method" in names else message) for name in names]
         result = machine.call(callee, Arguments(values, at))
         library.request = None
@@ -108,13 +115,18 @@ def _ask(
 
 
 def _holding(key: str, values: list[Value]) -> Iterator[Obj]:
-    records = [it for value in values for it in options(value) if isinstance(it, Obj)]
-    results = [it for record in records for it in options(record.fields.get("result")) if isinstance(it, Obj)]
+    records = [option for value in values for option in options(value) if isinstance(option, Obj)]
+    results = [
+        option
+        for record in records
+        for option in options(loaded(record.fields.get("result")))
+        if isinstance(option, Obj)
+    ]
     for record in (*records, *results):
         if key == "capabilities":
             is_answer = bool(record.fields.keys() & {key, "serverInfo", "protocolVersion"})
         else:
-            is_answer = any(isinstance(it, Seq) for it in options(record.fields.get(key)))
+            is_answer = any(isinstance(option, Seq) for option in options(loaded(record.fields.get(key))))
         if is_answer:
             yield record
 
@@ -128,7 +140,9 @@ def _identified(library: Library, found: Server, greeting: Value, handled: list[
         info = machine.member(info, "io.modelcontextprotocol/serverInfo")
     name, version = (declared.known_text(machine.member(info, key)) for key in ("name", "version"))
     primitives = {method.partition("/")[0] for method in handled} & {TOOLS, RESOURCES, PROMPTS}
-    primitives -= {it for it in primitives if it != TOOLS}  # many answer these with an empty list, only to be polite
+    primitives -= {
+        primitive for primitive in primitives if primitive != TOOLS
+    }  # many answer these with an empty list, only to be polite
     undeclared = inventory.omitted([declared.field(machine, greeting, "capabilities")], primitives)
     return found._replace(name=name, version=version, undeclared=undeclared)
 
@@ -137,12 +151,12 @@ def _dies_of_errors(library: Library, functions: list[Closure], contents: invent
     """Whether a stdio loop runs its tools with no `try` anywhere on the way. A web framework catches for its routes."""
     if "stdin" not in text or re.search("uncaughtException|unhandledRejection", text) or not contents.tools:
         return False
-    if not any(re.search(r"\b(?:except|catch)\b", it) for it in library.machine.modules.texts.values()):
+    if not any(re.search(r"\b(?:except|catch)\b", value) for value in library.machine.modules.texts.values()):
         return True
     loops = [
-        it
-        for it in functions
-        if "stdin" in it.function.source() or re.search(r"JSON\.parse|json\.loads", it.function.source())
+        function
+        for function in functions
+        if "stdin" in function.function.source() or re.search(r"JSON\.parse|json\.loads", function.function.source())
     ]
     outcomes = [
         _ask(library, loop, "tools/call", ANYTHING, partial(listed.call_params, name))
@@ -150,13 +164,14 @@ def _dies_of_errors(library: Library, functions: list[Closure], contents: invent
         for name in contents.tools
     ]
     traces = [outcome.trace for outcome in outcomes if outcome]
-    return any(it.read for it in traces) and not any(it.catches for it in traces)
+    return any(trace.read for trace in traces) and not any(trace.catches for trace in traces)
 
 
 def _without_dispatch(library: Library, whole: Closure, text: str) -> Server | None:
     """A program that reads stdin and introduces itself as a server, but never looks at a request's method."""
     greeting = next(
-        (it for it in library.machine.records if it.fields.keys() >= {"serverInfo", "protocolVersion"}), None
+        (record for record in library.machine.records if record.fields.keys() >= {"serverInfo", "protocolVersion"}),
+        None,
     )
     if (
         not greeting

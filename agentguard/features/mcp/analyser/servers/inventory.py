@@ -1,4 +1,4 @@
-"""From what the registry noted to the picture of each server."""
+"""From what the registry noted to the model of each server."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -10,20 +10,20 @@ from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     Arguments,
-    Data,
-    Foreign,
+    External,
     Obj,
     Shape,
+    Symbolic,
     Value,
     either,
     present,
     string,
 )
 from agentguard.features.mcp.analyser.libraries import sdks
-from agentguard.features.mcp.analyser.libraries.registry import Declaration, Draft, Registry
-from agentguard.features.mcp.analyser.picture import Prompt, Resource, Sdk, Server, Tool
-from agentguard.features.mcp.analyser.servers import declared, gathered, listed, tracing
-from agentguard.features.mcp.analyser.syntax.form import Const
+from agentguard.features.mcp.analyser.libraries.registry import Declaration, Registration, Registry
+from agentguard.features.mcp.analyser.model import Prompt, Resource, Sdk, Server, Tool
+from agentguard.features.mcp.analyser.servers import declared, listed, lookalikes, tracing
+from agentguard.features.mcp.analyser.syntax.ir import Const
 
 
 class Contents:
@@ -40,7 +40,13 @@ class Contents:
         keys = ("resourceTemplates", "resource_templates") if "templates" in method else (primitive,)
         items = reader.listing(method, *keys)
         if primitive == RESOURCES:
-            self.resources.update({(it.at, it.name): it for it in map(reader.resource, items.items) if it.name})
+            self.resources.update(
+                {
+                    (resource.at, resource.name): resource
+                    for resource in map(reader.resource, items.items)
+                    if resource.name
+                }
+            )
         for name, item in reader.named(items) if primitive != RESOURCES else ():
             if primitive == PROMPTS:
                 self.prompts[name] = reader.prompt(name, item)
@@ -49,18 +55,18 @@ class Contents:
         if items.is_open:
             self.unlisted.add(primitive)
 
-    def add_declared(self, machine: Machine, sdk: Sdk, said: Declaration, prefix: str) -> None:
-        reader = declared.Reader(machine, sdk, said)
-        if said.primitive == RESOURCES:
+    def add_declared(self, machine: Machine, sdk: Sdk, declaration: Declaration, prefix: str) -> None:
+        reader = declared.Reader(machine, sdk, declaration)
+        if declaration.primitive == RESOURCES:
             resource = reader.resource()
             self.resources[resource.at, resource.name] = resource
             return
         if not reader.names:
-            self.unlisted.add(said.primitive)
+            self.unlisted.add(declaration.primitive)
         # One with a computed name is still traced, under the place of its handler.
         unnamed = [f"at {reader.function.at}"] if reader.function else []
-        for name in [prefix + it for it in reader.names] or unnamed:
-            if said.primitive == PROMPTS:
+        for name in [prefix + name for name in reader.names] or unnamed:
+            if declaration.primitive == PROMPTS:
                 self.prompts[name] = reader.prompt(name)
             elif name not in self.tools or not self.tools[name].behaviour:
                 self.tools[name] = reader.tool(name)._replace(is_named=bool(reader.names))
@@ -75,76 +81,87 @@ class Contents:
 
 
 def servers(machine: Machine, registry: Registry, texts: Mapping[str, str]) -> list[Server]:
-    drafts = _drafts(registry)
-    distinct = {_outline(draft): draft for draft in reversed(drafts)}  # one for each transport is still one server
-    found = [_server(machine, registry, draft, texts) for draft in reversed(distinct.values())]
+    registrations = _registrations(registry)
+    distinct = {
+        _identity(registration): registration for registration in reversed(registrations)
+    }  # one for each transport is still one server
+    found = [_server(machine, registry, registration, texts) for registration in reversed(distinct.values())]
     # A server with nothing on it, beside one with something, is a base class or a placeholder.
-    return [it for it in found if it.tools or it.resources or it.prompts] or found[:1]
+    return [server for server in found if server.tools or server.resources or server.prompts] or found[:1]
 
 
-def _outline(draft: Draft) -> object:
-    handlers = {getattr(it, "function", None) for given in draft.handlers.values() for it in given}
-    return declared.known_text(draft.name), frozenset(it.at for it in draft.declarations), frozenset(handlers)
+def _identity(registration: Registration) -> object:
+    handlers = {getattr(value, "function", None) for given in registration.handlers.values() for value in given}
+    return (
+        declared.known_text(registration.name),
+        frozenset(declaration.at for declaration in registration.declarations),
+        frozenset(handlers),
+    )
 
 
-def _drafts(registry: Registry) -> list[Draft]:
-    drafts = list(registry.drafts.values())
-    if not drafts and registry.typed_strays:  # it is handed a server that a library made
-        drafts = [Draft(*registry.typed_strays[0])]
-        drafts[0].name = drafts[0].version = UNKNOWN
-    for is_python, stray in registry.strays.items():
-        candidates = [it for it in drafts if it.sdk.is_python == is_python]
-        for declaration in stray.declarations if candidates else ():
-            _nearest([it for it in candidates if not _is_low(it)] or candidates, declaration.at).declarations.append(
-                declaration
-            )
-        for owner in [it for it in candidates if _is_low(it)] or candidates[:1]:
-            if not stray.handlers.keys() <= owner.handlers.keys() or stray.capabilities:
-                owner.handlers = stray.handlers | owner.handlers
+def _registrations(registry: Registry) -> list[Registration]:
+    registrations = list(registry.registrations.values())
+    if not registrations and registry.library_made:  # it is handed a server that a library made
+        registrations = [Registration(*registry.library_made[0])]
+        registrations[0].name = registrations[0].version = UNKNOWN
+    for is_python, unattributed in registry.unattributed.items():
+        candidates = [registration for registration in registrations if registration.sdk.is_python == is_python]
+        for declaration in unattributed.declarations if candidates else ():
+            _nearest(
+                [registration for registration in candidates if not _is_low(registration)] or candidates, declaration.at
+            ).declarations.append(declaration)
+        for owner in [registration for registration in candidates if _is_low(registration)] or candidates[:1]:
+            if not unattributed.handlers.keys() <= owner.handlers.keys() or unattributed.capabilities:
+                owner.handlers = unattributed.handlers | owner.handlers
                 owner.capabilities = owner.capabilities and [UNKNOWN]
-    inner = {id(it) for draft in drafts for it, _ in draft.mounted}
-    return [draft for draft in drafts if id(draft) not in inner] or drafts
+    inner = {id(inner) for registration in registrations for inner, _ in registration.mounted}
+    return [registration for registration in registrations if id(registration) not in inner] or registrations
 
 
-def _is_low(draft: Draft) -> bool:
-    return draft.sdk in (sdks.PYTHON_1_LOW, sdks.PYTHON_2_LOW, sdks.SCRIPT_LOW)
+def _is_low(registration: Registration) -> bool:
+    return registration.sdk in (sdks.PYTHON_1_LOW, sdks.PYTHON_2_LOW, sdks.SCRIPT_LOW)
 
 
-def _nearest(drafts: Sequence[Draft], at: Location) -> Draft:
-    return max(drafts, key=lambda it: len(commonpath([it.at.path if it.at else "", at.path])))
+def _nearest(registrations: Sequence[Registration], at: Location) -> Registration:
+    return max(
+        registrations,
+        key=lambda registration: len(commonpath([registration.at.path if registration.at else "", at.path])),
+    )
 
 
-def _declarations(draft: Draft, prefix: str = "", depth: int = 0) -> Iterator[tuple[Declaration, str]]:
-    yield from ((declaration, prefix) for declaration in draft.declarations)
-    for inner, name in {(id(it), string(name)): (it, string(name)) for it, name in draft.mounted if depth < 4}.values():
+def _declarations(registration: Registration, prefix: str = "", depth: int = 0) -> Iterator[tuple[Declaration, str]]:
+    yield from ((declaration, prefix) for declaration in registration.declarations)
+    for inner, name in {
+        (id(inner), string(name)): (inner, string(name)) for inner, name in registration.mounted if depth < 4
+    }.values():
         yield from _declarations(inner, f"{prefix}{name}_" if name else prefix, depth + 1)
 
 
-def _server(machine: Machine, registry: Registry, draft: Draft, texts: Mapping[str, str]) -> Server:
-    at, sdk, contents = draft.at or Location(""), draft.sdk, Contents()
-    high = sdk if not _is_low(draft) else sdks.PYTHON_FASTMCP if sdk.is_python else sdks.SCRIPT
-    for declaration, prefix in list(_declarations(draft)):
+def _server(machine: Machine, registry: Registry, registration: Registration, texts: Mapping[str, str]) -> Server:
+    at, sdk, contents = registration.at or Location(""), registration.sdk, Contents()
+    high, low = (sdks.PYTHON_FASTMCP, sdks.PYTHON_1_LOW) if sdk.is_python else (sdks.SCRIPT, sdks.SCRIPT_LOW)
+    high, low = (high, sdk) if _is_low(registration) else (sdk, low)  # either level can be reached from the other
+    for declaration, prefix in list(_declarations(registration)):
         machine.attempt(partial(contents.add_declared, machine, high, declaration, prefix))
-    low = sdk if _is_low(draft) else sdks.PYTHON_1_LOW if sdk.is_python else sdks.SCRIPT_LOW
-    reader = listed.Reader(machine, low, at, partial(_ask, machine, draft, low))
-    for method in [it for it in listed.METHODS if it in draft.handlers]:
+    reader = listed.Reader(machine, low, at, partial(_ask, machine, registration, low))
+    for method in [method for method in listed.METHODS if method in registration.handlers]:
         machine.attempt(partial(contents.add_listed, reader, method))
-    if draft.is_computed or ("tools/call" in draft.handlers and not contents.tools):
+    if registration.is_computed or ("tools/call" in registration.handlers and not contents.tools):
         contents.unlisted.add(TOOLS)
     is_partial = TOOLS in contents.unlisted or not (contents.tools or contents.resources or contents.prompts)
-    if is_partial and (lookalikes := gathered.tools(machine, registry, reader, contents.tools.keys(), texts)):
-        contents.tools.update(lookalikes)
+    if is_partial and (found := lookalikes.tools(machine, registry, reader, contents.tools.keys(), texts)):
+        contents.tools.update(found)
         contents.unlisted.add(TOOLS)
-    name, version, capabilities = draft.name, draft.version, draft.capabilities
-    for options in registry.options if _is_low(draft) and sdk.is_python else ():
+    name, version, capabilities = registration.name, registration.version, registration.capabilities
+    for options in registry.options if _is_low(registration) and sdk.is_python else ():
         name, version = options.get(-1, "server_name"), options.get(-1, "server_version")
         given = options.get(-1, "capabilities")
         capabilities = (
             [given]
-            if isinstance(given, Obj) or (isinstance(given, Foreign) and given.name == "ServerCapabilities")
+            if isinstance(given, Obj) or (isinstance(given, External) and given.name == "ServerCapabilities")
             else None
         )
-    handled = {method.partition("/")[0] for method in draft.handlers} & {TOOLS, RESOURCES, PROMPTS}
+    handled = {method.partition("/")[0] for method in registration.handlers} & {TOOLS, RESOURCES, PROMPTS}
     undeclared = frozenset() if capabilities is None else omitted(capabilities, handled)
     return contents.of(Server(at, sdk, declared.known_text(name), declared.known_text(version), undeclared=undeclared))
 
@@ -153,7 +170,7 @@ def omitted(capabilities: Sequence[Value], handled: set[str]) -> frozenset[str] 
     """The handled primitives that hand-written capabilities leave out, or None if they are computed."""
     missing, is_known = set(handled), True
     for option in present(either(capabilities)):
-        if isinstance(option, Foreign) and option.arguments and option.name == "ServerCapabilities":
+        if isinstance(option, External) and option.arguments and option.name == "ServerCapabilities":
             option = Obj(dict(option.arguments.keywords), option.arguments.at, rest=option.arguments.rest)
         missing -= option.fields.keys() if isinstance(option, Obj) else set()
         is_known &= tracing.is_literal(option)
@@ -161,11 +178,16 @@ def omitted(capabilities: Sequence[Value], handled: set[str]) -> frozenset[str] 
 
 
 def _ask(
-    machine: Machine, draft: Draft, sdk: Sdk, method: str, shape: Shape, params: Callable[[Data], dict[str, Value]]
+    machine: Machine,
+    registration: Registration,
+    sdk: Sdk,
+    method: str,
+    shape: Shape,
+    params: Callable[[Symbolic], dict[str, Value]],
 ) -> tracing.Outcome | None:
-    at = draft.at or Location("")
+    at = registration.at or Location("")
 
-    def request(given: Data) -> Arguments:
+    def request(given: Symbolic) -> Arguments:
         fields = params(given)
         if sdk is sdks.PYTHON_1_LOW:
             return Arguments(list(fields.values()) or [UNKNOWN], at)
@@ -176,8 +198,8 @@ def _ask(
         return Arguments([Obj({"method": Const(method), "params": message}, at, rest=UNKNOWN), UNKNOWN], at)
 
     latest = {
-        getattr(it, "function", it): it
-        for handler in draft.handlers.get(method, ())
-        for it in tracing.functions_in(handler)
+        getattr(function, "function", function): function
+        for handler in registration.handlers.get(method, ())
+        for function in tracing.functions_in(handler)
     }
     return tracing.trace(machine, either(latest.values()), shape, request)

@@ -9,11 +9,11 @@ from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     UNKNOWN,
-    Data,
-    Foreign,
+    External,
     Obj,
     Seq,
     Shape,
+    Symbolic,
     Value,
     options,
     present,
@@ -21,14 +21,14 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.libraries import schemas
 from agentguard.features.mcp.analyser.libraries.schemas import description_in
-from agentguard.features.mcp.analyser.picture import Behaviour, Prompt, Resource, Schema, Sdk, Tool
+from agentguard.features.mcp.analyser.model import Behaviour, Prompt, Resource, Schema, Sdk, Tool
 from agentguard.features.mcp.analyser.servers import tracing
 from agentguard.features.mcp.analyser.servers.declared import field, known_text, listed_arguments, returned_mime_type
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
 METHODS = ("tools/list", "resources/list", "resources/templates/list", "prompts/list")
 # Makes a request, given its method, its shape and a function from the tainted arguments to its params.
-Ask = Callable[[str, Shape, Callable[[Data], dict[str, Value]]], tracing.Outcome | None]
+Ask = Callable[[str, Shape, Callable[[Symbolic], dict[str, Value]]], tracing.Outcome | None]
 
 
 class Reader:
@@ -51,7 +51,7 @@ class Reader:
     def named(self, items: Seq) -> Iterator[tuple[str, Value]]:
         """Items under each name that they may have. One whose name is computed leaves the list open."""
         for item in items.items:
-            names = [name for it in options(field(self.machine, item, "name")) if (name := string(it))]
+            names = [name for option in options(field(self.machine, item, "name")) if (name := string(option))]
             items.is_open |= not names
             yield from ((name, item) for name in names)
 
@@ -74,7 +74,7 @@ class Reader:
         machine = self.machine
         template = field(machine, item, "uriTemplate", "uri_template")
         written = field(machine, item, "uri") if template in (NOTHING, UNKNOWN) else template
-        if isinstance(written, Foreign) and written.arguments:  # AnyUrl("...")
+        if isinstance(written, External) and written.arguments:  # AnyUrl("...")
             written = written.arguments.get(0) if written.name.endswith("Url") else UNKNOWN
         uri, mime_type = string(written), known_text(field(machine, item, "mimeType", "mime_type"))
         if mime_type == "":
@@ -98,17 +98,13 @@ class Reader:
         )
 
     def _place(self, item: Value) -> Location:
-        at = (
-            item.at
-            if isinstance(item, Obj)
-            else item.arguments.at
-            if isinstance(item, Foreign) and item.arguments
-            else None
-        )
+        at = item.at if isinstance(item, Obj) else None
+        if isinstance(item, External) and item.arguments:
+            at = item.arguments.at
         return at if at and at.line else self.at
 
 
-def call_params(name: str, given: Data) -> dict[str, Value]:
+def call_params(name: str, given: Symbolic) -> dict[str, Value]:
     return {"name": Const(name), "arguments": given}
 
 
@@ -119,7 +115,7 @@ def schema_of(machine: Machine, written: Value, shape: Shape) -> Schema | None:
         return Schema(has_parameters=bool(shape.fields)) if shape.resolved else None
     root_type = known_text(field(machine, written, "type")) if written.fields else ""
     properties = field(machine, written, "properties")
-    required = [string(it) for it in members.elements(machine, field(machine, written, "required")).items]
+    required = [string(item) for item in members.elements(machine, field(machine, written, "required")).items]
     is_known = (properties == NOTHING or tracing.is_literal(properties)) and not written.fields.keys() & {
         "allOf",
         "$ref",

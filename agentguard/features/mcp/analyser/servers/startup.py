@@ -6,15 +6,20 @@ from functools import partial
 
 from agentguard.base import paths
 from agentguard.features.mcp.analyser import discovery
-from agentguard.features.mcp.analyser.evaluator import calls
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
-from agentguard.features.mcp.analyser.evaluator.values import Closure, Value
+from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure, Value
 
-_MAKES = r"(?:Server|FastMCP|MCPServer)(?:\[\w*\])?\(|FastMCP\.\w+\("
-_DECLARES = (
-    r"\.(?:tool|resource|prompt|register(?:Tool|Resource|Prompt|Capabilities)\w*|setRequestHandler|list_tools|call_tool"
-    r"|add_?(?:[Tt]ool|[Rr]esource|[Pp]rompt|request_handler)\w*|mount|import_server)[(<\n]|@\w*tool\b"
-)
+_MAKES = r"""(?x)
+    (?: Server | FastMCP ) (?: \[\w*\] )? \(  # a constructor, perhaps of a generic class
+  | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
+"""
+_DECLARES = r"""(?x)
+    \. (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
+         | register (?: Tool | Resource | Prompt | Capabilities ) \w*
+         | add _? (?: [Tt]ool | [Rr]esource | [Pp]rompt | request_handler ) \w*
+       ) [(<\n]
+  | @ \w* tool \b  # a home-made decorator
+"""
 _ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 _ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 
@@ -23,7 +28,9 @@ def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) 
     makers = [path for path in marked if re.search(_MAKES, texts[path]) or _has_an_sdk(texts[path])]
     declarers = [path for path, text in texts.items() if re.search(_DECLARES, text)]
     around = {folder for path in makers for folder in paths.enclosing(path)}
-    entries = [it for it in texts if paths.folder_of(it) in around and paths.name_of(it).split(".")[0] in _ENTRY_FILES]
+    entries = [
+        path for path in texts if paths.folder_of(path) in around and paths.name_of(path).split(".")[0] in _ENTRY_FILES
+    ]
     if not makers:
         return
     started = dict.fromkeys([*declarers, *makers, *entries])
@@ -49,7 +56,9 @@ def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> Non
     while fresh := list(machine.closures)[seen:]:  # running one function makes those inside it
         seen += len(fresh)
         sources = {
-            it: it.source() for it in fresh if machine.closures[it].at.path in files and it not in machine.entered
+            function: function.source()
+            for function in fresh
+            if machine.closures[function].at.path in files and function not in machine.entered
         }
         for wanted in (_MAKES, pattern):
             for function, source in sources.items():
@@ -58,10 +67,10 @@ def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> Non
 
 
 def _run(machine: Machine, closure: Closure) -> None:
-    def run() -> Value:
+    def run() -> Value | None:
         callee = bound(machine, closure)
         is_done = closure.function in machine.entered  # by the constructor, perhaps
-        return None if is_done else machine.call(callee, calls.unknown_arguments(closure.at))
+        return None if is_done else machine.call(callee, Arguments.unknown(closure.at))
 
     machine.attempt(run)
 
@@ -70,4 +79,4 @@ def bound(machine: Machine, closure: Closure) -> Closure:
     """A method, with an instance of its class."""
     if not closure.owner or closure.this or closure.has_decorator("staticmethod"):
         return closure
-    return closure._replace(this=calls.instance_of(machine, closure.owner))
+    return closure._replace(this=machine.instance_of(closure.owner))

@@ -9,11 +9,11 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
     Closure,
-    Data,
-    Foreign,
+    External,
     Obj,
     Seq,
     Shape,
+    Symbolic,
     Taint,
     Value,
     either,
@@ -21,9 +21,9 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     present,
     string,
 )
-from agentguard.features.mcp.analyser.picture import Behaviour, Flow
+from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.servers import startup
-from agentguard.features.mcp.analyser.syntax.form import NOTHING
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING
 
 
 class Outcome(NamedTuple):
@@ -34,18 +34,23 @@ class Outcome(NamedTuple):
 
 def functions_in(handler: Value) -> list[Closure | Builtin]:
     """What a handler stands for, looking through a library's wrapper."""
-    wrapped = [it.arguments.values if isinstance(it, Foreign) and it.arguments else [it] for it in options(handler)]
-    return [it for values in wrapped for it in values if isinstance(it, Closure | Builtin)]
+    wrapped = [
+        option.arguments.values if isinstance(option, External) and option.arguments else [option]
+        for option in options(handler)
+    ]
+    return [value for values in wrapped for value in values if isinstance(value, Closure | Builtin)]
 
 
-def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Data], Arguments]) -> Outcome | None:
+def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Symbolic], Arguments]) -> Outcome | None:
     """`request` puts the tainted arguments where the SDK would. None means that the handler could not be found."""
     if not (functions := functions_in(handler)):
         return None
     seen = Trace()
 
     def run() -> Value:
-        callees = [startup.bound(machine, it) if isinstance(it, Closure) else it for it in functions]
+        callees = [
+            startup.bound(machine, function) if isinstance(function, Closure) else function for function in functions
+        ]
         return machine.call(either(callees), request(members.argument(machine, Taint(seen, ()), shape)))
 
     result = machine.attempt(run, seen)
@@ -63,18 +68,20 @@ def _distinct(flows: Sequence[Flow]) -> list[Flow]:
 
 
 def is_text(value: Value) -> bool:
-    return string(value) is not None or (isinstance(value, Data) and bool(value.text))
+    return string(value) is not None or (isinstance(value, Symbolic) and bool(value.text))
 
 
 def is_literal(value: Value) -> bool:
     """A record all of whose keys are known."""
-    return type(value) is Obj and not value.kind and not value.rest and all(map(str.isprintable, value.fields))
+    return type(value) is Obj and not value.cls and not value.rest and all(map(str.isprintable, value.fields))
 
 
 def wrong_tool_result(machine: Machine, outcome: Outcome, is_python: bool) -> str:
     """Only what is plain to see: beside an unknown result, a wrong one may be an artefact of the analysis."""
     results = present(outcome.result)
-    if outcome.trace.sorts_by_type or any(isinstance(it, Data | Foreign) and not is_text(it) for it in results):
+    if outcome.trace.sorts_by_type or any(
+        isinstance(result, Symbolic | External) and not is_text(result) for result in results
+    ):
         return ""
     for option in results:
         if is_text(option):

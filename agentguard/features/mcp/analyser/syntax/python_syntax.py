@@ -5,13 +5,27 @@ import re
 import warnings
 
 # Python 3.11 cannot parse `def f[T](` or `type X =`, which mean nothing at run time.
-_TYPE_PARAMETERS = (
-    r"\b((?:def|class) \w{1,99})\[[^\n(]{1,200}\](?=[(:])|(?m:^)type (\w{1,99})(?:\[[^\n=]{1,200}\])?( =)"
-)
-_INNER_STRING = r""""(?:[^"\\\n]|\\.){0,200}+"|'(?:[^'\\\n]|\\.){0,200}+'"""
-_FIELD = rf"""\{{(?:{_INNER_STRING}|[^{{}}"'\n]|\{{[^{{}}\n]{{0,200}}+\}}){{1,300}}+\}}"""
-_F_STRING_PART = rf"\\.|\{{\{{|{_FIELD}|(?!(?P=quote))[^\\]"
-_F_STRING = rf"""(?<![\w"'%-])(?i:r?fr?)(?P<quote>"{{3}}|'{{3}}|"|')(?:{_F_STRING_PART}){{0,5000}}+(?P=quote)"""
+_TYPE_PARAMETERS = r"""(?mx)
+    \b (?P<definition> (?:def|class) [ ] \w{1,99} ) \[ [^\n(]{1,200} \] (?= [(:] )
+  | ^ type [ ] (?P<alias> \w{1,99} ) (?: \[ [^\n=]{1,200} \] )? (?P<equals> [ ]= )
+"""
+# The rest are verbose too. Every repeat is bounded and possessive, so that no file can make them slow.
+_INNER_STRING = r"""
+    " (?: [^"\\\n] | \\. ){0,200}+ "
+  | ' (?: [^'\\\n] | \\. ){0,200}+ '
+"""
+_FIELD = rf"""
+    \{{ (?: {_INNER_STRING}
+          | [^{{}}"'\n]
+          | \{{ [^{{}}\n]{{0,200}}+ \}}  # a nested field, as in a format
+        ){{1,300}}+ \}}
+"""
+_F_STRING = rf"""(?x)
+    (?<! [\w"'%-] ) (?i: r?fr? )
+    (?P<quote> "{{3}} | '{{3}} | " | ' )
+    (?: \\. | \{{\{{ | {_FIELD} | (?! (?P=quote) ) [^\\] ){{0,5000}}+
+    (?P=quote)
+"""
 
 
 def parse(source: str) -> ast.Module:
@@ -20,7 +34,7 @@ def parse(source: str) -> ast.Module:
         try:
             return ast.parse(source)
         except SyntaxError:
-            older = re.sub(_TYPE_PARAMETERS, r"\1\2\3", source)
+            older = re.sub(_TYPE_PARAMETERS, r"\g<definition>\g<alias>\g<equals>", source)
             return ast.parse(re.sub(_F_STRING, _with_plain_fields, older))
 
 
@@ -31,4 +45,7 @@ def _with_plain_fields(f_string: re.Match[str]) -> str:
     def requoted(inner: re.Match[str]) -> str:
         return quote + re.sub(r"""\\.|["'#]""", " ", inner[0][1:-1]) + quote
 
-    return re.sub(rf"\{{\{{|{_FIELD}", lambda field: re.sub(_INNER_STRING, requoted, field[0]), f_string[0])
+    def plain(field: re.Match[str]) -> str:
+        return re.sub(f"(?x){_INNER_STRING}", requoted, field[0])
+
+    return re.sub(rf"(?x) \{{\{{ | {_FIELD}", plain, f_string[0])

@@ -1,33 +1,28 @@
 """Which tests make an argument safe, and which only look as if they did."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
     HOLE,
     PARENTS,
     UNKNOWN,
-    Data,
-    Foreign,
-    Mark,
+    External,
+    Guard,
+    Symbolic,
     Taint,
     Value,
-    marks_on,
+    guards_on,
     options,
-    outline,
     retainted,
     string,
     taints_of,
+    text_of,
 )
-from agentguard.features.mcp.analyser.syntax.form import NOTHING, Const, Regex
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Regex
 
 _DENIED = "denied"  # the hazard of a mark whose weakness is a character that was looked for
 _SHELL_CHARACTERS = frozenset(";&|$`")
@@ -39,19 +34,19 @@ _OUTSIDERS = r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?"  # an expression for any chara
 _TYPE_NAME = "typeof"
 
 
-def passed(value: Value, hazards: Iterable[str] = HAZARDS, weakness: str = "") -> frozenset[Mark]:
+def passed(value: Value, hazards: Iterable[str] = HAZARDS, weakness: str = "") -> frozenset[Guard]:
     """The marks of a check on a value."""
     return frozenset(
-        Mark(taint.source, hazard, weakness or (_ONLY_A_PART if taint.is_part and hazard != PATH else ""))
+        Guard(taint.source, hazard, weakness or (_ONLY_A_PART if taint.is_part and hazard != PATH else ""))
         for taint in taints_of(value)
         for hazard in hazards
         if hazard not in taint.safe
     )
 
 
-def shortfall(taint: Taint, hazard: str, marks: frozenset[Mark]) -> str | None:
+def shortfall(taint: Taint, hazard: str, guards: frozenset[Guard]) -> str | None:
     """None if the argument is guarded against the hazard. Otherwise what is wrong with its guard, if it has one."""
-    own = marks_on(taint, marks)
+    own = guards_on(taint, guards)
     weaknesses = sorted(mark.weakness for mark in own if mark.hazard == hazard)
     if hazard in taint.safe or "" in weaknesses or (taint.is_part and _ONLY_A_PART in weaknesses):
         return None
@@ -61,61 +56,61 @@ def shortfall(taint: Taint, hazard: str, marks: frozenset[Mark]) -> str | None:
     return weaknesses[0] if weaknesses else ""
 
 
-def type_name(value: Value) -> Data:
+def type_name(value: Value) -> Symbolic:
     """`typeof value`. It keeps the marks that a number would earn until it is compared."""
-    return Data(text=HOLE + _TYPE_NAME, if_true=passed(value))
+    return Symbolic(text=HOLE + _TYPE_NAME, if_true=passed(value))
 
 
 def compared(machine: Machine, left: Value, right: Value) -> Value:
-    marks: frozenset[Mark] = frozenset()
+    guards: frozenset[Guard] = frozenset()
     for one, other in ((left, right), (right, left)):
-        if isinstance(one, Data) and one.text == HOLE + _TYPE_NAME:
-            marks |= one.if_true if string(other) in ("number", "boolean") else frozenset()
-        elif isinstance(one, Data) and (one.if_true or one.if_false):  # `match(...) is None`, `test(...) === false`
-            is_negative = other == NOTHING or outline(other) in ("False", HOLE)
-            return Data(if_true=one.if_false, if_false=one.if_true) if is_negative else one
+        if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
+            guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
+        elif isinstance(one, Symbolic) and (one.if_true or one.if_false):  # `match(...) is None`, `test(...) === false`
+            is_negative = other == NOTHING or text_of(other) in ("False", HOLE)
+            return Symbolic(if_true=one.if_false, if_false=one.if_true) if is_negative else one
         elif not taints_of(other):
-            marks |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
+            guards |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
             note_validation(machine, one)
         elif taints_of(one):  # `name == cleaned(name)`
-            marks |= passed(one, frozenset.intersection(*(taint.safe for taint in taints_of(other))))
-    return Data(if_true=marks)
+            guards |= passed(one, frozenset.intersection(*(taint.safe for taint in taints_of(other))))
+    return Symbolic(if_true=guards)
 
 
 def membership(machine: Machine, whole: Value, part: Value) -> Value:
     """`part in whole`, for a collection or a string."""
-    if not taints_of(part) or any(isinstance(it, Data) and it.shape for it in options(whole)):
+    if not taints_of(part) or any(isinstance(option, Symbolic) and option.shape for option in options(whole)):
         note_validation(machine, whole)
         for needle in filter(None, map(string, options(part))):
             if needle in ("..", "../", "/", "/.."):
-                machine.marks |= passed(whole, [PATH])
-            machine.marks |= _denials(whole, needle if len(needle) <= 2 else "")
-        if any(isinstance(it, Data) and it.text == PARENTS for it in options(whole)):
+                machine.assume(passed(whole, [PATH]))
+            machine.assume(_denials(whole, needle if len(needle) <= 2 else ""))
+        if any(isinstance(option, Symbolic) and option.text == PARENTS for option in options(whole)):
             contained(machine, whole)
         return UNKNOWN
     note_validation(machine, part)
     characters = "".join(filter(None, map(string, options(whole))))
     if len(_SHELL_CHARACTERS.intersection(characters)) > 1:  # each character is looked for in a deny list
-        machine.marks |= _denials(part, characters)
+        machine.assume(_denials(part, characters))
         return UNKNOWN
-    return Data(if_true=passed(part))
+    return Symbolic(if_true=passed(part))
 
 
 def prefix_tested(machine: Machine, value: Value, prefix: Value) -> None:
     """`value.startswith(prefix)`. A short literal, such as `~` or `http`, names no folder."""
-    texts = [outline(it) for it in options(prefix)]
+    texts = [text_of(option) for option in options(prefix)]
     if any(text.startswith("..") for text in texts):
-        machine.marks |= passed(value, [PATH])
+        machine.assume(passed(value, [PATH]))
     elif any(len(text) > 1 and text.endswith(("/", "\\")) and (HOLE in text or text[0] == "/") for text in texts):
         contained(machine, value)
     elif any(HOLE in text or (len(text) > 1 and text[0] == "/") for text in texts):
-        machine.marks |= passed(value, [PATH], _NO_SEPARATOR)
+        machine.assume(passed(value, [PATH], _NO_SEPARATOR))
 
 
 def contained(machine: Machine, value: Value) -> None:
     """A test that a path lies in a folder, which holds only once `..` has been resolved."""
     for taint in taints_of(value):
-        machine.marks |= passed(Data((taint,)), [PATH], "" if taint.resolved else _NOT_RESOLVED)
+        machine.assume(passed(Symbolic((taint,)), [PATH], "" if taint.resolved else _NOT_RESOLVED))
 
 
 def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False) -> Value:
@@ -123,14 +118,14 @@ def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False)
     note_validation(machine, value)
     source = regex_source(pattern)
     if source is None:
-        machine.marks |= passed(value)
+        machine.assume(passed(value))
         return UNKNOWN
-    machine.marks |= passed(value, ruled_out(f"^({source})$" if whole else source)) | _denials(value, _listed(source))
+    machine.assume(passed(value, ruled_out(f"^({source})$" if whole else source)) | _denials(value, _listed(source)))
     return UNKNOWN
 
 
 def regex_source(pattern: Value) -> str | None:
-    if isinstance(pattern, Foreign) and pattern.arguments and pattern.name in ("compile", "RegExp"):
+    if isinstance(pattern, External) and pattern.arguments and pattern.name in ("compile", "RegExp"):
         pattern = pattern.arguments.get(0, "pattern")
     return pattern.source if isinstance(pattern, Regex) else string(pattern)
 
@@ -157,7 +152,10 @@ def _is_anchored(source: str) -> bool:
     outside = re.sub(r"\\[^AZz]|\[[^\]]*\]", "x", source)
     while (flatter := re.sub(r"\([^()]*\)", "x", outside)) != outside:
         outside = flatter
-    return all(it.startswith(("^", "\\A")) and it.endswith(("$", "\\Z", "\\z")) for it in outside.split("|"))
+    return all(
+        alternative.startswith(("^", "\\A")) and alternative.endswith(("$", "\\Z", "\\z"))
+        for alternative in outside.split("|")
+    )
 
 
 def _has_wildcard(source: str) -> bool:
@@ -172,19 +170,19 @@ def _listed(source: str) -> str:
     return "".join(re.findall(r"\[[^\]]*\]|\\.|[;&`]", source))
 
 
-def _denials(value: Value, characters: str) -> frozenset[Mark]:
+def _denials(value: Value, characters: str) -> frozenset[Guard]:
     denied = _SHELL_CHARACTERS.intersection(characters)
-    return frozenset(Mark(taint.source, _DENIED, it) for taint in taints_of(value) for it in denied)
+    return frozenset(Guard(taint.source, _DENIED, character) for taint in taints_of(value) for character in denied)
 
 
 def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozenset[str]:
     """The hazards that replacing a pattern takes away."""
     source = regex_source(pattern)
     if source is None:
-        return HAZARDS if not taints_of(pattern) and not isinstance(pattern, Data) else frozenset()
+        return HAZARDS if not taints_of(pattern) and not isinstance(pattern, Symbolic) else frozenset()
     if not replaces_all:
         return frozenset([PATH] if source.startswith(r"^(\.\.") else [])
-    if source == "'" and outline(replacement) in ("'\\''", "'\"'\"'"):  # how a shell string is single-quoted
+    if source == "'" and text_of(replacement) in ("'\\''", "'\"'\"'"):  # how a shell string is single-quoted
         return frozenset([SHELL])
     if re.fullmatch(_OUTSIDERS, source[:1000]):
         return ruled_out(source)
@@ -192,7 +190,7 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
     # Inside double quotes it is enough to escape the last three.
     ends_shell = listed >= _SHELL_CHARACTERS or listed >= set('"$`')
     ends_path = source in ("..", r"\.\.") or ("/" in listed and "^" not in source and "$" not in source[-1:])
-    return frozenset([*[SHELL] * ends_shell, *[PATH] * (ends_path and "/" not in outline(replacement))])
+    return frozenset([*[SHELL] * ends_shell, *[PATH] * (ends_path and "/" not in text_of(replacement))])
 
 
 def perhaps_escaped(result: Value, function: str) -> Value:

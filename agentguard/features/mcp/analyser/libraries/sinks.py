@@ -1,28 +1,24 @@
 """The calls that are dangerous with an argument in them: shells, evaluators and the file system."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.evaluator import guards
+from agentguard.features.mcp.analyser.evaluator import sanitizers
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
-    Data,
-    Foreign,
+    External,
     Obj,
     Seq,
+    Symbolic,
     Value,
+    loaded,
     options,
     string,
     taints_of,
 )
-from agentguard.features.mcp.analyser.picture import Flow
-from agentguard.features.mcp.analyser.syntax.form import Const
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.model import Flow
+from agentguard.features.mcp.analyser.syntax.ir import Const
 
 
 def _names(listing: str) -> frozenset[str]:
@@ -67,24 +63,25 @@ _FALLIBLE_PACKAGES = _names(
 )
 
 
-def inspect(machine: Machine, callee: Value, receiver: Value, name: str, arguments: Arguments) -> None:
+def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> None:
     """Record what a library call, made while a handler is traced, does with the handler's arguments."""
     if not (trace := machine.trace):
         return
-    if isinstance(callee, Foreign):
+    if isinstance(callee, External):
         name = callee.dotted.removesuffix("()")
         reached = list(_sinks(callee, arguments))
         if _prints(name, arguments):
             trace.prints.append(arguments.at)
     else:
-        is_path = isinstance(receiver, Data) and name in _PATH_METHODS and arguments.at.path.endswith(".py")
-        reached, name = [(PATH, [receiver])] * is_path, f"Path.{name}"
-    if not machine.catching and (reached or (isinstance(callee, Foreign) and callee.package in _FALLIBLE_PACKAGES)):
+        is_path = isinstance(receiver, Symbolic) and name in _PATH_METHODS and arguments.at.path.endswith(".py")
+        reached = [(PATH, [receiver])] if receiver and is_path else []
+        name = f"Path.{name}"
+    if not machine.catching and (reached or (isinstance(callee, External) and callee.package in _FALLIBLE_PACKAGES)):
         trace.uncaught = trace.uncaught or arguments.at
     for hazard, values in reached:
         for taint in taints_of(*values):
-            machine.effects += 1
-            weakness = guards.shortfall(taint, hazard, machine.marks)
+            machine.note_effect()
+            weakness = sanitizers.shortfall(taint, hazard, machine.guards)
             if taint.trace is trace and weakness is not None:
                 argument = ".".join(taint.source)
                 trace.flows.append(Flow(hazard, argument, name, arguments.at, taint.trail, weakness, taint.doubt))
@@ -96,11 +93,11 @@ def _prints(name: str, arguments: Arguments) -> bool:
     return name in ("console.log", "console.info")
 
 
-def _sinks(callee: Foreign, arguments: Arguments) -> Iterator[tuple[str, Sequence[Value]]]:
+def _sinks(callee: External, arguments: Arguments) -> Iterator[tuple[str, Sequence[Value]]]:
     name, is_python = callee.dotted, arguments.at.path.endswith(".py")
     first = arguments.get(0, "args", "cmd", "command", "file", "path", "filename", "src", "name")
     if name in _SHELLS or name in _STRING_SHELLS:
-        yield SHELL, [it for it in options(first) if isinstance(it, Data)]
+        yield SHELL, [option for option in options(first) if isinstance(option, Symbolic)]
     elif name in _SPAWNERS:
         yield SHELL, _shell_text(first, arguments, is_python)
     elif name in (_PYTHON_EVALUATORS if is_python else _SCRIPT_EVALUATORS):
@@ -109,21 +106,29 @@ def _sinks(callee: Foreign, arguments: Arguments) -> Iterator[tuple[str, Sequenc
         yield PATH, [first, *arguments.positional[1 : 1 + (callee.name.removesuffix("Sync") in _TWO_PATHS)]]
 
 
-def _is_fs_call(callee: Foreign) -> bool:
+def _is_fs_call(callee: External) -> bool:
     is_direct = callee.package in ("fs", "fs-extra", "graceful-fs") and "(" not in callee.dotted
     return is_direct and callee.name.removesuffix("Sync") in _FS_CALLS
 
 
 def _shell_text(first: Value, arguments: Arguments, is_python: bool) -> list[Value]:
     """The values that a shell will read, when a program is started."""
-    settings = [it.fields for value in arguments.positional[1:] for it in options(value) if isinstance(it, Obj)]
-    wishes = [found["shell"] for found in (arguments.keywords, *settings) if "shell" in found]
-    if any(all(isinstance(it, Const) and it.value for it in _stated(wish)) for wish in wishes):
+    settings = [
+        option.fields for value in arguments.positional[1:] for option in options(value) if isinstance(option, Obj)
+    ]
+    wishes = [loaded(found["shell"]) for found in (arguments.keywords, *settings) if "shell" in found]
+    if any(all(isinstance(option, Const) and option.value for option in _stated(wish)) for wish in wishes):
         if is_python:  # with a list, only the first item is a command line
-            return [value for it in options(first) for value in (it.items[:1] if isinstance(it, Seq) else [it])]
-        return [it for value in arguments.positional[:2] for it in options(value) if not isinstance(it, Obj)]
-    words = [word for value in arguments.positional for it in options(value) for word in _words(it)]
-    programs = [(string(it) or "").rpartition("/")[2] for word in words[:1] for it in options(word)]
+            return [
+                value
+                for option in options(first)
+                for value in (option.items[:1] if isinstance(option, Seq) else [option])
+            ]
+        return [
+            option for value in arguments.positional[:2] for option in options(value) if not isinstance(option, Obj)
+        ]
+    words = [word for value in arguments.positional for option in options(value) for word in _words(option)]
+    programs = [(string(option) or "").rpartition("/")[2] for word in words[:1] for option in options(word)]
     if not _SHELL_PROGRAMS.intersection(programs):
         return []
     flags = [place for place, word in enumerate(words) if string(word) in ("-c", "-lc", "/c", "/C", "-Command")]
@@ -132,7 +137,7 @@ def _shell_text(first: Value, arguments: Arguments, is_python: bool) -> list[Val
 
 def _stated(wish: Value) -> Sequence[Value]:
     """The options of a setting. One that is `true` unless something unseen changes it counts as true."""
-    return [it for it in options(wish) if isinstance(it, Const)] or [wish]
+    return [option for option in options(wish) if isinstance(option, Const)] or [wish]
 
 
 def _words(value: Value) -> Sequence[Value]:

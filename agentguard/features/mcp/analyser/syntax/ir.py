@@ -1,11 +1,10 @@
-"""The small language to which Python, TypeScript and JavaScript are lowered. Every node is an expression."""
+"""The intermediate representation (IR) of Python, TypeScript and JavaScript. Every node is an expression."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
-
-# Any of the classes below. A union of them would be recursive, and nothing but the machine looks inside.
-Node: TypeAlias = object
 
 _LARGE_MODULE = 100_000
 
@@ -203,8 +202,26 @@ class Class(NamedTuple):
     doc: str = ""
 
 
+Node: TypeAlias = (
+    Const | Regex | Name | Declare | Member | Unpack | Spread | Call | Join | Operation | Not | Opaque | Items | Record
+    | Import | ImportAll | Assign | Unlowered | Decorate | Block | If | Loop | Try | Leave | Function | Class
+)  # fmt: skip
+
+
 def attribute(owner: Node, name: str) -> Member:
     return Member(owner, Const(name))
+
+
+def literal(node: Node) -> str:
+    """The text of a string literal, or else nothing."""
+    return node.value if isinstance(node, Const) and isinstance(node.value, str) else ""
+
+
+def last_name(node: Node | None) -> str:
+    """The `c` of `c` and of `a.b.c`, or else nothing."""
+    if isinstance(node, Member):
+        return last_name(node.key) or literal(node.key)
+    return node.name if isinstance(node, Name) else ""
 
 
 def can_wait(source: str) -> bool:

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from agentguard.engine.project import Project, Scope, once
+from agentguard.engine.inputs import Input
+from agentguard.engine.project import Scope, once
 from agentguard.features.mcp.analyser.discovery import packages
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.picture import Gap, Listing, Server
+    from agentguard.features.mcp.analyser.model import Gap, Listing, Server
 
 
-class Inquiry:
+class Inquiry(NamedTuple):
     """What `agentguard mcp` adds to a run."""
 
-    def __init__(self) -> None:
-        self.expects_a_server = False
-        self.listing: Listing | None = None
-        self.left_out: list[str] = []  # the codes and prefixes given to --ignore
+    expects_a_server: bool = False
+    listing: Listing | None = None
+    left_out: Sequence[str] = ()  # the codes and prefixes given to --ignore
 
 
-@once
-def inquiry(_project: Project) -> Inquiry:
-    return Inquiry()
+INQUIRY = Input(Inquiry())
 
 
 @once
@@ -42,7 +41,7 @@ def from_source(scope: Scope) -> tuple[list[Server], list[Gap]]:
 @once
 def survey(scope: Scope) -> tuple[list[Server], list[Gap]]:
     """The same, with what a probe has settled."""
-    if listing := inquiry(scope.project).listing:
+    if listing := scope.project.given(INQUIRY).listing:
         from agentguard.features.mcp.analyser.probed import settled
 
         return settled(scope, listing, from_source)

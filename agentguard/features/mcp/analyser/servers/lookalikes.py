@@ -6,13 +6,13 @@ from functools import partial
 
 from agentguard.features.mcp.analyser import TOOLS
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
-from agentguard.features.mcp.analyser.evaluator.values import Foreign, Obj, Value, settled, string
+from agentguard.features.mcp.analyser.evaluator.values import External, Obj, Value, forced, string
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.registry import Declaration, Registry
-from agentguard.features.mcp.analyser.picture import Tool
+from agentguard.features.mcp.analyser.model import Tool
 from agentguard.features.mcp.analyser.servers import declared, listed, startup
 from agentguard.features.mcp.analyser.servers.declared import field
-from agentguard.features.mcp.analyser.syntax.form import Const
+from agentguard.features.mcp.analyser.syntax.ir import Const
 
 _SCHEMA_KEYS = ("inputSchema", "input_schema", "schema", "parameters", "paramsSchema")
 _HANDLER_KEYS = ("handler", "execute", "run", "cb", "callback", "handle")
@@ -39,12 +39,12 @@ def tools(
 
 
 def _lookalikes(machine: Machine, registry: Registry) -> Iterator[tuple[str | None, Value]]:
-    yield from ((string(it.arguments.get(-1, "name")), it) for it in registry.listed if it.arguments)
+    yield from ((string(tool.arguments.get(-1, "name")), tool) for tool in registry.listed if tool.arguments)
     for record in list(machine.records):
         if _is_tool(record):
-            yield string(settled(record.fields.get("name"))), record
+            yield string(forced(record.fields.get("name"))), record
         for key, value in record.fields.items():  # a table of tools by name, each perhaps in a library's wrapper
-            inner = value.arguments.get(0) if isinstance(value, Foreign) and value.arguments else value
+            inner = value.arguments.get(0) if isinstance(value, External) and value.arguments else value
             if (
                 isinstance(inner, Obj)
                 and _is_tool(inner)
@@ -64,9 +64,9 @@ def _tool(machine: Machine, reader: listed.Reader, name: str, item: Value) -> To
     behaviour = tool.behaviour
     if isinstance(item, Obj) and item.fields.keys() & _HANDLER_KEYS and not (behaviour and behaviour.flows):
         handler, schema = field(machine, item, *_HANDLER_KEYS), field(machine, item, *_SCHEMA_KEYS)
-        said = Declaration(TOOLS, item.at, Const(name), handler, schema=schema)
-        behaviour = declared.Reader(machine, sdks.SCRIPT_FASTMCP, said).tool(name).behaviour
+        declaration = Declaration(TOOLS, item.at, Const(name), handler, schema=schema)
+        behaviour = declared.Reader(machine, sdks.SCRIPT_FASTMCP, declaration).tool(name).behaviour
         behaviour = behaviour and behaviour._replace(
-            flows=[it._replace(doubt=_DOUBT) for it in behaviour.flows], validates=None
+            flows=[flow._replace(doubt=_DOUBT) for flow in behaviour.flows], validates=None
         )
     return tool._replace(behaviour=behaviour)

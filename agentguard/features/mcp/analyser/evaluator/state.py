@@ -1,0 +1,162 @@
+"""The machine's mutable state. Only `interpreter`, `calls`, `control` and `summaries` may import it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator.machine import Library, Trace
+from agentguard.features.mcp.analyser.evaluator.modules import Modules
+from agentguard.features.mcp.analyser.evaluator.values import (
+    UNKNOWN,
+    Arguments,
+    ClassValue,
+    Closure,
+    Deferred,
+    Frame,
+    Guard,
+    Module,
+    Obj,
+    Seq,
+    Value,
+)
+from agentguard.features.mcp.analyser.syntax import ir
+
+STEPS_IN_A_RUN = 150_000
+STEPS_IN_ALL = 1_000_000
+
+
+class ExhaustedError(Exception):
+    """The run took more steps than any real server needs."""
+
+
+class Return(NamedTuple):
+    value: Value
+    guards: frozenset[Guard]
+    assumed: frozenset[Guard]
+
+
+class Activation:
+    """One call of a function."""
+
+    def __init__(self) -> None:
+        self.left = ""  # how control has left the current block
+        self.assumed: frozenset[Guard] = frozenset()  # what the tests of the open branches prove
+        self.returns: list[Return] = []
+
+
+class Summary(NamedTuple):
+    """What one call came to."""
+
+    result: Value
+    cost: int  # in steps
+    checks: frozenset[tuple[str, str]]  # the hazard and weakness of each guard that it added
+    validates: bool
+    uncaught: Location | None
+    dispatches: bool
+    has_effects: bool
+
+
+class State(ABC):
+    """Implements `Machine`, which describes the public members, except for what needs the whole interpreter."""
+
+    def __init__(self, modules: Modules, library: Library, uses_summaries: bool = True) -> None:
+        self.modules = modules
+        self.library = library
+        self.uses_summaries = uses_summaries
+        # The run under way.
+        self.trace: Trace | None = None
+        self.guards: frozenset[Guard] = frozenset()
+        self.catching = 0
+        self.activation = Activation()
+        self.stack: list[Closure] = []
+        self.run_start = 0
+        self.step_limit = STEPS_IN_A_RUN
+        # All runs so far.
+        self.entered: set[ir.Function] = set()
+        self.closures: dict[ir.Function, Closure] = {}
+        self.records: list[Obj] = []
+        self.summaries: dict[Hashable, Summary | None] = {}
+        self.costs: dict[ir.Function, int] = {}  # the most steps that a call has taken
+        self.effects = 0
+        self.dispatches = 0
+        self.steps = 0
+        self.cut_short = False
+
+    def assume(self, guards: Iterable[Guard]) -> None:
+        self.guards = self.guards.union(guards)
+
+    def note_effect(self) -> None:
+        self.effects += 1
+
+    def note_dispatch(self) -> None:
+        self.dispatches += 1
+
+    def forget_summaries(self) -> None:
+        self.summaries.clear()
+
+    def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None) -> Value:
+        outer = self.trace, self.guards, self.catching, self.stack, self.activation
+        self.trace, self.guards, self.catching = trace, frozenset(), 0
+        self.stack, self.activation = [], Activation()
+        self.run_start = self.steps
+        self._renew_limit()
+        try:
+            return work() or UNKNOWN
+        except (ExhaustedError, RecursionError):
+            self.cut_short = True
+            return UNKNOWN
+        finally:
+            self.trace, self.guards, self.catching, self.stack, self.activation = outer
+            self._renew_limit()
+
+    def _renew_limit(self) -> None:
+        self.step_limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
+        saved = self.trace, self.activation, self.stack, self.guards
+        self.trace, self.activation, self.stack = None, Activation(), []
+        start = self.steps
+        try:
+            yield
+        finally:
+            self.trace, self.activation, self.stack, self.guards = saved
+            if self.trace:
+                self.run_start += self.steps - start
+
+    def later(self, node: ir.Node, frame: Frame) -> Deferred:
+        def compute() -> Value:
+            with self.apart():
+                return self.evaluate(node, Frame(frame, frame.module))
+
+        return Deferred(compute)
+
+    @abstractmethod
+    def start(self, module: Module) -> None: ...
+
+    @abstractmethod
+    def evaluate(self, node: ir.Node, frame: Frame) -> Value: ...
+
+    @abstractmethod
+    def call(self, callee: Value, arguments: Arguments) -> Value: ...
+
+    @abstractmethod
+    def member(self, owner: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def instance_of(self, cls: ClassValue) -> Value: ...
+
+    @abstractmethod
+    def assign(self, target: ir.Node, value: Value, frame: Frame, line: int) -> None:
+        """Bind a target. A `line` other than 0 becomes a step in the trail of each argument in the value."""
+
+    @abstractmethod
+    def defaulted(self, value: Value, default: ir.Node | None, frame: Frame) -> Value:
+        """The value, with the default in place of null."""
+
+    @abstractmethod
+    def spread(self, nodes: Iterable[ir.Node], frame: Frame) -> Seq:
+        """The values of a list of arguments or items, with each `*spread` opened."""

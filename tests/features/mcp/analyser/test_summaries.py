@@ -1,0 +1,68 @@
+"""A summary only saves time: the findings are those of following every call."""
+
+import random
+
+import pytest
+
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.mcp.analyser import analysis, discovery
+from agentguard.features.mcp.analyser.evaluator import summaries
+from tests.features.mcp.servers import python
+
+# Enough steps to make a function worth a summary, and to take a run over its budget.
+BUSY = "".join(f"    v{number} = len(str({number}))\n" for number in range(10))
+VERY_BUSY = (
+    "    for a in 'abcdefghijklmnopqrstuvwxyz':\n        for b in 'abcdefghijklmnopqrstuvwxyz':\n            len(a)\n"
+)
+HELPERS = {
+    "run": "os.system(text)",
+    "read": "return open(text).read()",
+    "quote": "return shlex.quote(text)",
+    "need": "assert text.isalnum()",
+    "shout": "return text.upper()",
+    "log": "return len(text)",
+    "run_shouted": "run(shout(text))",
+}
+LIBRARY = "".join(f"def {name}(text):\n{BUSY}    {last}\n" for name, last in HELPERS.items())
+
+
+def server(*bodies):
+    tools = (
+        f'@mcp.tool()\ndef tool_{number}(name: str, other: str):\n    """Does the work."""\n{body}\n'
+        for number, body in enumerate(bodies)
+    )
+    return python(LIBRARY + "".join(tools))
+
+
+def flows(folder, uses_summaries):
+    files, _ = targets.disk_snapshot(str(folder.path))
+    (package,) = discovery.packages(Project(files).scope(""))
+    (found,), _ = analysis.analyse(files, package, uses_summaries=uses_summaries)
+    return {
+        (tool.name, flow.hazard, flow.argument, flow.at.line, flow.weakness)
+        for tool in found.tools
+        for flow in tool.behaviour.flows
+    }
+
+
+@pytest.mark.parametrize("before", ["", VERY_BUSY], ids=["within budget", "over budget"])
+def test_each_tool_that_shares_an_injecting_helper_is_reported(folder, before):
+    folder.write(server(f"{before}    run(name)", f"{before}    run(name)", f"{before}    run(other)"))
+    assert {flow[0] for flow in flows(folder, True)} == {"tool_0", "tool_1", "tool_2"}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_findings_are_the_same_with_summaries_and_without(folder, monkeypatch, seed):
+    choose = random.Random(seed).choice
+
+    def statement():
+        helper, argument = choose(list(HELPERS)), choose(["name", "other", "'ls'"])
+        return f"    {choose(['', 'name = ', 'other = '])}{helper}({argument})"
+
+    replays, replay = [], summaries._replayed
+    monkeypatch.setattr(summaries, "_replayed", lambda *given: replays.append(1) or replay(*given))
+    folder.write(server(*("\n".join(statement() for _ in range(4)) for _ in range(12))))
+    expected = flows(folder, False)
+    assert expected and not replays
+    assert flows(folder, True) == expected and replays
