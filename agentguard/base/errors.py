@@ -19,6 +19,14 @@ class NotRun(Skip):
     """A rule applies but could not run. It is a skip, and an error under --strict."""
 
 
+class DoesNotLoad(Skip):
+    """A rule applies, but needs a file that does not load. Another rule reports that file."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(reason)
+        self.path = path
+
+
 class UnreadableError(Exception):
     """A reader could not make sense of a file. The cause never quotes the file, which may hold a secret."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 NO_FACTS: Mapping[str, object] = MappingProxyType({})
 UNREADABLE = "unreadable"  # the `fault` of a finding about a file that a rule could not read
+NOT_RUN = "not_run"  # the fact of a skipped result whose rule applies, but could not run
 GENERIC = "generic"  # the profile of a folder that is no agent
 
 
@@ -105,6 +106,7 @@ class Finding(NamedTuple):
     fingerprint: str = ""  # set by the engine
     filed_under: str = ""  # the code in its fingerprint, where several rules report one finding; default: the rule's
     formerly: tuple[Former, ...] = ()  # keeps old baseline entries working after a rewording or a change of code
+    traits: frozenset[str] = frozenset()  # a parent's finding that has all of these is the same one, wherever it lies
     former_fingerprints: frozenset[str] = frozenset()  # set by the engine, and never shown
 
 
@@ -168,6 +170,14 @@ class Excused(NamedTuple):
     amount: int = 1  # a saved report counts its excluded files, and does not name them
 
 
+class Provenance(NamedTuple):
+    """Which version of which repository a report is about."""
+
+    repository: str  # the name of its top folder, or its URL
+    commit: str = ""
+    state: str = ""  # "on disk" or "staged", if the files may differ from that commit
+
+
 class Report(NamedTuple):
     target: str
     profiles: Mapping[str, str]  # from each root to the name of its profile
@@ -176,6 +186,9 @@ class Report(NamedTuple):
     strict: bool = False
     excused: tuple[Excused, ...] = ()
     settings: tuple[str, ...] = ()  # the config and baseline that were obeyed
+    steps: tuple[str, ...] = ()  # what to do next, as lines with commands in them
+    provenance: tuple[Provenance, ...] = ()
+    date: str = ""  # of a saved report, in ISO 8601; a new one is dated when it is rendered
 
     @property
     def status(self) -> Status:

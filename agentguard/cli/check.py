@@ -9,6 +9,7 @@ from agentguard.base.errors import UsageError
 from agentguard.base.model import Report
 from agentguard.cli import deep_options, judging, output, scanning
 from agentguard.engine import targets
+from agentguard.features.baseline.hint import with_import_hint
 from agentguard.features.deep.session import Session
 from agentguard.features.leaks import commits
 from agentguard.git import remote
@@ -19,12 +20,13 @@ EXAMPLE = """agentguard check
 agentguard check agents/scout --strict
 agentguard check --range origin/main..HEAD --format json
 agentguard check https://example.com/templates/scout.git --history"""
+_NOTHING_STAGED = "No change is staged, so every file in the index was checked."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("targets", nargs="*", default=["."], metavar="PATH|URL", help="default: the current folder")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--staged", action="store_true", help="check the index instead of the files on disk")
+    source.add_argument("--staged", action="store_true", help="check what the staged changes add, as the hook does")
     source.add_argument("--rev", metavar="REV", help="check a commit")
     source.add_argument("--range", metavar="A..B", help="check what these commits change, and each one for secrets")
     source.add_argument("--history", action="store_true", help="check every commit of every ref for secrets")
@@ -35,7 +37,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     ai = deep_options.session(args)
     reports = [_of_url(name, args, ai) if remote.is_url(name) else _of_path(name, args, ai) for name in args.targets]
-    return output.deliver(merged(reports), args)
+    report = merged(reports)
+    return output.deliver(report, args, output.summarised(report, args, _repeated(args)))
+
+
+def _repeated(args: argparse.Namespace) -> list[str]:
+    """The arguments that choose the same files again."""
+    words = ["check"]
+    if args.targets != ["."]:
+        words += [remote.public_form(target) if remote.is_url(target) else target for target in args.targets]
+    words += [f"--{name}" for name in ("staged", "history") if getattr(args, name)]
+    for name in ("rev", "range", "profile"):
+        if value := getattr(args, name):
+            words += [f"--{name}", value]
+    return words
 
 
 def _of_url(url: str, args: argparse.Namespace, ai: Session) -> Report:
@@ -46,7 +61,8 @@ def _of_url(url: str, args: argparse.Namespace, ai: Session) -> Report:
         with closing(targets.at_revision(folder, args.rev or "").files) as files:
             own = [name for name in (CONFIG_FILE, BASELINE_FILE) if files.mode(name)]
     notes = (f"This repository's own {name} applies, and can hide findings." for name in own)
-    return report._replace(notes=(*report.notes, *notes))
+    provenance = tuple(source._replace(repository=report.target) for source in report.provenance)
+    return report._replace(notes=(*report.notes, *notes), provenance=provenance)
 
 
 def _of_path(path: str, args: argparse.Namespace, ai: Session) -> Report:
@@ -61,7 +77,7 @@ def _report(path: str, name: str, args: argparse.Namespace, ai: Session, on_disk
     if args.rev == "":
         raise UsageError("--rev is empty; give it a commit, branch or tag")
     if args.staged:
-        project = targets.in_index(path, args.profile)
+        project = targets.staged(path, args.profile)
     elif on_disk and not args.rev:
         project = targets.on_disk(path, args.profile)
     else:
@@ -69,8 +85,12 @@ def _report(path: str, name: str, args: argparse.Namespace, ai: Session, on_disk
         if not project.files.revision and not args.history:
             raise UsageError(f"{name} has no commits on its default branch; name another with --rev")
     if not args.history:
-        return judging.judge(project, args, name, ai)
+        report = judging.judge(project, args, name, ai)
+        if args.staged and not project.change:
+            report = report._replace(notes=(*report.notes, _NOTHING_STAGED))
+        return with_import_hint(report, project.files) if on_disk else report
     if args.deep:
         raise UsageError("history is scanned for secrets only, so --deep does not go with --history")
     with scanning.options(args) as options:
-        return commits.history_report(project, options, name)
+        report = commits.history_report(project, options, name)
+    return with_import_hint(report, project.files) if on_disk else report

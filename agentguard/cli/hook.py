@@ -34,7 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def defaults() -> argparse.Namespace:
     """What the parser makes of no arguments. A test holds the two together."""
-    switches = dict.fromkeys(("no_fix", "push", "deep", "refresh", "dry_run", "strict", "write_artifacts"), False)
+    switches = dict.fromkeys(
+        ("no_fix", "push", "deep", "refresh", "dry_run", "strict", "verbose", "write_artifacts"), False
+    )
     unset = dict.fromkeys(("token_budget", "deadline", "output", "artifacts_folder"))
     empty = {"names": [], "select": [], "ignore": [], "profile": "", "model": ""}
     return cast("argparse.Namespace", SimpleNamespace(format="text", **switches, **unset, **empty))
@@ -63,7 +65,8 @@ def run(args: argparse.Namespace) -> int:
             return ""
         from agentguard.report import commit
 
-        return commit.render(report, action, colour, steps)
+        occasion = commit.Occasion(action, _listing_command(action), args.verbose, steps)
+        return commit.render(_left_to_say(report, repository, action), occasion, colour)
 
     return output.deliver(report, args, view if args.format == "text" else None)
 
@@ -84,6 +87,36 @@ def _action(args: argparse.Namespace) -> str:
     if "GIT_INDEX_FILE" in os.environ or "PRE_COMMIT" not in os.environ:
         return "commit"
     return "range" if os.environ.get("PRE_COMMIT_TO_REF") else "run"
+
+
+def _listing_command(action: str) -> str:
+    """The `check` that reports what this run does."""
+    if action == "range":
+        from shlex import quote
+
+        ends = (os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO"))
+        return f"agentguard check --range {quote('..'.join(ends))}"
+    if action == "push":
+        return "agentguard check --history"
+    # For `commit -a` and `commit PATH`, git stages into a temporary index that is gone afterwards.
+    is_staged = action == "commit" and not os.environ.get("GIT_INDEX_FILE", "").endswith(".lock")
+    return "agentguard check --staged" if is_staged else "agentguard check"
+
+
+def _left_to_say(report: Report, repository: Repository, action: str) -> Report:
+    """Where a runner and the native hook both call agentguard, warnings are left to the native one.
+
+    That way round, since a runner hides the output of a hook that passes unless its entry is verbose.
+    """
+    if report.failed or "PRE_COMMIT" not in os.environ or action not in ("commit", "push"):
+        return report
+    from agentguard.install import native
+
+    if not native.runs_beside_a_runner(repository.hooks_folder(), f"pre-{action}"):
+        return report
+    # The native hook does not run the AI checks.
+    results = tuple(result for result in report.results if result.rule.kind == "ai")
+    return report._replace(results=results, notes=tuple(note for note in report.notes if "--deep" in note), excused=())
 
 
 def _warns(result: Result) -> bool:

@@ -21,6 +21,7 @@ def add_options(parser: argparse.ArgumentParser, extra_formats: Sequence[str] = 
     formats = list(dict.fromkeys([*render.FORMATS, *extra_formats]))
     parser.add_argument("--format", choices=formats, default="text", help="default: text")
     parser.add_argument("-o", "--output", metavar="FILE", help="write the report here instead of printing it")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list every finding in text output")
     parser.add_argument("--strict", action="store_true", help="fail on SOFT findings too")
     parser.add_argument(
         "--write-artifacts", action="store_true", help="also save latest.json and latest.md, which git will ignore"
@@ -28,6 +29,24 @@ def add_options(parser: argparse.ArgumentParser, extra_formats: Sequence[str] = 
     parser.add_argument(
         "--artifacts-folder", metavar="FOLDER", help="save them here; default: tests/artifacts/doctor, or the config's"
     )
+
+
+def summarised(report: Report, args: argparse.Namespace, words: Sequence[str]) -> View | None:
+    """Text with a few findings for each rule. `words` are the arguments that would make the same report again."""
+    if args.format != "text" or args.verbose:
+        return None
+    import shlex
+
+    from agentguard.report import text
+    from agentguard.secrets.redaction import redact
+
+    command = ["agentguard", *words]
+    for option, codes in (("--select", args.select), ("--ignore", args.ignore)):
+        if codes:
+            command += [option, ",".join(codes)]
+    if args.strict:
+        command.append("--strict")
+    return lambda colour: text.render(report, colour, redact(shlex.join(command)))
 
 
 def deliver(report: Report, args: argparse.Namespace, own_view: View | None = None, home: str = ".") -> int:

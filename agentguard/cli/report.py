@@ -16,4 +16,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return output.present(load(args.files, args.select, args.ignore, args.strict), args)
+    report = load(args.files, args.select, args.ignore, args.strict)
+    return output.present(report, args, output.summarised(report, args, ["report", *args.files]))

@@ -7,7 +7,8 @@ from agentguard.cli import _evidence, judging, output
 from agentguard.features.contracts.coverage import lint as lint_contracts
 from agentguard.features.contracts.generate import generate
 from agentguard.report.faults import faults, printable
-from agentguard.report.lines import error_lines, fault_lines
+from agentguard.report.lines import error_lines
+from agentguard.report.listing import Listing
 
 EXAMPLE = """\
 agentguard spec lint .claude/skills
@@ -56,7 +57,7 @@ def _lint(args: argparse.Namespace) -> int:
     report, summary = lint_contracts(args.target, args.select, args.ignore, args.strict)
 
     def view(colour: bool) -> str:
-        lines = [*error_lines(report, colour), *fault_lines(faults(report), colour)]
+        lines = [*error_lines(report, colour), *Listing(colour, most=None).lines(faults(report))]
         if lines:
             lines.append("")
         return "\n".join([*lines, *map(printable, summary), ""])

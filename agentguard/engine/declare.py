@@ -18,6 +18,7 @@ class Check(NamedTuple):
     claude_only: bool = False
     standing: bool = False
     apart: bool = False
+    knows_history: bool = False
 
 
 DECLARED: dict[str, Check] = {}
@@ -32,19 +33,21 @@ def rule(
     claude_only: bool = False,
     standing: bool = False,
     apart: bool = False,
+    knows_history: bool = False,
 ) -> Callable[[Judge[Subject]], Judge[Subject]]:
     """Declare a rule. Its docstring is a title, then why it matters, then a last paragraph that starts `Remedy:`.
 
     `each` gives the subjects. With none, the rule skips, and the function's name is the reason: "no schedules".
     `claude_only` skips agents with another runtime. `standing` reports in a commit whichever files are staged.
-    `apart` gives each subject a result of its own.
+    `apart` gives each subject a result of its own. `knows_history` is for a rule that decides by itself what a commit
+    hears of old faults in the files that it changes; for any other rule, the engine drops what a parent had.
     """
 
     def declare(judge: Judge[Subject]) -> Judge[Subject]:
         title, *body = (" ".join(paragraph.split()) for paragraph in (docstring(judge) or code).split("\n\n"))
         remedy = body.pop().removeprefix("Remedy: ") if body and body[-1].startswith("Remedy: ") else ""
         described = Rule(code, dotted_id, severity, title.removesuffix("."), "\n\n".join(body), remedy)
-        register(Check(described, each, judge, claude_only, standing, apart))
+        register(Check(described, each, judge, claude_only, standing, apart, knows_history))
         return judge
 
     return declare

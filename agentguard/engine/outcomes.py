@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentguard.base.errors import GitError, NotRun, Skip, UnreadableError, UsageError
+from agentguard.base.errors import DoesNotLoad, GitError, NotRun, Skip, UnreadableError, UsageError
 from agentguard.base.model import HARD, UNREADABLE, Evidence, Finding, Rule
 from agentguard.engine.declare import Check
 from agentguard.engine.profiles import DEFAULT_RUNTIME
@@ -21,6 +21,7 @@ class Outcome(NamedTuple):
     evidence: Evidence = Evidence("")
     skip: Skip | None = None
     crash: str = ""
+    unloaded: frozenset[str] = frozenset()  # the files that it passed over because they do not load
 
 
 def outcomes_of(check: Check, scope: Scope) -> list[Outcome]:
@@ -51,6 +52,8 @@ def _outcome(check: Check, subject: object) -> Outcome:
 def _stopped(rule: Rule, error: Exception) -> Outcome:
     if isinstance(error, UsageError):
         raise error
+    if isinstance(error, DoesNotLoad):
+        return Outcome(skip=error, unloaded=frozenset([error.path]))
     if isinstance(error, Skip):
         return Outcome(skip=error)
     if isinstance(error, UnreadableError):
@@ -70,4 +73,5 @@ def _combined(outcomes: Sequence[Outcome]) -> Outcome:
         next((outcome.evidence for outcome in outcomes if outcome.evidence.message), Evidence("")),
         not_run or (skips[0] if len(skips) == len(outcomes) else None),
         next((outcome.crash for outcome in outcomes if outcome.crash), ""),
+        frozenset(path for outcome in outcomes for path in outcome.unloaded),
     )

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from agentguard.base import config, limits, paths
 from agentguard.base.errors import Skip, UnreadableError, UsageError
-from agentguard.base.model import GENERIC, Location
+from agentguard.base.model import GENERIC, Location, Provenance
 from agentguard.engine import baseline
 from agentguard.engine.inputs import Input
 from agentguard.engine.profiles import DEFAULT_RUNTIME, agent_profile
 from agentguard.git.change import Change
 from agentguard.git.ignore import PathSet
 from agentguard.git.snapshot import Snapshot
-from agentguard.git.stored import Entry, StoredSnapshot
+from agentguard.git.stored import StoredSnapshot
 
 if TYPE_CHECKING:
     from agentguard.engine.renames import Renames
@@ -101,6 +101,13 @@ class Project:
         from agentguard.engine.renames import Renames
 
         return Renames(self.files, entries)
+
+    @property
+    def provenance(self) -> Provenance:
+        files, repository = self.files, self.files.repository
+        if files.revision or not repository:
+            return Provenance(files.name, files.revision)
+        return Provenance(files.name, repository.head, "staged" if isinstance(files, StoredSnapshot) else "on disk")
 
     @property
     def base(self) -> str:
@@ -195,6 +202,7 @@ class Project:
         # A commit that deletes or wrecks the manifest breaks the agent, unless the rest of it goes too.
         return bool(
             self.change
+            and not self.change.is_reversed
             and manifest in self.change.paths
             and (self.files.mode(manifest) or self.profile.has_agent_files(self.files, root))
             and any(self.profile.is_agent(parent, root) for parent in self.change.parents)
@@ -248,25 +256,6 @@ class Scope:
         judged = self.project.judged_by_root.get(self.root, [])
         return [path for path in judged if self.files.mode(path)] if self.project.change else judged
 
-    @cached_property
-    def origins(self) -> list["Scope"]:
-        """This agent as it was before the commit, if the commit moves its folder."""
-        change = self.project.change
-        if not change or not self.is_agent or not change.adds(self.manifest):
-            return []
-        gone = (
-            parent.scope(paths.folder_of(path))
-            for parent, files in zip(self.project.parents, change.parents, strict=True)
-            for path in files.patched
-            if paths.name_of(path) == self.project.profile.manifest and not self.files.mode(path)
-        )
-        return [old for old in gone if old.is_agent and any(self.is_as_in(old, path) for path in self.judged)]
-
-    def is_as_in(self, origin: "Scope", path: str) -> bool:
-        """Whether a file of this agent has the content that it had before the move, or is still missing."""
-        old_path = origin.path(paths.below(path, self.root))
-        return paths.within(path, self.root) and _entry(self.files, path) == _entry(origin.files, old_path)
-
     def under(self, name: str) -> list[str]:
         """This scope's paths in a folder, staged or not."""
         return self._owned(self.files.under(self.path(name)))
@@ -277,8 +266,3 @@ class Scope:
 
     def _owned(self, candidates: Iterable[str]) -> list[str]:
         return [path for path in self.project.included(candidates) if self.project.root_of(path) == self.root]
-
-
-def _entry(files: Snapshot, path: str) -> Entry | None:
-    assert isinstance(files, StoredSnapshot)  # both sides of a change are
-    return files.entry(path)

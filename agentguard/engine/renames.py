@@ -7,11 +7,10 @@ from functools import cached_property
 from agentguard.base import paths
 from agentguard.base.errors import GitError
 from agentguard.engine.baseline import Allowance
+from agentguard.git.change import RENAMES, parse_renames
 from agentguard.git.history import is_shallow
 from agentguard.git.repository import Repository
 from agentguard.git.snapshot import Snapshot
-
-_RENAMES = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff", "--no-textconv")
 
 
 class Renames:
@@ -63,11 +62,11 @@ def _other_names(repository: Repository, revision: str, followed: set[str]) -> d
     asked: set[str] = set()
     with suppress(GitError):  # a partial clone may lack the contents to compare; the finding is then reported
         if not revision:
-            _link(links, repository.run("diff-index", "--cached", *_RENAMES, tips[0], "--"))
+            _link(links, repository.run("diff-index", "--cached", *RENAMES, tips[0], "--"))
         while pending := _reached(links, followed) - asked:
             asked |= pending
             commits = _adding_or_deleting(repository, tips, pending)
-            _link(links, repository.run("diff-tree", "--stdin", "--no-commit-id", *_RENAMES, stdin=commits))
+            _link(links, repository.run("diff-tree", "--stdin", "--no-commit-id", *RENAMES, stdin=commits))
     return {path: _reached(links, [path]) - {path} for path in followed}
 
 
@@ -79,8 +78,7 @@ def _adding_or_deleting(repository: Repository, tips: Iterable[str], names: Iter
 
 
 def _link(links: dict[str, set[str]], diff: bytes) -> None:
-    fields = paths.decode(diff).split("\0")  # status, old name, new name
-    for old, new in zip(fields[1::3], fields[2::3], strict=True):
+    for old, new in parse_renames(diff):
         links.setdefault(old, set()).add(new)
         links.setdefault(new, set()).add(old)
 

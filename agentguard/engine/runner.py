@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.base import paths
-from agentguard.base.errors import NotRun
+from agentguard.base.errors import DoesNotLoad, NotRun
 from agentguard.base.model import (
     HARD,
     INFO,
+    NOT_RUN,
     SOFT,
     UNREADABLE,
     Excuse,
@@ -22,71 +25,131 @@ from agentguard.base.model import (
 from agentguard.base.wording import counted
 from agentguard.engine import excuses
 from agentguard.engine.declare import DECLARED, Check
-from agentguard.engine.fingerprints import fingerprint, fingerprinted, is_accepted
+from agentguard.engine.fingerprints import fingerprinted, is_accepted
 from agentguard.engine.outcomes import Outcome, outcomes_of
 from agentguard.engine.project import Project, Scope, once
 from agentguard.engine.suppression import Suppressions
 from agentguard.secrets.redaction import redact, redacted
 
+if TYPE_CHECKING:
+    from agentguard.engine.comparison import Comparison
 
-class _Ledger:
-    """Applies a project's excuses, and keeps account of what they hid."""
+_COUNTS = ("allowed", "earlier")  # the facts that count what a result leaves out
 
-    def __init__(self, project: Project) -> None:
+
+class _Run(NamedTuple):
+    """One outcome of a check in a scope, with only the findings that concern the target."""
+
+    check: Check
+    scope: Scope
+    outcome: Outcome
+    seconds: float
+
+
+class _Judge:
+    """Turns runs into results. It keeps account of what excuses hid, and of the old faults that a commit leaves."""
+
+    def __init__(self, project: Project, runs: Sequence[_Run], strict: bool) -> None:
         self._project = project
+        self._runs = runs
+        self._strict = strict
         self._suppressions = _suppressions(project)
         self.excused: list[Excused] = []
         self.newly_marked: list[Excused] = []
+        self.old_faults: set[tuple[Location, str]] = set()
 
-    def unexcused(self, check: Check, findings: Sequence[Finding]) -> list[Finding]:
-        change, kept = self._project.change, []
-        for finding in findings:
-            if not (excuse := self._suppressions.excuses(finding)):
-                kept.append(finding)
-            elif not change or check.standing or finding.at.path in change.paths:
-                self.record(excuse, check.rule, finding)
-                if excuse is Excuse.MARKER and self._suppressions.is_newly_marked(finding):
-                    self.newly_marked.append(self.excused[-1])
-        return kept
+    def result(self, run: _Run) -> Result:
+        started, rule = time.perf_counter(), run.check.rule
+        said = run.outcome.findings
+        labelled = [_labelled(rule, finding, self._project) for finding in said]
+        before = len(self.excused)
+        kept = [place for place, finding in enumerate(labelled) if not self._is_excused(run.check, finding)]
+        allowed = len(self.excused) - before
+        if self._project.change and not run.check.standing:
+            kept = [place for place in kept if labelled[place].severity is not INFO]
+        old = self._comparison.old(run.check, run.scope, said) if kept and self._project.change else set()
+        earlier = self._count_old([labelled[place] for place in kept if place in old])
+        new = [place for place in kept if place not in old]
+        for place in new:
+            if _is_lowered(rule, said[place]):
+                self._record(Excuse.SEVERITY, rule, labelled[place])
+        outcome = run.outcome._replace(findings=[labelled[place] for place in new])
+        result = _result(rule, run.scope, outcome, self._strict, run.seconds + time.perf_counter() - started)
+        if old and result.status is Status.PASS:
+            result = result._replace(message="no new finding")
+        counts = {name: count for name, count in zip(_COUNTS, (allowed, earlier), strict=True) if count}
+        return result._replace(facts={**result.facts, **counts})
 
-    def record(self, excuse: Excuse, rule: Rule, finding: Finding) -> None:
+    @cached_property
+    def _comparison(self) -> "Comparison":
+        from agentguard.engine.comparison import Comparison  # a clean commit does without
+
+        return Comparison(self._project, (finding.at.path for run in self._runs for finding in run.outcome.findings))
+
+    def _is_excused(self, check: Check, finding: Finding) -> bool:
+        excuse, change = self._suppressions.excuses(finding), self._project.change
+        if excuse and (not change or check.standing or finding.at.path in change.paths):
+            self._record(excuse, check.rule, finding)
+            if excuse is Excuse.MARKER and self._suppressions.is_newly_marked(finding):
+                self.newly_marked.append(self.excused[-1])
+        return bool(excuse)
+
+    def _record(self, excuse: Excuse, rule: Rule, finding: Finding) -> None:
         at = _from_target(finding, self._project).at
         at = at._replace(path=redact(at.path, self._project.config.secrets_patterns))
         self.excused.append(Excused(excuse, rule.code, at, finding.fingerprint))
 
+    def _count_old(self, findings: Sequence[Finding]) -> int:
+        """Note the HARD ones in the files that the commit changes. Several rules may report one fault."""
+        change = self._project.change
+        changed = change.paths | change.aliases.links if change and findings else frozenset()
+        counted_here = [finding for finding in findings if finding.severity is HARD and finding.at.path in changed]
+        self.old_faults.update((finding.at, finding.fault or finding.fingerprint) for finding in counted_here)
+        return len(counted_here)
+
 
 def judge(project: Project, checks: Sequence[Check], target: str = ".", strict: bool = False) -> Report:
-    ledger, patterns = _Ledger(project), project.config.secrets_patterns
-    results = [
-        result for scope in project.scopes for check in checks for result in _results(check, scope, ledger, strict)
-    ]
-    profiles = {_root(scope): scope.profile_name for scope in project.scopes}
+    runs = [_in_focus(run) for scope in project.scopes for check in checks for run in _runs(check, scope)]
+    judging, patterns = _Judge(project, runs, strict), project.config.secrets_patterns
+    results = tuple(map(judging.result, runs))
     notes = excuses.setting_notes(project.change) if project.change else []
-    notes += excuses.marker_notes(ledger.newly_marked)
+    notes += excuses.marker_notes(judging.newly_marked)
+    if judging.old_faults:
+        notes.append(_old_faults_note(len(judging.old_faults)))
     if not project.change and not project.judged:
         notes.append("No files were checked: the target is empty, or all of it is ignored or excluded.")
     report = Report(
         target,
-        profiles,
-        tuple(results),
+        {_root(scope): scope.profile_name for scope in project.scopes},
+        results,
         tuple(redact(note, patterns) for note in notes),
         strict,
-        excuses.distinct([*ledger.excused, *excuses.unjudged(project)]),
+        excuses.distinct([*judging.excused, *excuses.unjudged(project)]),
         () if project.change else excuses.settings_in_force(project),
+        provenance=(project.provenance,),
     )
     return redacted(report, patterns)
+
+
+def _old_faults_note(count: int) -> str:
+    them = "it" if count == 1 else "them"
+    return f"The changed files still have {counted(count, 'older fault')}; `agentguard check` lists {them}."
 
 
 def judge_without_excuses(scope: Scope, checks: Sequence[Check], target: str = ".", strict: bool = False) -> Report:
     """Report all that the checks say of one scope. No exclusion, marker or baseline entry hides any of it."""
     results = []
     for check in checks:
-        started = time.perf_counter()
-        for outcome in outcomes_of(check, scope):
-            findings = [_labelled(check.rule, finding, scope.project) for finding in outcome.findings]
-            results.append(_result(check.rule, scope, outcome._replace(findings=findings), strict, started))
-            started = time.perf_counter()
-    report = Report(target, {_root(scope): scope.profile_name}, tuple(results), strict=strict)
+        for run in _runs(check, scope):
+            findings = [_labelled(check.rule, finding, scope.project) for finding in run.outcome.findings]
+            results.append(_result(check.rule, scope, run.outcome._replace(findings=findings), strict, run.seconds))
+    report = Report(
+        target,
+        {_root(scope): scope.profile_name},
+        tuple(results),
+        strict=strict,
+        provenance=(scope.project.provenance,),
+    )
     return redacted(report, scope.project.config.secrets_patterns)
 
 
@@ -125,7 +188,7 @@ def combined(reports: Sequence[Report]) -> Report:
 def _joined(group: Sequence[Result], strict: bool) -> Iterator[Result]:
     crash = next((result.message for result in group if result.status is Status.ERROR and not result.findings), "")
     findings = tuple(finding for result in group for finding in result.findings)
-    if any(result.facts.keys() - {"allowed"} for result in group) or not (crash or findings):
+    if any(result.facts.keys() - {*_COUNTS, NOT_RUN} for result in group) or not (crash or findings):
         yield from group  # each is about a subject of its own, such as one MCP server
     else:
         status, message = _verdict(group[0].rule, Outcome(crash=crash), findings, strict)
@@ -139,28 +202,20 @@ def status_of(findings: Sequence[Finding], strict: bool = False) -> Status:
     return Status.FAIL if top >= (SOFT if strict else HARD) else Status.WARN
 
 
-def _results(check: Check, scope: Scope, ledger: _Ledger, strict: bool) -> Iterator[Result]:
+def _runs(check: Check, scope: Scope) -> list[_Run]:
     started = time.perf_counter()
-    for outcome in outcomes_of(check, scope):
-        said = _in_focus(scope, outcome.findings)
-        labelled = [_labelled(check.rule, finding, scope.project) for finding in said]
-        before = len(ledger.excused)
-        kept = _relevant(check, scope, ledger.unexcused(check, labelled))
-        allowed = len(ledger.excused) - before
-        lowered = {new.fingerprint for old, new in zip(said, labelled, strict=True) if _is_lowered(check.rule, old)}
-        for finding in kept:
-            if finding.fingerprint in lowered:
-                ledger.record(Excuse.SEVERITY, check.rule, finding)
-        result = _result(check.rule, scope, outcome._replace(findings=kept), strict, started)
-        yield result._replace(facts={**result.facts, "allowed": allowed}) if allowed else result
-        started = time.perf_counter()
+    outcomes = outcomes_of(check, scope)
+    seconds = (time.perf_counter() - started) / len(outcomes)
+    return [_Run(check, scope, outcome, seconds) for outcome in outcomes]
 
 
-def _result(rule: Rule, scope: Scope, outcome: Outcome, strict: bool, started: float) -> Result:
+def _result(rule: Rule, scope: Scope, outcome: Outcome, strict: bool, seconds: float) -> Result:
     status, message = _verdict(rule, outcome, outcome.findings, strict)
     shown = sorted((_from_target(finding, scope.project) for finding in outcome.findings), key=lambda found: found.at)
-    duration_ms = round((time.perf_counter() - started) * 1000)
-    return Result(rule, _root(scope), status, message, tuple(shown), dict(outcome.evidence.facts), duration_ms)
+    facts = dict(outcome.evidence.facts)
+    if status is Status.SKIP and isinstance(outcome.skip, NotRun | DoesNotLoad):
+        facts[NOT_RUN] = True
+    return Result(rule, _root(scope), status, message, tuple(shown), facts, round(seconds * 1000))
 
 
 def _labelled(rule: Rule, finding: Finding, project: Project) -> Finding:
@@ -185,52 +240,16 @@ def _is_lowered(rule: Rule, finding: Finding) -> bool:
     return rule.severity < min(finding.severity or declared, declared)
 
 
-def _in_focus(scope: Scope, findings: Sequence[Finding]) -> list[Finding]:
+def _in_focus(run: _Run) -> _Run:
     """Drop what is excluded, or outside the target."""
-    project = scope.project
-    whole_scope = paths.within(scope.root, project.focus)
-    return [
+    project = run.scope.project
+    whole_scope = paths.within(run.scope.root, project.focus)
+    findings = [
         finding
-        for finding in findings
+        for finding in run.outcome.findings
         if finding.at.path not in project.exclude and (whole_scope or paths.within(finding.at.path, project.focus))
     ]
-
-
-def _relevant(check: Check, scope: Scope, findings: list[Finding]) -> list[Finding]:
-    """In a commit, drop what a parent already had in files that it does not touch."""
-    project = scope.project
-    if not project.change or check.standing:
-        return findings
-    changed = project.change.paths
-    findings = [finding for finding in findings if finding.severity is not INFO]
-    elsewhere = [finding for finding in findings if finding.at.path not in changed and not finding.commit]
-    old = _earlier_fingerprints(check, scope) if elsewhere else set()
-    unrelated = {id(finding) for finding in elsewhere if finding.fingerprint in old}
-    related = [finding for finding in findings if id(finding) not in unrelated]
-    moved = _moved_fingerprints(check, scope, related)
-    return [finding._replace(severity=SOFT) if finding.fingerprint in moved else finding for finding in related]
-
-
-def _moved_fingerprints(check: Check, scope: Scope, findings: Sequence[Finding]) -> set[str]:
-    """The blocking faults that came along with an agent's folder, in files that the commit does not edit."""
-    blocking = [finding for finding in findings if finding.severity is HARD and finding.fault != UNREADABLE]
-    moved = set()
-    for origin in scope.origins if blocking else ():
-        unedited = {finding.fingerprint for finding in blocking if scope.is_as_in(origin, finding.at.path)}
-        for outcome in outcomes_of(check, origin) if unedited else ():
-            for old in outcome.findings:
-                here = old._replace(at=scope.at(paths.below(old.at.path, origin.root)))
-                moved |= unedited & {fingerprint(check.rule.code, here)}
-    return moved
-
-
-def _earlier_fingerprints(check: Check, scope: Scope) -> set[str]:
-    return {
-        fingerprint(check.rule.code, finding)
-        for parent in scope.project.parents
-        for outcome in outcomes_of(check, parent.scope(scope.root))
-        for finding in outcome.findings
-    }
+    return run._replace(outcome=run.outcome._replace(findings=findings))
 
 
 def _verdict(rule: Rule, outcome: Outcome, findings: Sequence[Finding], strict: bool) -> tuple[Status, str]:

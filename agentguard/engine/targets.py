@@ -34,10 +34,19 @@ def in_index(target: str, profile: str = "") -> Project:
     return Project(staged_change(repository).snapshot, focus=_focus(repository, target), profile=profile)
 
 
-def as_staged_change(target: str) -> Project:
+def as_staged_change(target: str, profile: str = "") -> Project:
     """What the hook would judge."""
-    change = staged_change(repository_of(target))
-    return Project(change.snapshot, change)
+    repository = repository_of(target)
+    change = staged_change(repository)
+    return Project(change.snapshot, change, _focus(repository, target), profile)
+
+
+def staged(target: str, profile: str = "") -> Project:
+    """The staged change or, where there is none and no commit is being made, every file in the index."""
+    project = as_staged_change(target, profile)
+    if (project.change and project.change.paths) or "GIT_INDEX_FILE" in os.environ:
+        return project
+    return Project(project.files, focus=project.focus, profile=profile)
 
 
 def at_revision(target: str, revision: str, profile: str = "") -> Project:

@@ -40,3 +40,9 @@ def _from_ps(process: int) -> tuple[int, list[str]]:
     query = ("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(process))
     parent, *words = os.fsdecode(subprocess.run(query, capture_output=True, check=False).stdout).split()
     return int(parent), words
+
+
+def as_typed(top: str, path: str) -> str:
+    """The path from where the person stands. Git runs a hook at the top, and names that folder in GIT_PREFIX."""
+    start = os.path.join(top, os.environ["GIT_PREFIX"]) if "GIT_PREFIX" in os.environ else os.path.realpath(".")
+    return os.path.relpath(os.path.join(top, path), start).replace(os.sep, "/")

@@ -1,14 +1,18 @@
 """What a commit changes, against each of its parents."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from agentguard.base import paths
+from agentguard.base.errors import GitError
 from agentguard.git.links import aliases, links_in
 from agentguard.git.repository import Repository
+from agentguard.git.snapshot import SYMLINK
 from agentguard.git.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
 
 RAW_DIFF = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=none")
+RENAMES = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-ext-diff", "--no-textconv")
 
 
 class Difference(NamedTuple):
@@ -18,12 +22,32 @@ class Difference(NamedTuple):
 
 
 class Change:
-    def __init__(self, snapshot: StoredSnapshot, parents: Sequence[PatchedSnapshot], links: Sequence[str] = ()) -> None:
+    """`touched` overrides which paths count as changed. `is_reversed` marks a change that leads back to a parent."""
+
+    def __init__(
+        self,
+        snapshot: StoredSnapshot,
+        parents: Sequence[PatchedSnapshot],
+        links: Sequence[str] = (),
+        touched: Iterable[str] | None = None,
+        is_reversed: bool = False,
+    ) -> None:
         self.snapshot = snapshot
         self.parents = parents
-        # What a merge takes whole from one side is already committed, so it is no part of the change.
-        self.paths = frozenset(parents[0].patched).intersection(*(parent.patched for parent in parents[1:]))
+        self.is_reversed = is_reversed
+        self._links = links
+        if touched is None:
+            # What a merge takes whole from one side is already committed, so it is no part of the change.
+            touched = set(parents[0].patched).intersection(*(parent.patched for parent in parents[1:]))
+        self.paths = frozenset(touched)
         self.aliases = aliases(snapshot, links, self.paths)
+
+    def reversed(self, parent: PatchedSnapshot, touched: Iterable[str]) -> "Change":
+        """The change that would lead from this commit back to one of its parents."""
+        entries = {path: self.snapshot.entry(path) for path in parent.patched}
+        links = [path for path in {*self._links, *parent.patched} if parent.mode(path) == SYMLINK]
+        newer = PatchedSnapshot(parent, entries, self.snapshot.revision)
+        return Change(parent, [newer], links, touched, is_reversed=True)
 
     def adds(self, path: str) -> bool:
         return all(parent.entry(path) is None for parent in self.parents)
@@ -36,11 +60,29 @@ class Change:
     def renamed_from(self, path: str) -> list[str]:
         """Deleted paths that had exactly this file's content."""
         now = self.snapshot.entry(path)
-        return [
-            old
-            for parent, old in self.replaced()
-            if now and (was := parent.entry(old)) and was.object_id == now.object_id and not self.snapshot.entry(old)
-        ]
+        return self._deleted_by_content.get(now.object_id, []) if now else []
+
+    @cached_property
+    def _deleted_by_content(self) -> dict[str, list[str]]:
+        deleted: dict[str, list[str]] = {}
+        for parent in self.parents:
+            for path, entry in parent.patched.items():
+                if entry and not self.snapshot.entry(path):
+                    deleted.setdefault(entry.object_id, []).append(path)
+        return deleted
+
+    def renames(self, parent: PatchedSnapshot) -> dict[str, str]:
+        """From each new name to the name in a parent, as git detects renames."""
+        if not parent.revision or not self._deleted_by_content:
+            return {}
+        if self.snapshot.revision:
+            query = ["diff-tree", *RENAMES, parent.revision, self.snapshot.revision, "--"]
+        else:
+            query = ["diff-index", "--cached", *RENAMES, parent.revision, "--"]
+        try:
+            return {new: old for old, new in parse_renames(self.snapshot.repository.run(*query))}
+        except GitError:  # a partial clone may lack the contents to compare
+            return {path: names[0] for path in parent.patched if (names := self.renamed_from(path))}
 
 
 def staged_change(repository: Repository, meanwhile: Callable[[], object] = lambda: None) -> Change:
@@ -70,6 +112,12 @@ def committed_change(repository: Repository, start: str, end: str) -> Change:
 
 def empty_tree(repository: Repository) -> str:
     return repository.text("hash-object", "-t", "tree", "--stdin")
+
+
+def parse_renames(output: bytes) -> list[tuple[str, str]]:
+    """The old and the new names in a diff that was made with RENAMES."""
+    fields = paths.decode(output).split("\0")  # status, old name, new name
+    return list(zip(fields[1::3], fields[2::3], strict=True))
 
 
 def parse_diff(output: bytes) -> list[Difference]:

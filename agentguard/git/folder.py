@@ -30,6 +30,10 @@ class FolderSnapshot(Snapshot):
         self._only_in_index = only_in_index or {}  # path to blob, for what a sparse checkout leaves out
         self._blobs = Blobs(repository) if repository else None
 
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.top)
+
     @cached_property
     def paths(self) -> list[str]:
         return sorted(self._modes)

@@ -1,5 +1,6 @@
 """The one interface through which rules see files, wherever the bytes are."""
 
+import os
 import posixpath
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -22,6 +23,11 @@ def too_large(path: str, limit: int) -> UnreadableError:
 class Snapshot(ABC):
     repository: Repository | None = None
     revision: str = ""  # the commit that this is, if it is one
+
+    @property
+    def name(self) -> str:
+        """What the top folder is called."""
+        return os.path.basename(self.repository.top) if self.repository else ""
 
     @property
     @abstractmethod

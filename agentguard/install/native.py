@@ -83,6 +83,13 @@ def is_ours(place: str) -> bool:
     return _MARK.encode() in _opening(place)
 
 
+def runs_beside_a_runner(folder: str, name: str) -> bool:
+    """Whether git runs both our hook and pre-commit or prek, the one calling the other."""
+    place = os.path.join(folder, name)
+    orders = ((place, place + KEPT_SUFFIX), (f"{place}.legacy", place))
+    return any(is_ours(ours) and os.access(ours, os.X_OK) and _is_runners(runners) for ours, runners in orders)
+
+
 def _cautions(folder: str) -> Iterator[str]:
     if b"HUSKY" in _opening(os.path.join(folder, "h")):
         yield "husky rewrites these hooks at each `npm install`. To stay guarded, add `agentguard hook` to its scripts."

@@ -61,7 +61,9 @@ def _check(result: Result, report: Report, first: bool) -> dict[str, object]:
 
 
 def _run(report: Report) -> dict[str, object]:
-    return {"target": report.target, "notes": report.notes, **excuses.as_data(report)}
+    optional = {"steps": report.steps, "provenance": [source._asdict() for source in report.provenance]}
+    present = {key: value for key, value in optional.items() if value}
+    return {"target": report.target, "notes": report.notes, **present, **excuses.as_data(report)}
 
 
 def _finding(finding: Finding, result: Result) -> dict[str, object]:

@@ -1,29 +1,25 @@
-"""`path:line: CODE what is wrong`, then the remedy."""
+"""One finding or error on one line: `path:line: CODE what is wrong`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from agentguard.base.model import HARD, INFO, SOFT, Report
-from agentguard.report.faults import Fault, by_remedy, printable, unexplained
+from agentguard.base.model import HARD, INFO, SOFT, IgnoreEdit, Report
+from agentguard.report.faults import Fault, printable, unexplained
 
 COLOURS = {HARD: "1;31", SOFT: "33", INFO: "36"}
 
 
-def fault_lines(found: Sequence[Fault], colour: bool) -> Iterator[str]:
-    for remedy, group in by_remedy(found):
-        for fault in group:
-            finding = fault.finding
-            code = paint(printable(fault.result.rule.code), COLOURS[fault.severity], colour)
-            handle = paint(f" [{printable(finding.fingerprint)}]", "2", colour) if shows_fingerprint(fault) else ""
-            yield f"{printable(f'{finding.at}:')} {code} {printable(fault.message)}{handle}"
-        if remedy:
-            yield f"  {printable(remedy)}"
+def fault_line(fault: Fault, colour: bool) -> str:
+    finding = fault.finding
+    code = paint(printable(fault.result.rule.code), COLOURS[fault.severity], colour)
+    handle = paint(f" [{printable(finding.fingerprint)}]", "2", colour) if shows_fingerprint(fault) else ""
+    return f"{printable(f'{finding.at}:')} {code} {printable(fault.message)}{handle}"
 
 
 def shows_fingerprint(fault: Fault) -> bool:
     """Only where a person may need to accept the finding in order to go on."""
-    return bool(
-        fault.finding.fingerprint and not fault.finding.fix and (fault.severity is HARD or fault.finding.redaction)
-    )
+    finding = fault.finding
+    needs_accepting = fault.severity is HARD or finding.redaction
+    return bool(finding.fingerprint and needs_accepting and not isinstance(finding.fix, IgnoreEdit))
 
 
 def error_lines(report: Report, colour: bool) -> Iterator[str]:

@@ -22,6 +22,9 @@ def merged(reports: Sequence[Report]) -> Report:
         any(report.strict for report in reports),
         tuple(dict.fromkeys(item for report in reports for item in report.excused)),
         tuple(dict.fromkeys(name for report in reports for name in report.settings)),
+        tuple(step for report in reports for step in report.steps),
+        tuple(dict.fromkeys(source for report in reports for source in report.provenance)),
+        max(report.date for report in reports),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from agentguard.base.model import GENERIC, HARD, INFO, SOFT, Report, Result, Rule, Severity, Status
+from agentguard.base.model import GENERIC, HARD, INFO, NOT_RUN, SOFT, Report, Result, Rule, Severity, Status
 from agentguard.base.wording import counted
 from agentguard.report.faults import Fault, unexplained
 
@@ -40,8 +40,15 @@ def profile(report: Report) -> str:
 
 
 def coverage(report: Report) -> str:
-    statuses = Counter(result.status for result in report.results)
-    return f"{profile(report)}; {counted(statuses[Status.PASS], 'check')} passed, {statuses[Status.SKIP]:,} skipped"
+    """A rule that does not apply is not counted, since nothing went unchecked."""
+    passed = sum(result.status is Status.PASS for result in report.results)
+    unrun = sum(map(was_not_run, report.results))
+    return f"{profile(report)}; {counted(passed, 'check')} passed" + (f", {unrun:,} not run" if unrun else "")
+
+
+def was_not_run(result: Result) -> bool:
+    """Whether a rule was skipped although it applies."""
+    return result.status is Status.SKIP and result.facts.get(NOT_RUN) is True
 
 
 def closing_line(report: Report, found: Sequence[Fault]) -> str:

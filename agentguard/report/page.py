@@ -3,24 +3,29 @@
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.resources import files
 
 from agentguard import __version__
-from agentguard.base.model import Report, Result, Status
+from agentguard.base.model import Provenance, Report, Result, Status
+from agentguard.base.wording import listed
 from agentguard.report import excuses, overview, page_cards, page_findings, page_grid, sections
 from agentguard.report.faults import Fault, faults, unexplained
 from agentguard.report.markup import Markup, prose, tag
 from agentguard.report.overview import HEADINGS
 
 _MOST_UNFOLDED = 30
+_MOST_SOURCES = 12
+_QUIET = ("passed", "not run", "not applicable")
 
 
 def render(report: Report) -> str:
     found = faults(report)
     style, script = _asset("page.css"), _asset("page.js")
     policy = f"default-src 'none'; base-uri 'none'; style-src {_digest(style)}; script-src {_digest(script)}"
-    subject = "" if report.target == "." else f" in {report.target}"
+    names = [source.repository for source in report.provenance] if report.target == "." else [report.target]
+    subject = f" in {listed(dict.fromkeys(names), most=3)}" if any(names) else ""
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
@@ -34,7 +39,7 @@ def render(report: Report) -> str:
         "By category": page_grid.grid(report, found),
         **{section.title: page_cards.cards(section, cards) for section, cards in sections.filled(report)},
         "Findings": page_findings.findings(found),
-        "Passed and skipped": list(_quiet_checks(report)),
+        "Other checks": list(_quiet_checks(report)),
     }
     main = tag("main", (tag("section", tag("h2", title), content) for title, content in parts.items() if content))
     body = tag("body", _header(report, found), main, tag("footer", f"agentguard {__version__}"), tag("script", script))
@@ -52,9 +57,9 @@ def _digest(source: str) -> str:
 
 def _header(report: Report, found: Sequence[Fault]) -> Markup:
     levels = Counter(fault.severity for fault in found)
-    statuses = Counter(result.status for result in report.results)
+    passed = sum(result.status is Status.PASS for result in report.results)
     amounts = [(heading, levels[severity], severity.name.lower()) for severity, heading in HEADINGS.items()]
-    amounts += [("Checks passed", statuses[Status.PASS], "pass"), ("Skipped", statuses[Status.SKIP], "skip")]
+    amounts += [("Checks passed", passed, "pass"), ("Not run", sum(map(overview.was_not_run, report.results)), "soft")]
     tiles = (
         tag("div", tag("dt", name), tag("dd", f"{amount:,}"), class_=tone if amount else "skip")
         for name, amount, tone in amounts
@@ -67,9 +72,25 @@ def _header(report: Report, found: Sequence[Fault]) -> Markup:
         tag("p", tag("b", "agentguard"), "" if report.target == "." else tag("code", report.target), class_="brand"),
         tag("h1", overview.verdict(report, found), class_="hard" if report.failed else "pass"),
         tag("p", _lead(report, found), class_="lead"),
+        _provenance(report),
         tag("dl", tiles, class_="tiles"),
         (tag("p", prose(note), class_="note") for note in notes),
     )
+
+
+def _provenance(report: Report) -> Markup:
+    when = datetime.fromisoformat(report.date.upper()) if report.date else datetime.now(UTC)
+    date = tag("time", when.strftime("%Y-%m-%d %H:%M %Z"), datetime=when.isoformat(timespec="seconds"))
+    sources = [[*_source(source), "; "] for source in report.provenance[:_MOST_SOURCES] if source.repository]
+    others = len(report.provenance) - _MOST_SOURCES
+    return tag("p", sources, f"{others:,} more; " if others > 0 else "", date, class_="provenance dim")
+
+
+def _source(source: Provenance) -> Iterator[str]:
+    yield tag("b", source.repository)
+    if source.commit:
+        yield f", as {source.state} after commit " if source.state else " at commit "
+        yield tag("code", source.commit[:10], title=source.commit)
 
 
 def _lead(report: Report, found: Sequence[Fault]) -> str:
@@ -90,8 +111,8 @@ def _quiet_checks(report: Report) -> Iterator[Markup]:
     for result in (quiet := overview.quiet_results(report)):
         by_root.setdefault(result.root, []).append(result)
     for root, results in by_root.items():
-        passed = sum(result.status is Status.PASS for result in results)
-        counts = tag("span", f"{passed} passed, {len(results) - passed} skipped", class_="dim")
+        labels = Counter(map(_quiet_label, results))
+        counts = tag("span", ", ".join(f"{labels[label]} {label}" for label in _QUIET if labels[label]), class_="dim")
         yield tag(
             "details",
             tag("summary", tag("b", page_grid.label(root)), counts),
@@ -99,6 +120,13 @@ def _quiet_checks(report: Report) -> Iterator[Markup]:
             class_="checks",
             open=len(quiet) <= _MOST_UNFOLDED,
         )
+
+
+def _quiet_label(result: Result) -> str:
+    passed, not_run, inapplicable = _QUIET
+    if result.status is Status.PASS:
+        return passed
+    return not_run if overview.was_not_run(result) else inapplicable
 
 
 def _quiet_check(result: Result) -> Markup:

@@ -14,6 +14,7 @@ from agentguard.base.model import (
     Finding,
     IgnoreEdit,
     Location,
+    Provenance,
     Report,
     Result,
     Rule,
@@ -50,6 +51,9 @@ def parse(path: str, content: bytes) -> Report:
         document["scope"] == "strict",
         tuple(_excused(run, path)),
         _texts(run, "settings"),
+        _texts(run, "steps"),
+        tuple(Provenance(*(_text(source, key) for key in Provenance._fields)) for source in _tables(run, "provenance")),
+        document["generated_at"],
     )
     if document["status"] in (Status.FAIL, Status.ERROR) and not report.failed:
         raise UnreadableError(Location(path), f"its status is {document['status']}, but none of its checks failed")
@@ -57,9 +61,8 @@ def parse(path: str, content: bytes) -> Report:
 
 
 def _excused(run: Data, path: str) -> Iterator[Excused]:
-    entries = run.get("excuses")
-    for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, dict) and entry.get("by") in list(Excuse):
+    for entry in _tables(run, "excuses"):
+        if entry.get("by") in list(Excuse):
             yield Excused(Excuse(entry["by"]), _text(entry, "code"), _place(entry), _text(entry, "fingerprint"))
     excluded = _table(run, "excused").get(Excuse.EXCLUDE)
     if type(excluded) is int and excluded > 0:
@@ -124,6 +127,11 @@ def _text(data: Data, key: str) -> str:
 def _texts(data: Data, key: str) -> tuple[str, ...]:
     value = data.get(key)
     return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
+
+
+def _tables(data: Data, key: str) -> list[Data]:
+    value = data.get(key)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _table(data: Data, key: str) -> Data:

@@ -3,27 +3,32 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from agentguard.base.model import HARD, Report
+from agentguard.base.model import HARD, SOFT, Report
 from agentguard.base.wording import listed
 from agentguard.report import excuses
 from agentguard.report.faults import Fault, faults, printable
-from agentguard.report.lines import COLOURS, error_lines, fault_lines, paint
+from agentguard.report.lines import COLOURS, error_lines, paint
+from agentguard.report.listing import MOST_FOR_A_RULE, Listing, full_list_hint
 from agentguard.report.overview import HEADINGS, by_rule, closing_line, standings
 
 _SCREENFUL = 30  # of findings; more are set apart by rule, and summed up at the end
 
 
-def render(report: Report, colour: bool = False) -> str:
+def render(report: Report, colour: bool = False, command: str = "") -> str:
+    """`command` is the one that made the report. With it, long lists are cut short, since --verbose can show them."""
     found = faults(report)
+    listing = Listing(colour, MOST_FOR_A_RULE if command else None, SOFT if report.strict else HARD)
     blocks = [list(error_lines(report, colour))]
     scrolls = len(found) > _SCREENFUL
     for severity, group in groupby(found, key=lambda fault: fault.severity):
         runs = [run for _, run in by_rule(group)] if scrolls else [list(group)]
-        first, *rest = (list(fault_lines(run, colour)) for run in runs)
+        first, *rest = map(listing.lines, runs)
         blocks += [[paint(f"{HEADINGS[severity]}:", "1", colour), *first], *rest]
     if scrolls:
         blocks.append(list(_table(report, found, colour)))
-    blocks.append([*map(printable, excuses.notes(report)), closing_line(report, found), *_next_steps(found, scrolls)])
+    hint = [full_list_hint(command)] if listing.is_cut else []
+    notes = map(printable, excuses.notes(report))
+    blocks.append([*notes, *hint, closing_line(report, found), *_next_steps(found, scrolls)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 

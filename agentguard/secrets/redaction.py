@@ -74,4 +74,5 @@ def redacted(report: Report, extra: Sequence[SecretPattern] = ()) -> Report:
         for result in report.results
     )
     profiles = {clean(root): profile for root, profile in report.profiles.items()}
-    return report._replace(target=clean(report.target), profiles=profiles, results=results)
+    provenance = tuple(source._replace(repository=clean(source.repository)) for source in report.provenance)
+    return report._replace(target=clean(report.target), profiles=profiles, results=results, provenance=provenance)

@@ -59,7 +59,7 @@ def places(page):
 def test_status_grid_and_scorecard(show):
     page = show(fleet())
     assert page.inner_text("h1") == "Failed"
-    assert page.locator(".tiles dd").all_inner_texts() == ["2", "2", "1", "2", "1"]
+    assert page.locator(".tiles dd").all_inner_texts() == ["2", "2", "1", "2", "0"]
     assert page.locator("thead span").all_inner_texts() == ["security", "git", "autonomy", "structure", "mcp"]
     assert "".join(page.locator("tbody tr").first.locator(".cell").all_inner_texts()) == "2\N{BULLET}1!\N{EN DASH}"
     assert re.search(r"weather.*3 tools.*72\.5.*review.*Security.*12/20.*not scored", page.inner_text(".card"), re.S)

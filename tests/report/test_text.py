@@ -27,8 +27,7 @@ def test_layout():
         "  Write one.",
         "",
         "Scanned 3 commits.",
-        "Failed: 2 blocking findings, 2 warnings, 1 suggestion, 1 error (profile trinity, 2 agents; 2 checks passed, "
-        "1 skipped).",
+        "Failed: 2 blocking findings, 2 warnings, 1 suggestion, 1 error (profile trinity, 2 agents; 2 checks passed).",
         "`agentguard fix` repairs 1 of the findings. `agentguard explain CODE` says why a rule exists.",
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from agentguard.base import paths
-from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.errors import DoesNotLoad, UnreadableError
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import layout
 from agentguard.features.agent_files.layout import MCP, MCP_TEMPLATE, PLUGIN_MANIFEST, SETTINGS
@@ -43,7 +43,7 @@ class ConfigFile:
     def root(self) -> Node:
         """For rules that depend on the file. They skip when it is broken, so that it fails only once."""
         if isinstance(self.parsed, UnreadableError):
-            raise Skip(f"{self.kind} does not load (LD-001)")
+            raise DoesNotLoad(self.text.path, f"{self.kind} does not load (LD-001)")
         return self.parsed
 
 

@@ -11,12 +11,15 @@ from agentguard.engine import targets
 from agentguard.engine.baseline import Allowance
 from agentguard.engine.fingerprints import is_accepted
 from agentguard.engine.project import Project
+from agentguard.features.baseline import uncommitted
 from agentguard.features.leaks import commits
+from agentguard.features.leaks.history import is_about_leaks
 
 Judge = Callable[[Project], Report]
+CREDENTIAL_FILE = "SEC-001"
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     code: str
     finding: Finding
 
@@ -30,12 +33,12 @@ class Search:
 
     def __init__(self, top: str, options: commits.Options, judge: Judge) -> None:
         self._options = options
-        self._disk = targets.on_disk(top)
-        self._in_git = self._disk.files.repository is not None
+        self.disk = targets.on_disk(top)
+        self._in_git = self.disk.files.repository is not None
         # Some findings, such as a deleted manifest, exist only as a change.
         staged = [targets.in_index(top), targets.as_staged_change(top)] if self._in_git else []
-        projects = [self._disk, *staged]
-        self._reports = [judge(_without_baseline(project)) for project in projects]
+        self._projects = [self.disk, *staged]
+        self._reports = [judge(_without_baseline(project)) for project in self._projects]
         self._current = _found_in(self._reports)
 
     def unaccepted(self, entries: list[Allowance], with_history: bool) -> list[Allowance]:
@@ -43,6 +46,22 @@ class Search:
         accepted = {entry.fingerprint for entry in entries}
         new = {hit.finding.fingerprint: hit.entry for hit in found if not is_accepted(hit.finding, accepted)}
         return list(new.values())
+
+    def leaks(self, with_history: bool) -> list[Found]:
+        """What the rules about secrets and credential files found."""
+        found = [*self._current, *(self._in_history if with_history else [])]
+        return [hit for hit in found if is_about_leaks(hit.code)]
+
+    def never_committed(self, entries: Sequence[Allowance]) -> list[Finding]:
+        """The secrets and credential files among these entries that are only on disk or in the index."""
+        pending = {entry.fingerprint for entry in entries}
+        unseen = []
+        for project, report in zip(self._projects, self._reports, strict=True):
+            found = [hit for hit in _found_in([report]) if hit.finding.redaction or hit.code == CREDENTIAL_FILE]
+            here = {hit.finding.fingerprint: hit.finding for hit in found if hit.finding.fingerprint in pending}
+            pending -= here.keys()
+            unseen += uncommitted.never_committed(project, list(here.values()))
+        return unseen
 
     def named(self, fingerprints: list[str]) -> list[Allowance]:
         known = _by_fingerprint(self._current)
@@ -63,8 +82,8 @@ class Search:
         return [entry for entry in gone if not (entry.commit and entry.fingerprint in old)]
 
     @cached_property
-    def _in_history(self) -> list[_Found]:
-        return _found_in([commits.history_report(self._disk, self._options)] if self._in_git else [])
+    def _in_history(self) -> list[Found]:
+        return _found_in([commits.history_report(self.disk, self._options)] if self._in_git else [])
 
 
 def _without_baseline(project: Project) -> Project:
@@ -72,16 +91,16 @@ def _without_baseline(project: Project) -> Project:
     return project
 
 
-def _found_in(reports: Sequence[Report]) -> list[_Found]:
+def _found_in(reports: Sequence[Report]) -> list[Found]:
     return [
-        _Found(finding.filed_under or result.rule.code, finding)
+        Found(finding.filed_under or result.rule.code, finding)
         for report in reports
         for result in report.results
         for finding in result.findings
     ]
 
 
-def _by_fingerprint(found: Sequence[_Found]) -> dict[str, _Found]:
+def _by_fingerprint(found: Sequence[Found]) -> dict[str, Found]:
     """Each finding under its fingerprint, and under those that earlier releases gave it."""
     former = {fingerprint: hit for hit in found for fingerprint in hit.finding.former_fingerprints}
     return former | {hit.finding.fingerprint: hit for hit in found}

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from filelock import BaseFileLock, FileLock
 
 from agentguard.base.config import BASELINE_FILE
+from agentguard.base.model import Finding
 from agentguard.edits import files
 from agentguard.engine import baseline
 from agentguard.engine.baseline import Allowance
+from agentguard.features.baseline.importing import Imported, imported
 from agentguard.features.baseline.search import Judge, Search
 from agentguard.features.leaks import commits
 from agentguard.git.repository import Repository, nearest_work_tree
@@ -23,17 +25,20 @@ class Request(NamedTuple):
     everything: bool  # every current finding
     with_history: bool
     prune: bool
+    imports: bool  # what other scanners accept
 
 
 class Update(NamedTuple):
-    place: str
+    place: str  # of the file, or empty if it needed no change
     accepted: list[Allowance]
     dropped: list[Allowance]
     was_conflicted: bool
+    never_committed: list[Finding]  # among those that were accepted in bulk
+    imported: Imported | None
 
 
-def update(request: Request, options: commits.Options, judge: Judge) -> Update | None:
-    """Rewrite the baseline around the current folder. None if it needs no change."""
+def update(request: Request, options: commits.Options, judge: Judge) -> Update:
+    """Rewrite the baseline around the current folder."""
     work_tree = nearest_work_tree(os.path.realpath("."))
     top = work_tree or "."
     with _lock(work_tree):
@@ -41,19 +46,23 @@ def update(request: Request, options: commits.Options, judge: Judge) -> Update |
         before = baseline.parse_both_sides(content)
         search = Search(top, options, judge)
         stale = search.stale(before) if request.prune else []
-        if request.everything:
+        carried = imported(top, search, before, request.with_history) if request.imports else None
+        if carried:
+            chosen = carried.entries
+        elif request.everything:
             chosen = search.unaccepted(before, request.with_history)
         else:
             chosen = search.named(request.fingerprints)
-        reason = redact(request.reason.strip()) or "accepted in bulk"
-        accepted = [entry._replace(reason=reason) for entry in chosen]
+        reason = redact(request.reason.strip())
+        accepted = [entry._replace(reason=reason or entry.reason or "accepted in bulk") for entry in chosen]
+        fresh = search.never_committed(accepted) if request.everything else []
         dropped = set(stale)
         after = baseline.updated([entry for entry in before if entry not in dropped], accepted)
-        if after == before and not baseline.is_conflicted(content):
-            return None
-        place = os.path.join(top, BASELINE_FILE)
-        files.replace(place, baseline.serialise(after))
-    return Update(place, accepted, stale, baseline.is_conflicted(content))
+        place = ""
+        if after != before or baseline.is_conflicted(content):
+            place = os.path.join(top, BASELINE_FILE)
+            files.replace(place, baseline.serialise(after))
+    return Update(place, accepted, stale, baseline.is_conflicted(content), fresh, carried)
 
 
 def _lock(work_tree: str | None) -> BaseFileLock:

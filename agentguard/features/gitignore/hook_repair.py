@@ -10,6 +10,7 @@ from agentguard.base.model import HARD, IgnoreEdit, Report
 from agentguard.edits import files, plan
 from agentguard.features.gitignore.repair import repaired
 from agentguard.git import ignore
+from agentguard.git.caller import as_typed
 from agentguard.git.change import staged_change
 from agentguard.git.folder import ignores_on_disk
 from agentguard.git.repository import Repository
@@ -30,7 +31,7 @@ def repair(repository: Repository, report: Report) -> list[str]:
         unstaged = sorted({_nearest_unstaged(top, staged, edit.path) for edit in edits})
     force = ["-f"] if any(map(ignores_on_disk(top).hides, unstaged)) else []
     state = "Repaired on disk" if done.rewrites else "Already repaired on disk, but not staged"
-    steps = [f"{state}. Run: git add {shlex.join([*force, *(_as_typed(top, path) for path in unstaged)])}"]
+    steps = [f"{state}. Run: git add {shlex.join([*force, *(as_typed(top, path) for path in unstaged)])}"]
     if "PRE_COMMIT" in os.environ and any(rewrite.old for rewrite in done.rewrites):
         steps.append("If the runner rolls the repair back, stage your own edits to that file and try again.")
     return steps
@@ -44,9 +45,3 @@ def _nearest_unstaged(top: str, staged: Snapshot, path: str) -> str:
             if on_disk and on_disk.splitlines() != in_index.splitlines():  # git may convert line ends
                 return candidate
     return path
-
-
-def _as_typed(top: str, path: str) -> str:
-    """The path from where the person stands. Git runs a hook at the top, and names that folder in GIT_PREFIX."""
-    start = os.path.join(top, os.environ["GIT_PREFIX"]) if "GIT_PREFIX" in os.environ else os.path.realpath(".")
-    return os.path.relpath(os.path.join(top, path), start).replace(os.sep, "/")

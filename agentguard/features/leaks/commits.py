@@ -5,13 +5,15 @@ from contextlib import closing
 from typing import NamedTuple
 
 from agentguard.base.errors import UsageError
-from agentguard.base.model import Report
+from agentguard.base.model import HARD, Provenance, Report
 from agentguard.engine import runner, selection
 from agentguard.engine.declare import Check
 from agentguard.engine.project import Project
-from agentguard.features.leaks import history
+from agentguard.features.leaks import advice, history
+from agentguard.git.change import committed_change
 from agentguard.git.history import commit_ids, is_shallow
 from agentguard.git.push import Push
+from agentguard.git.repository import Repository
 from agentguard.git.stored import CommitSnapshot
 
 _MOST_NOTES = 10
@@ -52,7 +54,7 @@ def range_report(
     notes = [scan.extent if ids else "The range holds no commits."]
     if is_shallow(repository) and commit_ids(repository, *ends, ["--max-parents=0"]):
         notes.append(_SHALLOW)
-    secrets = scan.report()._replace(notes=(*_first(scan.marker_notes), *notes))
+    secrets = _advised(scan.report(), repository)._replace(notes=(*_first(scan.marker_notes), *notes))
     return runner.combined([judge_without(history.SECRET_CODES), secrets])
 
 
@@ -68,7 +70,8 @@ def history_report(project: Project, options: Options, target: str = ".") -> Rep
     with closing(files), closing(project.files):
         scan.add(project, files, checks, commit_ids(repository, [], options=["--all"]))
     notes = (scan.extent, _SHALLOW) if is_shallow(repository) else (scan.extent,)
-    return scan.report(target)._replace(notes=notes)
+    provenance = (Provenance(files.name, repository.head),)
+    return _advised(scan.report(target), repository)._replace(notes=notes, provenance=provenance)
 
 
 def push_report(push: Push, options: Options) -> Report:
@@ -87,9 +90,34 @@ def push_report(push: Push, options: Options) -> Report:
                 if tip == newest_first[0] and (overwritten := push.overwritten()):
                     scan.note_shared(project, files, checks, overwritten)
                 scan.add(project, files, checks, push.sent([tip]))
-    report = scan.report()
+    report = _with_removal(scan.report(), push, head, options)
     excuses = _first([*scan.setting_notes, *scan.marker_notes])
     return report._replace(notes=(*excuses, *_push_notes(push, report.failed)))
+
+
+def _advised(report: Report, repository: Repository) -> Report:
+    private = advice.unpublished(repository, (leak.commit for leak in advice.leaks_in(report)))
+    return advice.with_remedies(report, private)
+
+
+def _with_removal(report: Report, push: Push, head: Project, options: Options) -> Report:
+    """Add the commands that take the secrets out of the commits that no remote has."""
+    repository = push.repository
+    private = advice.unpublished(repository, (leak.commit for leak in advice.leaks_in(report)))
+    if not private:
+        return advice.with_remedies(report, private)
+    from agentguard.features.leaks import removal
+
+    def leaking_paths(base: str, tip: str) -> set[str]:
+        change = committed_change(repository, base, tip)
+        with closing(change.snapshot), closing(head.files):
+            project = Project(change.snapshot, change, profile=options.profile)
+            project.accepted |= head.accepted
+            results = runner.judge(project, _secret_checks(project, options)).results
+        return {finding.at.path for result in results for finding in result.findings if finding.severity is HARD}
+
+    steps = tuple(removal.steps(repository, private, push.tips, leaking_paths))
+    return advice.with_remedies(report, private, has_commands=bool(steps))._replace(steps=steps)
 
 
 def _first(excuse_notes: Collection[str]) -> list[str]:
@@ -120,4 +148,4 @@ def _push_notes(push: Push, is_blocked: bool) -> Iterator[str]:
 
 def _secret_checks(project: Project, options: Options) -> Sequence[Check]:
     checks = selection.select(project, options.only or history.SECRET_CODES, options.without)
-    return [check for check in checks if selection.is_selected(check.rule.code, history.SECRET_CODES, ())]
+    return [check for check in checks if history.is_about_leaks(check.rule.code)]

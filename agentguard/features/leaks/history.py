@@ -7,20 +7,24 @@ from collections.abc import Callable, Iterable, Sequence
 
 from agentguard.base import markers
 from agentguard.base.errors import UnreadableError
-from agentguard.base.model import HARD, SOFT, UNREADABLE, Excuse, Excused, Finding, Report, Result, Status
+from agentguard.base.model import HARD, SOFT, UNREADABLE, Excuse, Excused, Finding, Report, Result, Status, names_code
 from agentguard.base.paths import join, within
 from agentguard.base.wording import counted
 from agentguard.engine import excuses, runner
 from agentguard.engine.declare import Check
 from agentguard.engine.project import Project
+from agentguard.features.leaks.advice import rotation
 from agentguard.git import history
 from agentguard.git.change import Change
 from agentguard.git.stored import PatchedSnapshot, StoredSnapshot
 from agentguard.parse.text import marked_lines, read_text
 
 SECRET_CODES = ("S-003", "S-009", "SEC")
-_REMEDY = "Take it out of that commit (`git rebase -i`); deleting it later is not enough. If it was shared, rotate it."
 Progress = Callable[[int, int], None]
+
+
+def is_about_leaks(code: str) -> bool:
+    return any(names_code(name, code) for name in SECRET_CODES)
 
 
 class Scan:
@@ -78,19 +82,19 @@ class Scan:
     def extent(self) -> str:
         return f"Scanned {counted(len(self._commits), 'commit')} and {counted(len(self._blobs), 'file version')}."
 
-    def _is_news(self, code: str, finding: Finding, change: Change, tip: Project) -> bool:
+    def _is_news(self, code: str, finding: Finding, change: Change, tip: Project, follows_a_report: bool) -> bool:
         if finding.fingerprint in self._fingerprints:
             return False
-        if finding.facts.get("committed_earlier") and not self._has_moved(finding, change, tip):
+        if finding.facts.get("committed_earlier") and not self._has_moved(finding, change, tip, follows_a_report):
             return False
         if line := _marker_since(finding, change.snapshot, tip):
             self._excused.append(Excused(Excuse.MARKER, code, finding.at._replace(line=line), finding.fingerprint))
         return not line
 
-    def _has_moved(self, finding: Finding, change: Change, tip: Project) -> bool:
+    def _has_moved(self, finding: Finding, change: Change, tip: Project, follows_a_report: bool) -> bool:
         """An old secret in a new file is a new finding to `check`, so it warns unless its old place was reported."""
         path = join(tip.base, finding.at.path)
-        if any(old in self._reported_paths for _, old in change.replaced()):
+        if follows_a_report:
             self._reported_paths.add(path)
             return False
         return change.adds(path)
@@ -102,12 +106,13 @@ class Scan:
         self._excused += report.excused
         self._settings = report.settings
         self.marker_notes.update(dict.fromkeys(note for note in report.notes if note not in self.setting_notes))
+        follows_a_report = any(old in self._reported_paths for _, old in change.replaced())
         kept = []
         for result in report.results:
             new = [
                 _in_history(finding, commit, finding.fingerprint in self._shared)
                 for finding in result.findings
-                if self._is_news(result.rule.code, finding, change, tip)
+                if self._is_news(result.rule.code, finding, change, tip, follows_a_report)
             ]
             self._fingerprints.update(finding.fingerprint for finding in new)
             if new or (result.status is Status.ERROR and not result.findings):
@@ -127,10 +132,9 @@ def _change(files: StoredSnapshot, commit: history.Commit) -> Change:
 
 
 def _in_history(finding: Finding, commit: str, is_shared: bool) -> Finding:
-    is_leak = finding.severity is HARD and finding.fault != UNREADABLE
-    if is_leak and is_shared:
-        return finding._replace(commit=commit, severity=SOFT, remedy="Rotate it: the remote has it already.")
-    return finding._replace(commit=commit, remedy=_REMEDY if is_leak else finding.remedy)
+    if is_shared and finding.severity is HARD and finding.fault != UNREADABLE:
+        finding = finding._replace(severity=SOFT, remedy=f"The remote has it already, so {rotation(finding)}.")
+    return finding._replace(commit=commit)
 
 
 def _marker_since(finding: Finding, files: StoredSnapshot, tip: Project) -> int:

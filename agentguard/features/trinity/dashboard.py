@@ -1,6 +1,6 @@
 """A Trinity agent's dashboard.yaml."""
 
-from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.errors import DoesNotLoad, Skip, UnreadableError
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files.layout import DASHBOARD
 from agentguard.features.trinity.manifest import agents
@@ -25,7 +25,7 @@ def dashboards(scope: Scope) -> list[Node]:
             return [root]
     except UnreadableError:
         pass
-    raise Skip(f"{DASHBOARD} does not load (D-001)")
+    raise DoesNotLoad(scope.path(DASHBOARD), f"{DASHBOARD} does not load (D-001)")
 
 
 def widgets(scope: Scope) -> list[Node]:

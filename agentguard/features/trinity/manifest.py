@@ -3,7 +3,7 @@
 import re
 
 from agentguard.base.decoding import UTF8
-from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.errors import DoesNotLoad, Skip, UnreadableError
 from agentguard.engine.project import Scope, once
 from agentguard.features.trinity.profile import MANIFEST
 from agentguard.parse.nodes import Node, shown
@@ -57,7 +57,7 @@ def manifest(scope: Scope) -> Node:
     try:
         return parsed_manifest(scope)
     except UnreadableError:
-        raise Skip(f"{MANIFEST} does not load (T-001)") from None
+        raise DoesNotLoad(scope.manifest, f"{MANIFEST} does not load (T-001)") from None
 
 
 def mentions(scope: Scope, word: str) -> bool:

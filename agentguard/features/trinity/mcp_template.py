@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.errors import DoesNotLoad, Skip, UnreadableError
 from agentguard.base.model import Location
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files.layout import MCP_TEMPLATE
@@ -32,7 +32,7 @@ def template_servers(scope: Scope) -> Mapping[str, Node]:
             raise Skip(f"no {MCP_TEMPLATE}")
         return read_json_object(text)["mcpServers"].fields
     except UnreadableError:
-        raise Skip(f"{MCP_TEMPLATE} is not valid JSON (LD-001)") from None
+        raise DoesNotLoad(scope.path(MCP_TEMPLATE), f"{MCP_TEMPLATE} is not valid JSON (LD-001)") from None
 
 
 @once

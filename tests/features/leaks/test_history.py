@@ -141,7 +141,7 @@ def test_a_forced_push_blocks_only_what_the_remote_never_had(pushing):
     pushing.git("commit", "--amend", "-nm", "reworded")
     run = pushing.run("git", "push", "-f", "origin", "main")
     assert run.code == 0
-    assert "Rotate" in run.text
+    assert "so rotate it" in run.text
     pushing.stage({"a.py": leak() + leak(1)}).git("commit", "--amend", "-nm", "more")
     assert "a.py:2: S-003" in pushing.run("git", "push", "-f", "origin", "main").text
 

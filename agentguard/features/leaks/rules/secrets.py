@@ -56,7 +56,7 @@ def mcp_template_has_only_placeholders(file: File) -> Iterator[Finding]:
     yield from _confident_findings(file, "Write ${NAME} in place of the value")
 
 
-@rule("SEC-001", "security.files.credential", HARD, each=files)
+@rule("SEC-001", "security.files.credential", HARD, each=files, knows_history=True)
 def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
     """No credential file is committed.
 
@@ -104,7 +104,7 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
             yield finding._replace(facts=_COMMITTED_EARLIER) if is_committed(file.scope.project, secret) else finding
 
 
-@rule("SEC-003", "security.files.unscanned", SOFT, each=files)
+@rule("SEC-003", "security.files.unscanned", SOFT, each=files, knows_history=True)
 def no_file_goes_unscanned(file: File) -> Iterator[Finding]:
     """No file hides its content from the secret scan.
 
