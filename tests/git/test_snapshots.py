@@ -24,7 +24,7 @@ def verdicts(repo, *arguments):
 @pytest.mark.parametrize("object_format", ["sha1", "sha256"])
 def test_every_source_gives_the_same_findings(tmp_path, object_format):
     repo = Repo(tmp_path / "r").init(f"--object-format={object_format}")
-    repo.write(dict.fromkeys(ODD_NAMES, LEAK) | {"empty": "", ".gitignore": "*.log\n", "a.log": LEAK})
+    repo.write(dict.fromkeys(ODD_NAMES, LEAK) | {"empty": "", ".gitignore": "*.log\n.env\n", "a.log": LEAK})
     repo.write(AGENT_FILES | {"template.yaml": "name: [\n"}, "agents/a")
     (repo.path / "link").symlink_to("é 😀.py")
     repo.commit()
