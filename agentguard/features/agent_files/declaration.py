@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from agentguard.features.agent_files.grants import Grant
+from agentguard.features.agent_files.guard_protocol import GuardProtocol
 from agentguard.features.agent_files.shapes import ANYTHING, Loss, Shape
 from agentguard.parse.nodes import Node
 
@@ -159,3 +160,4 @@ class Host(NamedTuple):
     # For the rules about risks.
     grants: Mapping[str, Callable[[Node], Iterable[Grant]]] = MappingProxyType({})  # by a config's pattern
     unjudged: tuple[Config, ...] = ()  # further files that can start or allow something, which no loading rule reads
+    guard: GuardProtocol | None = None  # for `install --agent`

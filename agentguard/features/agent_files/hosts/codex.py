@@ -18,6 +18,7 @@ from agentguard.features.agent_files.declaration import (
     Tools,
 )
 from agentguard.features.agent_files.grants import Grant, Power
+from agentguard.features.agent_files.guard_protocol import GuardProtocol, Shell, grouped
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -206,6 +207,16 @@ def _grants(config: Node) -> Iterator[Grant]:
             yield Grant(Power.SERVER_TOOLS, mode, f"mcp_servers.{name}.default_tools_approval_mode")
 
 
+# It runs a command to which a hook answers `ask`.
+_GUARD = GuardProtocol(
+    ".codex/hooks.json",
+    "PreToolUse",
+    grouped("Bash", timeout=10),
+    {"Bash": Shell.NATIVE},
+    signs=("turn_id",),
+    next_step="Codex runs it once you trust the folder and approve the hook under /hooks.",
+)
+
 HOST = Host(
     name="codex",
     title="Codex",
@@ -265,4 +276,5 @@ HOST = Host(
     transcripts=(".codex/sessions/**/rollout-*.jsonl", ".codex/history.jsonl", ".codex/*.sqlite"),
     credentials=(".codex/auth.json",),
     grants={_CONFIG: _grants},
+    guard=_GUARD,
 )

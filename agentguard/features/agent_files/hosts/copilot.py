@@ -20,6 +20,13 @@ from agentguard.features.agent_files.declaration import (
     Tools,
 )
 from agentguard.features.agent_files.grants import Grant, Power, pattern_power
+from agentguard.features.agent_files.guard_protocol import (
+    GuardProtocol,
+    Json,
+    Shell,
+    permission_decision,
+    pre_tool_use_output,
+)
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -138,6 +145,25 @@ def _editor_grants(settings: Node) -> Iterator[Grant]:
         yield Grant(Power.SHELL, every_tool, "chat.tools.autoApprove")
 
 
+def _decision(decision: str, reason: str) -> Json:
+    """The CLI reads the keys at the top, and VS Code the nested ones. Neither gives the model standard error."""
+    return {**permission_decision(decision, reason), **pre_tool_use_output(decision, reason)}
+
+
+_GUARD = GuardProtocol(
+    ".github/hooks/agentguard.json",
+    "preToolUse",
+    lambda commands: {"type": "command", "bash": commands.posix, "powershell": commands.powershell, "timeoutSec": 10},
+    {"bash": Shell.POSIX, "powershell": Shell.POWERSHELL, "Bash": Shell.NATIVE, "run_in_terminal": Shell.NATIVE},
+    signs=("toolName", "timestamp"),  # it runs Claude Code's entry too, with an event that adds the time
+    header={"version": 1},
+    deny=lambda reason: _decision("deny", reason),
+    ask=lambda reason: _decision("ask", reason),
+    refuses_on_error=True,
+    off_switches={"disableAllHooks": True},
+    next_step="Copilot runs it from its next session.",
+)
+
 HOST = Host(
     name="copilot",
     title="Copilot",
@@ -205,4 +231,5 @@ HOST = Host(
         Config(name, JSONC, None, has_hooks=True, servers=Servers("mcpServers"), is_plugin=True)
         for name in (".github/plugin/plugin.json", ".plugin/plugin.json", "plugin.json")
     ),
+    guard=_GUARD,
 )

@@ -14,6 +14,7 @@ from agentguard.features.agent_files.declaration import (
     Tools,
 )
 from agentguard.features.agent_files.grants import Grant, Power, rule_power
+from agentguard.features.agent_files.guard_protocol import GuardProtocol, Shell
 from agentguard.features.agent_files.hosts._common import (
     LOSES_HOOKS,
     LOSES_SERVERS,
@@ -75,6 +76,17 @@ def _grants(config: Node) -> Iterator[Grant]:
         yield Grant(power, rule, rule.text)
 
 
+_GUARD = GuardProtocol(
+    ".cursor/hooks.json",
+    "beforeShellExecution",
+    lambda commands: {"command": commands.posix, "timeout": 10},
+    {"Shell": Shell.NATIVE},
+    header={"version": 1},
+    deny=lambda reason: {"permission": "deny", "agent_message": reason, "user_message": reason},
+    ask=lambda reason: {"permission": "ask", "agent_message": reason, "user_message": reason},
+    next_step="Cursor runs it in a trusted workspace.",
+)
+
 HOST = Host(
     name="cursor",
     title="Cursor",
@@ -123,4 +135,5 @@ HOST = Host(
             ".cursor-plugin/plugin.json", JSONC, None, has_hooks=True, servers=Servers("mcpServers"), is_plugin=True
         ),
     ),
+    guard=_GUARD,
 )

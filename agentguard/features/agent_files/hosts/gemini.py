@@ -17,6 +17,7 @@ from agentguard.features.agent_files.declaration import (
     Tools,
 )
 from agentguard.features.agent_files.grants import Grant, Power, endpoints, rule_power
+from agentguard.features.agent_files.guard_protocol import GuardProtocol, Shell, grouped
 from agentguard.features.agent_files.hosts._common import (
     SHARED_SKILLS,
     SKIPS_HOOK,
@@ -155,6 +156,16 @@ def _endpoints(variables: Node) -> Iterator[Grant]:
     return endpoints(variables, "GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT", "google")
 
 
+# A run without a terminal waits for ever when a hook answers `ask`, which its documentation does not offer.
+_GUARD = GuardProtocol(
+    _SETTINGS_FILE,
+    "BeforeTool",
+    grouped("run_shell_command", timeout=10_000),
+    {"run_shell_command": Shell.NATIVE},
+    off_switches={"hooksConfig.enabled": False},
+    next_step="Gemini CLI runs it in a trusted folder.",
+)
+
 HOST = Host(
     name="gemini",
     title="Gemini CLI",
@@ -214,4 +225,5 @@ HOST = Host(
             "gemini-extension.json", JSONC, None, servers=Servers("mcpServers", urls=("url", "httpUrl")), is_plugin=True
         ),
     ),
+    guard=_GUARD,
 )

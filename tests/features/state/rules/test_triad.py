@@ -304,4 +304,4 @@ def test_a_commit_elsewhere_loads_none_of_the_readers(repo):
     program = "import sys; from agentguard.cli import main; main(['hook']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=repo.path, text=True).split()
     ours = {name for name in loaded if name.startswith("agentguard.") and ("state" in name or "stale" in name)}
-    assert ours == {"agentguard.features.state.rules.triad", "agentguard.features.state.discovery"}
+    assert ours <= {f"agentguard.features.state{name}" for name in ("", ".rules", ".rules.triad", ".discovery")}

@@ -2,6 +2,7 @@
 
 from agentguard.features.agent_files import layout
 from agentguard.features.agent_files.declaration import Config, Dialect, Document, Host, Kind, Reading, Stray
+from agentguard.features.agent_files.guard_protocol import GuardProtocol, Shell, grouped, pre_tool_use_output
 from agentguard.features.agent_files.hosts._common import LOSES_SERVERS, servers_under
 from agentguard.features.agent_files.hosts.claude import grants, plugins, settings
 from agentguard.features.agent_files.hosts.claude.hooks import HOOKS
@@ -34,6 +35,18 @@ _PUNCTUATION = r".* (?: [{}\[\]*&\#!|>%@`] | :\  ) .*"
 _SUBAGENT_READING = Reading(_SUBAGENT, _LIFTS_LIMIT, requoted=_PUNCTUATION, tabs=True)
 
 _TO_SETTINGS = f"Move the hooks to {layout.SETTINGS}."
+
+_GUARD = GuardProtocol(
+    layout.SETTINGS,
+    "PreToolUse",
+    grouped("Bash|PowerShell", timeout=10),
+    {"Bash": Shell.POSIX, "PowerShell": Shell.POWERSHELL},
+    project_variable="CLAUDE_PROJECT_DIR",
+    ask=lambda reason: pre_tool_use_output("ask", reason),
+    personal_file=f"{layout.CLAUDE_HOME}/settings.local.json",
+    off_switches={"disableAllHooks": True},
+    next_step="A running Claude Code may need a restart.",
+)
 
 HOST = Host(
     name="claude",
@@ -117,4 +130,5 @@ HOST = Host(
         Config(".lsp.json", _JSON, None, commands=("*",), is_plugin=True),
         Config("monitors/monitors.json", _JSON, None, commands=("*.command",), is_plugin=True),
     ),
+    guard=_GUARD,
 )
