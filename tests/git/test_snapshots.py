@@ -17,7 +17,7 @@ ODD_NAMES = ["é 😀.py", "--fix", "a b/[1].txt"] + (
 def verdicts(repo, *arguments):
     return [
         (check["id"], check["status"], check["evidence"]["root"], check["evidence"]["findings"])
-        for check in repo.checks("check", *arguments)
+        for check in repo.checks("check", "--ignore", "S-001", *arguments)  # a plain folder needs no .gitignore
     ]
 
 
