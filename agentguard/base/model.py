@@ -1,6 +1,6 @@
 """The values that flow from rules to reports. They are named tuples because `dataclasses` is slow to import."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum, StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
@@ -80,7 +80,14 @@ class Rename(NamedTuple):
     new_path: str
 
 
-Edit = IgnoreEdit | LineEdit | SpanEdit | Rename
+class TextEdit(NamedTuple):
+    """Pass a file's text, which is empty if there is no file, through a function that may raise UsageError."""
+
+    path: str
+    change: Callable[[str], str]
+
+
+Edit = IgnoreEdit | LineEdit | SpanEdit | TextEdit | Rename
 
 
 class Former(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentguard.base import decoding
 from agentguard.base.errors import UsageError
-from agentguard.base.model import Edit, IgnoreEdit, LineEdit, Rename, SpanEdit
+from agentguard.base.model import Edit, IgnoreEdit, LineEdit, Rename, SpanEdit, TextEdit
 from agentguard.edits import files
 
 # From the top folder, the edits to one ignore file, and contents that stand in for files on disk, to its new content.
@@ -44,6 +44,7 @@ def plan(
             if wanted := [edit for edit in by_path[path] if isinstance(edit, IgnoreEdit)]:
                 new = repair(top, wanted, planned | {path: new})
             new = _with_lines(new, [edit for edit in by_path[path] if isinstance(edit, LineEdit | SpanEdit)])
+            new = _with_changes(new, [edit for edit in by_path[path] if isinstance(edit, TextEdit)])
             renamed_to = _free_path(top, by_path[path]) if old is not None else ""
         except UsageError as refusal:
             outcome.refusals.append(str(refusal))
@@ -79,10 +80,7 @@ def _free_path(top: str, edits: list[Edit]) -> str:
 def _with_lines(content: bytes, edits: list[LineEdit | SpanEdit]) -> bytes:
     if not edits:
         return content
-    try:
-        lines = decoding.decode_for_editing(content).split("\n")
-    except UnicodeDecodeError:
-        raise UsageError(f"cannot fix {edits[0].path}: it is not valid {decoding.encoding_of(content)}") from None
+    lines = _text(edits[0].path, content).split("\n")
     # From the right, so that no edit moves the place of the next.
     for edit in sorted(set(edits), key=lambda edit: (-edit.column if isinstance(edit, SpanEdit) else 1, edit.new)):
         if edit.line > len(lines):
@@ -94,3 +92,16 @@ def _with_lines(content: bytes, edits: list[LineEdit | SpanEdit]) -> bytes:
         elif line.removesuffix("\r") == edit.old:
             lines[edit.line - 1] = edit.new + line[len(edit.old) :]
     return decoding.encode_like(content, "\n".join(lines))
+
+
+def _with_changes(content: bytes, edits: list[TextEdit]) -> bytes:
+    for edit in edits:
+        content = decoding.encode_like(content, edit.change(_text(edit.path, content)))
+    return content
+
+
+def _text(path: str, content: bytes) -> str:
+    try:
+        return decoding.decode_for_editing(content)
+    except UnicodeDecodeError:
+        raise UsageError(f"cannot fix {path}: it is not valid {decoding.encoding_of(content)}") from None

@@ -18,6 +18,7 @@ from agentguard.features.gitignore.repair import repaired
 from agentguard.features.state.content import NEW_STATE, NEW_TEMPLATES, with_metadata
 from agentguard.features.state.discovery import GENIE_STATE, ignore_entries, per_user_files, state_path
 from agentguard.features.state.metadata import read_metadata
+from agentguard.features.state.pointer import pointer_edits
 from agentguard.features.state.version import project_version
 from agentguard.git import ignore
 from agentguard.git.repository import nearest_work_tree
@@ -49,11 +50,14 @@ def init(project: Project, top: str) -> list[str]:
     # The entries are written first, so that a per-user file never exists without its own.
     edits = [IgnoreEdit(ignore.FILE_NAME, hide=ignore_entries(private))] if private else []
     ignores = plan.plan(top, edits, repaired)
-    rewrites = [*ignores.rewrites, *(plan.Rewrite(path, files.current(top, path), wanted[path]) for path in new)]
-    if refusals := ignores.refusals or plan.apply(top, plan.Plan(rewrites, [])).refusals:
+    pointers = plan.plan(top, pointer_edits(project.files, state, project.is_agent("")), repaired)
+    created = [plan.Rewrite(path, files.current(top, path), wanted[path]) for path in new]
+    rewrites = [*ignores.rewrites, *created, *pointers.rewrites]
+    if refusals := [*ignores.refusals, *pointers.refusals] or plan.apply(top, plan.Plan(rewrites, [])).refusals:
         raise UsageError("; ".join(refusals))
     lines = [f"{'Created' if path in new else 'Kept'} {_shown(top, path)}" for path in wanted]
     lines += [f"Added the per-user files to {_shown(top, rewrite.path)}" for rewrite in ignores.rewrites]
+    lines += [f"Added a pointer to {state} in {_shown(top, rewrite.path)}" for rewrite in pointers.rewrites]
     if pattern := project.files.ignores.hidden_by(state):
         lines.append(f"{pattern.at} hides {state}, which must be committed to be guarded. Narrow that line.")
     elif to_add := [_shown(top, rewrite.path) for rewrite in rewrites if rewrite.path not in private]:
