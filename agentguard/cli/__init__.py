@@ -11,6 +11,7 @@ from agentguard import __version__
 from agentguard.base.errors import GitError, UnreadableError, UsageError
 
 COMMANDS = {
+    "init": "start a Trinity agent, with its .gitignore and hooks",
     "install": "guard this repository's commits and pushes",
     "uninstall": "remove the hooks, and restore what was there",
     "check": "check a folder, the index, a commit, history or a URL",
