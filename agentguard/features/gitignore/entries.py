@@ -29,7 +29,6 @@ TRINITY_STATE = tuple(
 CLAUDE_STATE = entries(".claude/statsig/ .claude/todos/ .claude/debug/ .claude/sessions/ .claude/shell-snapshots/")
 CONTENT = entries("content/")
 KEY_FILES = entries("*.pem *.key credentials.json", firm=True)
-SHARED_SETTINGS = entries(".claude/settings.json")
 # The rest of Trinity's list. An agent's repository is its home folder there, hence the shell's files.
 HOUSEKEEPING = entries(
     """
@@ -55,15 +54,6 @@ TRINITY_SOURCE = entries(
     """
 )
 MUST_STAY_VISIBLE = TEMPLATES + TRINITY_SOURCE + CLAUDE_SOURCE
-
-
-def housekeeping(scope: Scope) -> tuple[IgnoreEntry, ...]:
-    """Trinity hides .claude/settings.json, but an agent that ships one means to share it."""
-    return HOUSEKEEPING if scope.has(SHARED_SETTINGS[0].probe) else HOUSEKEEPING + SHARED_SETTINGS
-
-
-def canonical(scope: Scope) -> tuple[IgnoreEntry, ...]:
-    return tuple(dict.fromkeys(STANDARD + housekeeping(scope)))
 
 
 def lacking(ignores: ignore.Ignores, root: str, wanted: Iterable[IgnoreEntry]) -> tuple[IgnoreEntry, ...]:

@@ -52,7 +52,7 @@ def wrongly_ignored(scope: Scope, wanted: Iterable[IgnoreEntry]) -> Iterator[Fin
 
 
 def new_file(agent: Scope) -> IgnoreEdit:
-    return IgnoreEdit(gitignore.own_file(agent).path, hide=gitignore.canonical(agent))
+    return IgnoreEdit(gitignore.own_file(agent).path, hide=gitignore.STANDARD)
 
 
 def _lies_deeper(pattern: Pattern, scope: Scope) -> bool:

@@ -8,6 +8,8 @@ from agentguard.parse.nodes import Node
 from agentguard.parse.text import read_text
 from agentguard.parse.yaml_file import Document, read_yaml
 
+COLORS = ("green", "red", "yellow", "gray", "blue", "orange", "purple")
+
 
 @once
 def parsed_dashboard(scope: Scope) -> Document:
@@ -32,3 +34,8 @@ def widgets(scope: Scope) -> list[Node]:
     """Those in sections, and those at the top level, which Trinity checks but does not draw."""
     (root,) = dashboards(scope)
     return [widget for holder in (root, *root["sections"].items) for widget in holder["widgets"].items]
+
+
+def widget_label(widget: Node) -> str:
+    name = next((widget[key].shown for key in ("label", "title") if widget[key].text.strip()), "")
+    return f"{widget['type'].text} widget {name}" if name else f"this {widget['type'].text} widget"

@@ -26,10 +26,15 @@ def example_variables(scope: Scope) -> list[Variable]:
     for number, line in enumerate(map(str.strip, text.content.replace("\r", "\n").split("\n") if text else ()), 1):
         if line.startswith("#"):
             commented, in_run = True, False
-        elif assignment := re.match(_ASSIGNMENT, line):
+        elif name := assigned_name(line):
             explained = commented or bool(re.search(r"\s#", line))
-            variables.append(Variable(assignment[1], scope.at(ENV_EXAMPLE, number), explained))
+            variables.append(Variable(name, scope.at(ENV_EXAMPLE, number), explained))
             in_run = True
         elif not line and in_run:
             commented = in_run = False
     return variables
+
+
+def assigned_name(line: str) -> str:
+    assignment = re.match(_ASSIGNMENT, line.strip())
+    return assignment[1] if assignment else ""

@@ -9,7 +9,14 @@ from agentguard.features.trinity.profile import MANIFEST
 from agentguard.parse.nodes import Node, shown
 from agentguard.parse.text import Text, read_text
 
-RUNTIMES = {"claude": "claude", "claude-code": "claude", "codex": "codex", "gemini": "gemini", "gemini-cli": "gemini"}
+RUNTIMES = {
+    "claude": "claude",
+    "claude-code": "claude",
+    "codex": "codex",
+    "gemini": "gemini",
+    "gemini-cli": "gemini",
+    "opencode": "opencode",
+}
 _MOST_KILOBYTES = 256
 _PLAIN_RUNTIME = r"""(?mx)
     ^runtime: \s*+
@@ -95,7 +102,7 @@ def runtime_node(root: Node) -> Node:
 
 @once
 def runtime(scope: Scope) -> str:
-    """`codex` or `gemini` if the manifest asks for one, else `claude`."""
+    """`codex`, `gemini` or `opencode` if the manifest asks for one, else `claude`."""
     if not mentions(scope, "runtime"):
         return "claude"
     # Every commit asks, so the usual spellings do without the parser. They also outlive a syntax error elsewhere.

@@ -21,6 +21,7 @@ class Reference(NamedTuple):
     name: str
     at: Location
     has_default: bool
+    server: str
 
 
 @once
@@ -39,8 +40,8 @@ def template_servers(scope: Scope) -> Mapping[str, Node]:
 def references(scope: Scope) -> list[Reference]:
     """Each `${NAME}` and `${NAME:-default}` in a server, in the order of the file."""
     return [
-        Reference(found[1], node.at, bool(found[2]))
-        for server in template_servers(scope).values()
+        Reference(found[1], node.at, bool(found[2]), name)
+        for name, server in template_servers(scope).items()
         for node in _scalars(server)
         for found in re.finditer(REFERENCE, node.text)
     ]

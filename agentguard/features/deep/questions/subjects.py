@@ -20,7 +20,12 @@ from agentguard.features.trinity.schedules import Schedule, schedules
 Subjects = Iterator[Subject | Skip]
 Each = Callable[[Scope], Subjects]
 
-_OWN_INSTRUCTIONS = {"claude": INSTRUCTIONS[:2], "codex": ("AGENTS.md",), "gemini": ("GEMINI.md",)}
+_OWN_INSTRUCTIONS = {
+    "claude": INSTRUCTIONS[:2],
+    "codex": ("AGENTS.md",),
+    "opencode": ("AGENTS.md",),
+    "gemini": ("GEMINI.md",),
+}
 _LONG_SKILL_LINES = 200
 
 

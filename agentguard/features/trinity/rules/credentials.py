@@ -1,9 +1,10 @@
 """The credentials that an agent needs, and the two places that must say so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from agentguard.base.errors import Skip
-from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.base.model import HARD, SOFT, Edit, Finding
 from agentguard.base.wording import listed
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
@@ -12,7 +13,7 @@ from agentguard.features.leaks.findings import secret_finding
 from agentguard.features.leaks.scan import secrets_in
 from agentguard.features.trinity.env_example import example_variables
 from agentguard.features.trinity.manifest import agents, manifest, names_in
-from agentguard.features.trinity.mcp_template import references
+from agentguard.features.trinity.mcp_template import Reference, references
 from agentguard.parse.nodes import Node
 from agentguard.secrets.typed_keys import is_key, shown_name
 
@@ -23,6 +24,7 @@ _PROVIDED = frozenset(
 _PROVIDED_PREFIXES = ("TRINITY_", "GIT_", "OTEL_", "CLAUDE_CODE_")
 _SECTIONS = frozenset({"mcp_servers", "env_file", "config_files"})
 _GENERIC = frozenset({"API_KEY", "APIKEY", "SECRET", "TOKEN", "PASSWORD", "KEY", "KEY1", "KEY2"})
+_MOST_FIXES = 100  # for one run of `fix`, since each edit reads its file again
 _NO_EXAMPLE = "no .env.example"
 _NAME_THE_VARIABLE = "Write a variable's name between the braces, and its value in .env. Rotate a key that was pushed."
 
@@ -54,17 +56,24 @@ def variables_are_in_the_example(agent: Scope) -> Iterator[Finding]:
     Trinity leaves out a server whose variable has no value, and nobody sets a variable that they were not told of.
     Variables that Trinity provides, and those with a default (`${VAR:-default}`), need no entry.
 
-    Remedy: Add a `NAME=` line to .env.example, not commented out.
+    Remedy: Run `agentguard fix`, or add a `NAME=` line to .env.example, not commented out.
     """
     required = _required(agent)
     if required and not agent.has(ENV_EXAMPLE):
-        yield _missing_example(agent, f"to list {listed(map(shown_name, required))}, which MCP servers need")
+        finding = _missing_example(agent, f"to list {listed(map(shown_name, required))}, which MCP servers need")
+        if not (fix := _listing(agent, required.values())):
+            yield finding
+        elif agent.files.ignores.hides(agent.path(ENV_EXAMPLE)):
+            yield finding._replace(fix=fix)
+        else:
+            yield finding._replace(fix=fix, remedy=f"Run `agentguard fix`, which writes it, then stage {ENV_EXAMPLE}.")
         return
     documented = {variable.name for variable in example_variables(agent)}
-    for name, at in required.items():
-        if name not in documented:
-            fault = f"is not in {ENV_EXAMPLE}"
-            yield Finding(at, f"{shown_name(name)} {fault}", _remedy_for(name), identity=f"{name} {fault}")
+    missing = [use for name, use in required.items() if name not in documented]
+    for number, use in enumerate(missing):
+        fault = f"is not in {ENV_EXAMPLE}"
+        fix = _listing(agent, [use]) if number < _MOST_FIXES else None
+        yield Finding(use.at, f"{shown_name(use.name)} {fault}", _remedy_for(use.name), f"{use.name} {fault}", fix=fix)
 
 
 @rule("K-002", "credentials.manifest.complete", HARD, each=agents)
@@ -75,7 +84,7 @@ def variables_are_declared(agent: Scope) -> Iterator[Finding]:
     `env_file`, or in the older flat mapping or list. Variables that Trinity provides, and those with a default, need
     no entry. Trinity has since retired this code and merged it into T-015.
 
-    Remedy: In template.yaml, list it under credentials.mcp_servers.SERVER.env_vars or credentials.env_file.
+    Remedy: Run `agentguard fix`, or list it in template.yaml under credentials.mcp_servers.SERVER.env_vars.
     """
     yield from _undeclared(agent)
 
@@ -86,7 +95,7 @@ def credentials_block_is_complete(agent: Scope) -> Iterator[Finding]:
 
     This is K-002 under a second code. Text output shows the fault once.
 
-    Remedy: In template.yaml, list it under credentials.mcp_servers.SERVER.env_vars or credentials.env_file.
+    Remedy: Run `agentguard fix`, or list it in template.yaml under credentials.mcp_servers.SERVER.env_vars.
     """
     yield from _undeclared(agent)
 
@@ -150,12 +159,12 @@ def _missing_example(agent: Scope, purpose: str) -> Finding:
     return finding._replace(remedy=f"Add {ENV_EXAMPLE}, with a comment and a `NAME=` line for each variable, if any.")
 
 
-def _required(agent: Scope) -> dict[str, Location]:
-    """The variables that someone has to supply, each at its first use."""
-    required: dict[str, Location] = {}
-    for name, at, has_default in references(agent):
-        if not (has_default or name in _PROVIDED or name.startswith(_PROVIDED_PREFIXES)):
-            required.setdefault(name, at)
+def _required(agent: Scope) -> dict[str, Reference]:
+    """The variables that someone has to supply, each with its first use."""
+    required: dict[str, Reference] = {}
+    for use in references(agent):
+        if not (use.has_default or use.name in _PROVIDED or use.name.startswith(_PROVIDED_PREFIXES)):
+            required.setdefault(use.name, use)
     return required
 
 
@@ -164,11 +173,25 @@ def _undeclared(agent: Scope) -> Iterator[Finding]:
         return
     block = manifest(agent)["credentials"]
     declared, unread = _declared_names(block), names_in(block["required"])
-    for name, at in required.items():
-        if name not in declared:
-            message = f"{shown_name(name)} is not declared under credentials in template.yaml"
-            aside = ": Trinity does not read `credentials.required`" if name in unread else ""
-            yield Finding(at, message + aside, _remedy_for(name), identity=name, fault=f"undeclared {shown_name(name)}")
+    for number, name in enumerate(name for name in required if name not in declared):
+        message = f"{shown_name(name)} is not declared under credentials in template.yaml"
+        aside = ": Trinity does not read `credentials.required`" if name in unread else ""
+        fault = f"undeclared {shown_name(name)}"
+        fix = _declaration(agent, required[name]) if number < _MOST_FIXES else None
+        yield Finding(required[name].at, message + aside, _remedy_for(name), identity=name, fault=fault, fix=fix)
+
+
+def _listing(agent: Scope, uses: Iterable[Reference]) -> Edit | None:
+    from agentguard.features.trinity.fixes import list_variables
+
+    servers = {use.name: use.server for use in islice(uses, _MOST_FIXES) if not is_key(use.name)}
+    return list_variables(agent, servers) if servers else None
+
+
+def _declaration(agent: Scope, use: Reference) -> Edit | None:
+    from agentguard.features.trinity.fixes import declare_variable
+
+    return None if is_key(use.name) else declare_variable(agent, use.name, use.server)
 
 
 def _remedy_for(name: str) -> str:

@@ -8,7 +8,7 @@ from agentguard.base.wording import listed
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files.layout import DASHBOARD
-from agentguard.features.trinity.dashboard import dashboards, parsed_dashboard, widgets
+from agentguard.features.trinity.dashboard import COLORS, dashboards, parsed_dashboard, widget_label, widgets
 from agentguard.features.trinity.fields import wrong_type, wrong_value
 from agentguard.features.trinity.manifest import agents
 from agentguard.features.trinity.not_loading import not_loading
@@ -36,7 +36,6 @@ _MISTAKEN_FOR = {
     "color": ("colour",),
     "src": ("url",),
 }
-_COLORS = ("green", "red", "yellow", "gray", "blue", "orange", "purple")
 _SHORTEST_REFRESH = 5
 
 
@@ -133,7 +132,7 @@ def widgets_have_their_fields(agent: Scope) -> Iterator[Finding]:
         kind = widget["type"].text
         required = ("label",) if kind in _BINDABLE and not widget["metric"].is_blank else _REQUIRED.get(kind, ())
         if missing := [key for key in required if not widget[key].present]:
-            message = f"{_label(widget)} has no {listed(f'`{key}`' for key in missing)}"
+            message = f"{widget_label(widget)} has no {listed(f'`{key}`' for key in missing)}"
             yield Finding(widget.at, message, _renaming(widget, missing))
 
 
@@ -153,7 +152,7 @@ def progress_is_a_percentage(widget: Node) -> Iterator[Finding]:
     """
     value = widget["value"]
     if widget["type"].text == "progress" and isinstance(value.value, int | float) and not 0 <= value.value <= 100:
-        yield wrong_value(f"the value of {_label(widget)}", value, "from 0 to 100")
+        yield wrong_value(f"the value of {widget_label(widget)}", value, "from 0 to 100")
 
 
 @rule("D-005", "dashboard.status.color", SOFT, each=widgets)
@@ -165,8 +164,8 @@ def status_color_is_known(widget: Node) -> Iterator[Finding]:
     Remedy: Use green, red, yellow, gray, blue, orange or purple.
     """
     color = widget["color"]
-    if widget["type"].text == "status" and color.present and color.text not in _COLORS:
-        yield wrong_value(f"the color of {_label(widget)}", color, "one that Trinity draws")
+    if widget["type"].text == "status" and color.present and color.text not in COLORS:
+        yield wrong_value(f"the color of {widget_label(widget)}", color, "one that Trinity draws")
 
 
 @rule("D-008", "dashboard.refresh.interval", INFO, each=dashboards)
@@ -184,8 +183,3 @@ def refresh_is_not_too_frequent(dashboard: Node) -> Iterator[Finding]:
             yield wrong_type(key, dashboard[key], "a number of seconds")
         elif seconds is not None and seconds < _SHORTEST_REFRESH:
             yield wrong_value(key, dashboard[key], f"at least {_SHORTEST_REFRESH} seconds")
-
-
-def _label(widget: Node) -> str:
-    name = next((widget[key].shown for key in ("label", "title") if widget[key].text.strip()), "")
-    return f"{widget['type'].text} widget {name}" if name else f"this {widget['type'].text} widget"

@@ -1,20 +1,23 @@
-"""The runtime data that template.yaml declares. DP-002 is with the other .gitignore entries."""
+"""The runtime data that template.yaml declares."""
 
 import re
 from collections.abc import Iterator
 
 from agentguard.base import paths
 from agentguard.base.errors import NotRun, Skip
-from agentguard.base.model import HARD, INFO, SOFT, Finding
+from agentguard.base.model import HARD, INFO, SOFT, Finding, IgnoreEntry
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.gitignore.entries import example_path
+from agentguard.features.gitignore.findings import not_ignored
 from agentguard.features.trinity.fields import is_text, wrong_type
 from agentguard.features.trinity.manifest import agents, field
 from agentguard.git.ignore import PathSet
 from agentguard.parse.nodes import Node
 
 _MOST_CHARACTERS = 2_000  # on each side, since every entry is compared with every other
+# Anchored, so that a skill's own data/ folder is still committed.
+_DATA_ROOT = (IgnoreEntry("/data/", "data/probe", firm=True),)
 
 
 @rule("DP-001", "data.paths.root", HARD, each=agents)
@@ -33,6 +36,21 @@ def data_paths_stay_under_the_root(agent: Scope) -> Iterator[Finding]:
             yield wrong_type("a data_paths entry", entry, "text")
         elif problem := _problem(_path(entry)):
             yield Finding(entry.at, f"data_paths entry {entry.shown} {problem}")
+
+
+@rule("DP-002", "data.ignore.root", HARD, each=agents)
+def data_root_is_ignored(agent: Scope) -> Iterator[Finding]:
+    """An agent that declares data_paths ignores data/.
+
+    Databases and datasets there belong to one running instance. Trinity adds the line when it creates the agent, so
+    only your own clones are exposed, and the finding only warns. The fix writes `/data/`, which leaves folders of
+    that name elsewhere alone, and keeps your own `!` lines working.
+
+    Remedy: Run `agentguard fix`, then stage .gitignore.
+    """
+    _declared(agent)
+    for finding in not_ignored(agent, _DATA_ROOT):
+        yield finding._replace(severity=SOFT)
 
 
 @rule("DP-003", "data.paths.overlap", SOFT, each=agents)

@@ -15,7 +15,7 @@ def manifest_exists(agent: Scope) -> Iterator[Finding]:
 
     Trinity creates an agent from this manifest. Removing a whole agent, instructions included, is not a fault.
 
-    Remedy: Add or restore template.yaml, with name, description and resources.
+    Remedy: Add or restore template.yaml, with a name and a description.
     """
     if not agent.has(MANIFEST):
         yield Finding(agent.at(MANIFEST), "the agent's manifest is missing")

@@ -12,8 +12,7 @@ from agentguard.features.gitignore import entries as gitignore
 from agentguard.features.trinity.profile import INSTRUCTIONS, MANIFEST
 from agentguard.git.ignore import Pattern
 
-# In an agent G-002 covers the first two, and Trinity itself hides the third.
-_SHARED_OUTSIDE_TRINITY = (layout.ENV_EXAMPLE, layout.MCP_TEMPLATE, layout.SETTINGS)
+_TEMPLATES = (layout.ENV_EXAMPLE, layout.MCP_TEMPLATE)  # in an agent, G-002 covers them
 
 
 @rule("LD-013", "loading.files.ignored", SOFT, each=scopes)
@@ -27,7 +26,7 @@ def agent_files_are_not_ignored(scope: Scope) -> Iterator[Finding]:
     Remedy: Narrow this line, or follow it with a `!` line for what must be committed.
     """
     ignores = scope.files.ignores
-    essentials = INSTRUCTIONS + ((MANIFEST,) if scope.is_agent else _SHARED_OUTSIDE_TRINITY)
+    essentials = (*INSTRUCTIONS, *((MANIFEST,) if scope.is_agent else _TEMPLATES), layout.SETTINGS)
     single = [scope.path(name) for name in essentials if scope.has(name)]
     prompts = [
         skill.path

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from agentguard.base.errors import Skip
-from agentguard.base.model import SOFT, Finding
+from agentguard.base.model import SOFT, Finding, Former
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.gitignore import entries as gitignore
 from agentguard.features.gitignore.findings import NO_GITIGNORE, new_file, not_ignored, wrongly_ignored
 from agentguard.features.trinity.manifest import agents
+
+_ONCE_ON_THE_LIST = ".claude/settings.json"  # so fingerprints of version 0.1 include it
 
 
 @rule("F-003", "structure.gitignore.present", SOFT, each=agents)
@@ -68,5 +70,6 @@ def gitignore_covers_trinitys_list(agent: Scope) -> Iterator[Finding]:
     """
     if not gitignore.has_gitignore(agent):
         raise Skip("there is no .gitignore (F-003)")
-    yield from not_ignored(agent, gitignore.housekeeping(agent))
+    for finding in not_ignored(agent, gitignore.HOUSEKEEPING):
+        yield finding._replace(formerly=(Former(f"{finding.identity} {_ONCE_ON_THE_LIST}"),))
     yield from wrongly_ignored(agent, gitignore.TEMPLATES + gitignore.TRINITY_SOURCE)

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
-from agentguard.base.errors import Skip
-from agentguard.base.model import HARD, Finding, IgnoreEntry
+from agentguard.base.model import HARD, Finding
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.gitignore import entries as gitignore
 from agentguard.features.gitignore.findings import not_ignored, wrongly_ignored
-from agentguard.features.trinity.manifest import agents, field
-
-# Anchored, so that a skill's own data/ folder is still committed.
-_DATA_ROOT = (IgnoreEntry("/data/", "data/probe", firm=True),)
+from agentguard.features.trinity.manifest import agents
 
 
 @rule("S-002", "security.ignore.mcp-config", HARD, each=agents, standing=True)
@@ -59,20 +55,3 @@ def claude_folder_is_not_ignored(agent: Scope) -> Iterator[Finding]:
     Remedy: Run `agentguard fix`, then stage .gitignore.
     """
     yield from wrongly_ignored(agent, gitignore.CLAUDE_SOURCE)
-
-
-@rule("DP-002", "data.ignore.root", HARD, each=agents, standing=True)
-def data_root_is_ignored(agent: Scope) -> Iterator[Finding]:
-    """An agent that declares data_paths ignores data/.
-
-    Databases and datasets there belong to one running instance, and Trinity's sync stages everything. The fix writes
-    `/data/`, which leaves folders of that name elsewhere alone, and keeps your own `!` lines working.
-
-    Remedy: Run `agentguard fix`, then stage .gitignore.
-    """
-    # .gitignore is asked first, so that a sound agent's commits never wait for the YAML parser.
-    findings = list(not_ignored(agent, _DATA_ROOT))
-    settled = agent.project.change and not findings
-    if not settled and field(agent, "data_paths").is_blank:
-        raise Skip("no data_paths")
-    yield from findings

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 
 from agentguard.base.errors import Skip, UnreadableError
-from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.base.model import HARD, SOFT, Finding, Former
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.trinity.fields import is_text, wrong_type, wrong_value
-from agentguard.features.trinity.manifest import agents, manifests, parsed_manifest
+from agentguard.features.trinity.manifest import agents, manifest, manifests, parsed_manifest
 from agentguard.features.trinity.not_loading import not_loading
-from agentguard.parse.nodes import Node, shown
+from agentguard.parse.nodes import Node
 
 _NAME_LENGTH = 64
 _CPU_COUNTS = ("1", "2", "4", "8", "16")
 _MEMORY = r"[0-9]+[gm]"
 _MEMORY_SIZES = ("1g", "2g", "4g", "8g", "16g", "32g")
+_DEFAULTS = {"cpu": "2", "memory": "4g"}
 _VERSION = r"[0-9]+\.[0-9]+(\.[0-9]+)?(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?"
 _FEWEST_USE_CASES, _MOST_USE_CASES = 3, 7
 
@@ -66,44 +67,55 @@ def description_is_present(manifest: Node) -> Iterator[Finding]:
         yield wrong_type("description", manifest["description"], "text")
 
 
-@rule("T-004", "template.resources.cpu", HARD, each=manifests)
-def cpu_is_valid(manifest: Node) -> Iterator[Finding]:
+@rule("T-004", "template.resources.cpu", HARD, each=agents)
+def cpu_is_valid(agent: Scope) -> Iterator[Finding]:
     """resources.cpu is 1, 2, 4, 8 or 16.
 
-    Trinity creates containers in these sizes only. Quotes make no difference. Without the field, the agent gets
-    whatever default the instance has.
+    Trinity refuses to create a container of any other size. Quotes make no difference. Without the field, the agent
+    gets the instance's default, so that only warns.
 
     Remedy: Under `resources:`, write `cpu: "2"`, or 1, 4, 8 or 16.
     """
-    if _as_read(manifest["resources"]["cpu"]) not in _CPU_COUNTS:
-        yield _wrong_resource(manifest["resources"], "cpu", "1, 2, 4, 8 or 16")
+    resources = manifest(agent)["resources"]
+    if _as_read(resources["cpu"]) not in _CPU_COUNTS:
+        yield _wrong_resource(agent, "cpu", "1, 2, 4, 8 or 16")
 
 
-@rule("T-005", "template.resources.memory", HARD, each=manifests)
-def memory_is_valid(manifest: Node) -> Iterator[Finding]:
-    """resources.memory is a whole number followed by g or m.
+@rule("T-005", "template.resources.memory", HARD, each=agents)
+def memory_is_valid(agent: Scope) -> Iterator[Finding]:
+    """resources.memory is 1g, 2g, 4g, 8g, 16g or 32g.
 
-    It becomes the container's memory limit. Of the sizes in this form Trinity creates only six, which LD-102 checks.
+    Trinity refuses to create a container with any other limit, 512m included. `4G` is fine. Without the field, the
+    agent gets the instance's default, so that only warns.
 
     Remedy: Under `resources:`, write `memory: 4g`, or 1g, 2g, 8g, 16g or 32g.
     """
-    if not re.fullmatch(_MEMORY, _as_read(manifest["resources"]["memory"])):
-        yield _wrong_resource(manifest["resources"], "memory", "a whole number followed by a lowercase g or m")
+    memory = manifest(agent)["resources"]["memory"]
+    if _as_read(memory).strip().lower() in _MEMORY_SIZES:
+        return
+    if re.fullmatch(_MEMORY, _as_read(memory)):
+        yield _size_not_offered(memory)
+    else:
+        as_released = wrong_value("resources.memory", memory, "a whole number followed by a lowercase g or m")
+        finding = _wrong_resource(agent, "memory", "1g, 2g, 4g, 8g, 16g or 32g")
+        yield finding._replace(formerly=(Former(as_released.message),))
 
 
 @rule("LD-102", "loading.trinity.memory-size", SOFT, each=manifests)
 def memory_size_is_offered(manifest: Node) -> Iterator[Finding]:
     """resources.memory is a size that Trinity offers.
 
-    Sizes such as 512m and 3g pass Trinity's own check, yet the request to create the agent fails.
+    The request to create an agent with a size such as 512m or 3g fails. T-005 blocks it, and text output shows the
+    fault once.
 
     Remedy: Use 1g, 2g, 4g, 8g, 16g or 32g.
     """
     memory = manifest["resources"]["memory"]
+    if _as_read(memory).strip().lower() in _MEMORY_SIZES:
+        return
     if not re.fullmatch(_MEMORY, _as_read(memory)):
-        raise Skip("resources.memory is not valid (T-005)")
-    if memory.text not in _MEMORY_SIZES:
-        yield Finding(memory.at, f"Trinity refuses to create an agent with {memory.shown} of memory")
+        raise Skip("resources.memory is not a size (T-005)")
+    yield _size_not_offered(memory)
 
 
 def _as_read(node: Node) -> str:
@@ -111,10 +123,28 @@ def _as_read(node: Node) -> str:
     return str(node.value) if node.text else ""
 
 
-def _wrong_resource(resources: Node, key: str, wanted: str) -> Finding:
-    if resources.is_mapping or resources.is_blank:
-        return wrong_value(f"resources.{key}", resources[key], wanted)
-    return Finding(resources.at, f"resources.{key} is missing: resources is {resources.kind}, not a mapping")
+def _size_not_offered(memory: Node) -> Finding:
+    """One fingerprint for both rules, so that accepting it once is enough."""
+    message = f"Trinity refuses to create an agent with {memory.shown} of memory"
+    return Finding(memory.at, message, fault="memory size", filed_under="LD-102")
+
+
+def _wrong_resource(agent: Scope, key: str, wanted: str) -> Finding:
+    resources = manifest(agent)["resources"]
+    if not (resources.is_mapping or resources.is_blank):
+        return Finding(resources.at, f"resources.{key} is missing: resources is {resources.kind}, not a mapping")
+    finding = wrong_value(f"resources.{key}", resources[key], wanted)
+    if resources[key].value not in (None, ""):
+        return finding
+    from agentguard.features.trinity.fixes import set_resource
+
+    return finding._replace(
+        message=f"{finding.message}, so the agent gets the instance's default",
+        identity=finding.message,
+        remedy=f"Run `agentguard fix`, which writes Trinity's usual default of {_DEFAULTS[key]}.",
+        severity=SOFT,
+        fix=set_resource(agent, key, _DEFAULTS[key]),
+    )
 
 
 @rule("T-006", "template.display-name.present", SOFT, each=manifests)
@@ -184,29 +214,3 @@ def capabilities_are_listed(manifest: Node) -> Iterator[Finding]:
     """
     if not manifest["capabilities"].items:
         yield wrong_type("capabilities", manifest["capabilities"], "a list")
-
-
-@rule("D-006", "dashboard.metrics.names", SOFT, each=manifests)
-def metric_names_are_plain(manifest: Node) -> Iterator[Finding]:
-    """Each metric's name is letters, digits and underscores.
-
-    The agent reports a metric's value under this name. Trinity has since retired this check.
-
-    Remedy: Give each entry under `metrics:` a name such as `leads_found`.
-    """
-    metrics = manifest["metrics"]
-    if metrics.is_blank:
-        raise Skip("no metrics")
-    if not (metrics.is_list or metrics.is_mapping):
-        yield wrong_type("metrics", metrics, "a list")
-    names = [(key, node.at) for key, node in metrics.fields.items()]
-    for metric in metrics.items:
-        if not metric.is_mapping:
-            yield wrong_type("a metric", metric, "a mapping")
-        elif not is_text(metric["name"]):
-            yield wrong_type("a metric's name", metric["name"], "text")
-        else:
-            names.append((metric["name"].text, metric["name"].at))
-    for name, at in names:
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-            yield Finding(at, f"metric name {shown(name)} is not a letter followed by letters, digits or underscores")

@@ -20,7 +20,9 @@ def optional_blocks_are_readable(root: Node) -> Iterator[Finding]:
     """
     runtime = runtime_node(root)
     if not runtime.is_blank and runtime.text.strip().lower() not in RUNTIMES:
-        yield wrong_value("runtime", runtime, "claude-code, codex or gemini-cli")
+        as_released = wrong_value("runtime", runtime, "claude-code, codex or gemini-cli")
+        finding = wrong_value("runtime", runtime, "claude-code, codex, gemini-cli or opencode")
+        yield finding._replace(identity=as_released.message)
     for key in ("mcp_servers", "skills"):
         yield from _list_of_text(key, root[key], named=True)
     yield from _credentials(root["credentials"])

@@ -54,11 +54,13 @@ def test_the_data_root_is_ignored(agent, lines, fires):
     assert agent.write(DECLARED).places("DP-002") == [".gitignore"] * fires
 
 
-def test_the_hook_repairs_it_whichever_file_is_staged(agent):
+def test_it_warns_once_and_fix_repairs_it(agent):
     before = AGENT_FILES[".gitignore"] + "!data/seed.csv\n"
-    agent.commit(DECLARED | {".gitignore": before})
-    run = agent.stage({"notes.md": "Hi\n"}).agentguard("hook")
-    assert (run.code, "DP-002" in run.text) == (1, True)
+    run = agent.stage(DECLARED | {".gitignore": before}).agentguard("hook", "--select", "DP-002")
+    assert (run.code, "DP-002" in run.text, agent.read(".gitignore")) == (0, True, before)
+    agent.commit()
+    assert agent.stage({"notes.md": "Hi\n"}).agentguard("hook").text == ""
+    agent.agentguard("fix", "--select", "DP-002")
     assert agent.read(".gitignore").startswith(before)
     asked = ("data/leads.db", "data/seed.csv", ".claude/skills/a/data/words.txt")
     assert agent.git("check-ignore", *asked) == "data/leads.db"

@@ -61,3 +61,8 @@ def test_the_standard_list_and_what_it_must_not_hide(agent):
     assert agent.places("G-002") == [".gitignore", ".gitignore:4"]
     agent.agentguard("fix")
     assert agent.places("G-002") == []
+
+
+def test_the_standard_list_lets_shared_settings_be_committed(agent):
+    agent.write({".gitignore": None}).agentguard("fix")
+    assert ".claude/settings.json" in agent.stage({".claude/settings.json": "{}"}).git("ls-files")

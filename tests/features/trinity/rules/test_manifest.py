@@ -26,7 +26,7 @@ FIELDS = [
     ("T-002", "name", [None, "Scout", "-a", "a_b", "12", "a" * 65, '"a\\n"'], ["a" * 64, "7-eleven", '"12"']),
     ("T-003", "description", [None, '" "', "[a]", "5"], ["Найти клиентов"]),
     ("T-004", "resources", [None, "big", "{cpu: 3}", "{cpu: 2.0}", "{cpu: true}"], ['{cpu: "16"}', "{cpu: 1}"]),
-    ("T-005", "resources", [None, "[4g]", "{memory: 4G}", "{memory: 4Gi}", "{memory: 4}"], ["{memory: 512m}"]),
+    ("T-005", "resources", [None, "[4g]", "{memory: 512m}", "{memory: 4Gi}", "{memory: 4}"], ["{memory: 4G}"]),
     ("LD-102", "resources", ["{memory: 512m}", "{memory: 3g}"], ["{memory: 32g}", "{memory: lots}"]),
     ("T-006", "display_name", [None, "", "{a: b}"], ["Sales Scout"]),
     ("T-007", "version", [None, "1", "v1.0", "1.10"], ["1.0", '"1.10"', "1.0.0-beta.1+7"]),
@@ -34,7 +34,7 @@ FIELDS = [
     ("T-010", "use_cases", [None, "all", "[a, b]", "[a, b, c, d, e, f, g, h]"], ["[a, b, c, d, e, f, g]"]),
     ("T-011", "capabilities", [None, "[]", "search"], ["[a]"]),
     ("D-006", "metrics", ["[{name: a b}]", "[{type: gauge}]", "[a]", "{1st: {}}", "5"], ["{Leads: {}}", "[]", None]),
-    ("LD-104", "runtime", ["gpt", "{type: gpt}", "[codex]"], ["Claude-Code", "{model: x}", "gemini", '""']),
+    ("LD-104", "runtime", ["gpt", "{type: gpt}", "[codex]"], ["Claude-Code", "{model: x}", "opencode", '""']),
     (
         "LD-104",
         "credentials",
@@ -56,6 +56,26 @@ def test_fields(folder, code, key, faulty, sound):
     for value in sound:
         write(folder, key, value)
         assert folder.places(code) == [], value
+
+
+@pytest.mark.parametrize(
+    ("resources", "exit_code"),
+    [
+        ("", 0),
+        ("resources:\n", 0),
+        ("resources: {cpu: 2, memory: ''}\n", 0),
+        ("resources: {cpu: 2, memory: 512m}\n", 1),
+        ("resources: {cpu: 0.5}\n", 1),
+    ],
+)
+def test_only_a_size_that_creation_refuses_blocks(agent, resources, exit_code):
+    run = agent.stage({"template.yaml": f"name: scout\ndescription: Finds leads.\n{resources}"}).agentguard("hook")
+    assert (run.code, "T-00" in run.out, "LD-102" in run.out) == (exit_code, True, False)
+
+
+def test_a_refused_size_is_accepted_once_for_both_codes(agent):
+    agent.write({"template.yaml": MANIFEST.replace("4g", "3g")})
+    assert len({finding["fingerprint"] for finding in agent.findings("T-005,LD-102")}) == 1
 
 
 BROKEN = {
@@ -97,6 +117,7 @@ def test_other_ways_to_write_a_manifest(agent, content):
     [
         ("runtime:\n  model: fast\n  type: codex", "skip"),
         ('"runtime": gemini', "skip"),
+        ("runtime: OpenCode", "skip"),
         ("runtime: claude-code", "pass"),
         ("notes:\n  runtime: codex", "pass"),
     ],
