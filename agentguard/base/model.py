@@ -113,6 +113,7 @@ class Finding(NamedTuple):
     fingerprint: str = ""  # set by the engine
     filed_under: str = ""  # the code in its fingerprint, where several rules report one finding; default: the rule's
     formerly: tuple[Former, ...] = ()  # keeps old baseline entries working after a rewording or a change of code
+    missing: str = ""  # the path of a file whose absence it reports, if that is not `at`
     traits: frozenset[str] = frozenset()  # a parent's finding that has all of these is the same one, wherever it lies
     former_fingerprints: frozenset[str] = frozenset()  # set by the engine, and never shown
 

@@ -1,6 +1,7 @@
 """Snapshot paths: relative, with forward slashes. The top folder is the empty string."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterator
 
 _TEST_FOLDERS = frozenset(
@@ -44,6 +45,14 @@ def enclosing(path: str) -> Iterator[str]:
 def is_test_folder(name: str) -> bool:
     """Whether a folder holds tests or their input, also when it is spelt `Tests` or `__tests__`."""
     return name.lower().strip("_") in _TEST_FOLDERS
+
+
+def sorted_under(ordered: list[str], folder: str) -> list[str]:
+    """The paths of a sorted list that lie below a folder."""
+    if not folder:
+        return ordered
+    start, end = (bisect_left(ordered, folder + after) for after in "/0")  # "0" sorts right after "/"
+    return ordered[start:end]
 
 
 def encode(path: str) -> bytes:

@@ -262,7 +262,7 @@ class Scope:
 
     def named(self, file_name: str) -> list[str]:
         """This scope's paths with this last part, staged or not."""
-        return self._owned(path for path in self.files.named(file_name) if paths.within(path, self.root))
+        return self._owned(paths.sorted_under(self.files.named(file_name), self.root))
 
     def _owned(self, candidates: Iterable[str]) -> list[str]:
         return [path for path in self.project.included(candidates) if self.project.root_of(path) == self.root]

@@ -16,6 +16,7 @@ from agentguard.base.model import (
     Excuse,
     Excused,
     Finding,
+    IgnoreEdit,
     Location,
     Report,
     Result,
@@ -73,7 +74,7 @@ class _Judge:
         for place in new:
             if _is_lowered(rule, said[place]):
                 self._record(Excuse.SEVERITY, rule, labelled[place])
-        outcome = run.outcome._replace(findings=[labelled[place] for place in new])
+        outcome = run.outcome._replace(findings=[_with_whereabouts(run, labelled[place]) for place in new])
         result = _result(rule, run.scope, outcome, self._strict, run.seconds + time.perf_counter() - started)
         if old and result.status is Status.PASS:
             result = result._replace(message="no new finding")
@@ -232,6 +233,17 @@ def _labelled(rule: Rule, finding: Finding, project: Project) -> Finding:
         severity=min(finding.severity or rule.severity, rule.severity),
         remedy=finding.remedy or rule.remedy,
     )
+
+
+def _with_whereabouts(run: _Run, finding: Finding) -> Finding:
+    """Say where a missing file is. This comes after the fingerprint, which must not depend on it."""
+    path = finding.missing or ("" if finding.at.line else finding.at.path)
+    files = run.scope.files
+    if not path or run.check.standing or isinstance(finding.fix, IgnoreEdit) or files.mode(path) or files.under(path):
+        return finding
+    from agentguard.engine.absence import whereabouts
+
+    return finding._replace(message=finding.message + whereabouts(run.scope, path))
 
 
 def _is_lowered(rule: Rule, finding: Finding) -> bool:

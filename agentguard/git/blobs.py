@@ -1,5 +1,6 @@
 """Read any number of blobs through one git process."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ NOT_FETCHED = "its content is not in this clone"
 
 _AT_ONCE = 60  # the requests must fit the smallest pipe, or git and Python would wait for each other
 _SMALL = 256 * 1024
-_MOST_KEPT = 32
+_KEPT_BYTES = 16 * limits.MEGABYTE
 
 
 class Blobs:
@@ -21,22 +22,29 @@ class Blobs:
         self._repository = repository
         self._process: Process | None = None
         self._ahead: dict[str, bytes] = {}
-        self._recent: dict[str, bytes] = {}  # several rules read each staged file
+        self._recent = OrderedDict[str, bytes]()  # several rules read each staged file
+        self._recent_bytes = 0
 
     def start(self) -> Process:
         self._process = self._process or self._repository.start("cat-file", "--batch", interactive=True)
         return self._process
 
     def read(self, object_id: str, path: str, limit: int = limits.FILE_BYTES) -> bytes:
-        content = self._recent.pop(object_id, None) or self._ahead.pop(object_id, None)
+        content = self._recent.get(object_id)
+        if content is None:
+            content = self._ahead.pop(object_id, None)
         if content is None or len(content) > limit:
             self._ask([object_id])
             content = self._reply(path, limit)
-        if len(content) <= _SMALL:
-            self._recent[object_id] = content
-            if len(self._recent) > _MOST_KEPT:
-                del self._recent[next(iter(self._recent))]
+        if len(content) <= _SMALL and object_id not in self._recent:
+            self._keep(object_id, content)
         return content
+
+    def _keep(self, object_id: str, content: bytes) -> None:
+        self._recent[object_id] = content
+        self._recent_bytes += len(content)
+        while self._recent_bytes > _KEPT_BYTES:
+            self._recent_bytes -= len(self._recent.popitem(last=False)[1])
 
     def read_ahead(self, object_ids: Sequence[str]) -> None:
         """Ask for many small objects at once, since waiting for each reply takes longer than reading it."""

@@ -3,7 +3,6 @@
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -87,13 +86,10 @@ class Snapshot(ABC):
         return {"": None}
 
     def under(self, folder: str) -> list[str]:
-        if not folder:
-            return self.paths
-        start, end = (bisect_left(self.paths, folder + after) for after in "/0")  # "0" sorts right after "/"
-        return self.paths[start:end]
+        return paths.sorted_under(self.paths, folder)
 
     def named(self, name: str) -> list[str]:
-        """The paths whose last part is `name`."""
+        """The paths whose last part is `name`, sorted."""
         return self._by_name.get(name, [])
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -106,20 +106,27 @@ class PatchedSnapshot(StoredSnapshot):
         self.revision = revision
         self.patched = entries
         self._base = base
+        self._named: dict[str, list[str]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
         return self.under("")
 
     def under(self, folder: str) -> list[str]:
-        return self._amended(self._base.under(folder), lambda path: path != folder and paths.within(path, folder))
+        return self._amended(self._base.under(folder), paths.sorted_under(self._present, folder))
 
     def named(self, name: str) -> list[str]:
-        return self._amended(self._base.named(name), lambda path: paths.name_of(path) == name)
+        if name not in self._named:
+            present = [path for path in self._present if paths.name_of(path) == name]
+            self._named[name] = self._amended(self._base.named(name), present)
+        return self._named[name]
 
-    def _amended(self, found: list[str], belongs: Callable[[str], bool]) -> list[str]:
-        kept = [path for path in found if path not in self.patched]
-        return sorted(kept + [path for path, entry in self.patched.items() if entry and belongs(path)])
+    def _amended(self, found: list[str], present: list[str]) -> list[str]:
+        return sorted([path for path in found if path not in self.patched] + present)
+
+    @cached_property
+    def _present(self) -> list[str]:
+        return sorted(path for path, entry in self.patched.items() if entry)
 
     def entry(self, path: str) -> Entry | None:
         return self.patched[path] if path in self.patched else self._base.entry(path)

@@ -174,3 +174,41 @@ def test_with_nothing_staged_the_whole_index_is_checked_except_in_a_commit(agent
     assert (run.code, "No change is staged" in run.out) == (1, True)
     monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
     assert agent.agentguard("check", "--staged").code == 0
+
+
+def test_a_possible_secret_is_mentioned_only_by_the_commit_that_adds_it(repo):
+    weak = "password: " + "sunflower" + "77\n"
+    assert new_places(repo.stage({"a.yaml": weak}), "SEC-002") == ["a.yaml:1"]
+    repo.commit()
+    assert repo.stage({"a.yaml": f"user: bot\n{weak}"}).agentguard("hook") == SILENT
+
+
+def server(body, arguments="name: str", tools=1):
+    head = 'import os\nfrom fastmcp import FastMCP\nfrom helper import run\n\nmcp = FastMCP("notes")\n'
+    tool = '\n@mcp.tool()\ndef show_{}({}) -> str:\n    """Show one note."""\n    {}\n    return ""\n'
+    source = head + "".join(tool.format(number, arguments, body) for number in range(tools)) + "mcp.run()\n"
+    return {"server.py": source, "helper.py": "import os\n\ndef run(line):\n    os.popen(line)\n"}
+
+
+def test_an_injection_stays_old_when_its_way_to_the_shell_changes(repo):
+    repo.commit(server("os.system(name)"))
+    assert repo.stage(server("run('cat ' + name)")).agentguard("hook").code == 0
+    assert repo.places("MCP-017") == ["helper.py:4"]
+
+
+@pytest.mark.parametrize(
+    "worse",
+    [
+        server("run(name + page)", "name: str, page: str"),
+        server("run(name); os.system(name)"),
+        server("run(name)", tools=2),
+    ],
+)
+def test_another_argument_call_or_tool_is_a_new_injection(repo, worse):
+    repo.commit(server("run(name)"))
+    assert len(new_places(repo.stage(worse), "MCP-017")) == 1
+
+
+def test_many_tools_that_reach_one_call_are_one_line(repo):
+    printed = repo.stage(server("run(name)", tools=12)).agentguard("hook").out
+    assert (printed.count(": MCP-017 "), "(and 11 more on this line)" in printed) == (1, True)

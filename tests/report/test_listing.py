@@ -53,3 +53,10 @@ def test_the_printed_command_lists_them_all_and_so_does_json(repo):
         command = shlex.split(re.search(r"`agentguard (.*--verbose)`", brief)[1])
         assert repo.agentguard(*command).out.count(": S-003 ") == 12
     assert len(repo.findings("S-003")) == 12
+
+
+def test_the_summary_counts_rules_that_could_not_run_but_not_those_that_do_not_apply(agent):
+    assert re.search(r"\d+ checks passed\)\.", agent.agentguard("check").out)
+    assert re.search(
+        r"checks passed, \d+ not run\)\.", agent.write({"template.yaml": "name: [\n"}).agentguard("check").out
+    )

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -121,3 +122,15 @@ def test_one_clean_agent_has_no_grid_or_filters():
 def test_a_scorecard_of_the_wrong_shape_still_renders():
     facts = {"name": ["odd"], "score": "high", "tools": {}, "categories": [1, {"points": 10**400, "possible": 1}]}
     assert "not scored" in render(report_of(Result(SCORE, ".", Status.PASS, "", facts=facts)), "html")
+
+
+def test_the_page_names_its_repository_commit_and_date(repo):
+    commit = repo.commit()
+    assert (
+        f'<b>repo</b> at commit <code title="{commit}">'
+        in repo.agentguard("check", "--rev", "HEAD", "--format", "html").out
+    )
+    saved = json.loads(repo.agentguard("check", "--format", "json").out) | {"generated_at": "2024-03-09T08:07:00Z"}
+    page = repo.write({"saved.json": json.dumps(saved)}).agentguard("report", "saved.json", "--format", "html").out
+    assert f'<b>repo</b>, as on disk after commit <code title="{commit}">' in page
+    assert ">2024-03-09 08:07 UTC</time>" in page

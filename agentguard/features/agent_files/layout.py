@@ -67,8 +67,14 @@ def why_absent(files: Snapshot, path: str) -> str:
     real = files.resolve(path)
     if real is None or any(files.mode(folder) in (SUBMODULE, SYMLINK) for folder in paths.enclosing(real)):
         return ""
-    pattern = files.ignores.hidden_by(real)
-    return f"is ignored by {pattern.at}, so other clones lack it" if pattern else "is not in the repository"
+    if pattern := files.ignores.hidden_by(real):
+        return f"is ignored by {pattern.at}, so other clones lack it"
+    from agentguard.engine import absence
+
+    if why := absence.on_disk_only(files, real):
+        return why
+    other = absence.misspelt(files, real) or next(iter(absence.namesakes(files, real)), "")
+    return f"is not at that path, but there is {other}" if other else "is not in the repository"
 
 
 def _folders(scope: Scope, path: str) -> list[str]:

@@ -64,7 +64,7 @@ def spec_exists(contract: Contract) -> Iterator[Finding]:
     if not contract.exists:
         change = contract.project.change
         at = Location(contract.path) if change and contract.path in change.paths else Location(contract.skill.path, 1)
-        yield Finding(at, "the skill has no SPEC.md")
+        yield Finding(at, "the skill has no SPEC.md", missing=contract.path)
     elif not contract.is_meant:
         remedy = "Give it the six sections; `agentguard explain SP-003` names them."
         yield Finding(Location(contract.path, 1), "this SPEC.md is not a contract", remedy, fault=_NOT_A_CONTRACT)

@@ -91,7 +91,7 @@ def contract_parses(subject: tuple[Scope, Service]) -> Iterator[Finding]:
             yield Finding(service.node["openapi"].at, f"{message} ({fault.at})", identity=message)
     elif not _out_of_sight(scope, service.contract, False):
         message = f"service {service.name}: the contract {shown(service.contract)} does not exist"
-        yield Finding(service.node["openapi"].at, message)
+        yield Finding(service.node["openapi"].at, message, missing=service.contract)
 
 
 @rule("SV-005", "contracts.services.single", SOFT, each=service_manifest)

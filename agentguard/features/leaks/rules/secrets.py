@@ -93,15 +93,14 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
     """No value looks as if it could be a secret.
 
     Weak passwords, expired tokens, keys among tests and random values under a vague name are often harmless, so they
-    do not block a commit. Only their author can tell.
+    do not block a commit. Only their author can tell, so a commit hears of one only when it adds it.
 
     Remedy: If it is real, move it to .env or a secret store; if not, put agentguard:allow in a comment on its line.
     """
     remedy = "" if markers.fits_in(file.path) else _WITHOUT_A_COMMENT
     for secret in secrets_in(file.scope.project, file.path):
-        if not secret.confident:
-            finding = secret_finding(file.path, secret, f"possible {secret.name}")._replace(remedy=remedy)
-            yield finding._replace(facts=_COMMITTED_EARLIER) if is_committed(file.scope.project, secret) else finding
+        if not secret.confident and not is_committed(file.scope.project, secret):
+            yield secret_finding(file.path, secret, f"possible {secret.name}")._replace(remedy=remedy)
 
 
 @rule("SEC-003", "security.files.unscanned", SOFT, each=files, knows_history=True)

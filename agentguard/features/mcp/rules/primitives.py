@@ -109,7 +109,8 @@ def errors_become_results(tool: Tool, subject: Subject) -> Iterator[Remark]:
     elif not sdk.catches_errors and not tool.behaviour:
         yield Unknown(f"the handler of tool {tool.name}")
     elif not sdk.catches_errors and tool.behaviour and tool.behaviour.uncaught:
-        yield Finding(tool.behaviour.uncaught, f"tool {tool.name} does not catch a failure of this call")
+        at, message = tool.behaviour.uncaught, f"tool {tool.name} does not catch a failure of this call"
+        yield Finding(at, message, fault=f"uncaught {at.line}", traits=frozenset([message]))
     elif not subject.server.survives_errors:
         yield Finding(tool.at, f"tool {tool.name} is called with nothing to catch its errors", fault="no catch")
 

@@ -101,12 +101,14 @@ def _finding(owner: str, flows: list[Flow]) -> Finding:
     caveat = f", though {flow.doubt}" if flow.doubt else ""
     if flow.weakness:
         caveat = f", and {flow.weakness}"
+    name = owner.partition(" at ")[0]  # a handler without a name is called by its line
     facts: dict[str, object] = {"trail": [{"name": name, "path": at.path, "line": at.line} for name, at in steps]}
     return Finding(
         flow.at,
         f"{owner} passes {listed(arguments, 3)} to {_TARGETS[flow.hazard]}{caveat}: {way}",
-        identity=f"{owner.partition(' at ')[0]} {flow.sink} {flow.argument}",
-        fault=f"{flow.hazard} {flow.at.line} {owner}",
+        identity=f"{name} {flow.sink} {flow.argument}",
+        fault=f"{flow.hazard} {flow.at.line}",
+        traits=frozenset(f"{name} {flow.hazard} {argument}" for argument in arguments),
         severity=SOFT if caveat else None,
         facts=facts | ({"failure_code": "SEM-INC/H"} if caveat or flow.hazard == PATH else {}),
     )

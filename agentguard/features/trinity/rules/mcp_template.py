@@ -27,7 +27,8 @@ def template_exists(agent: Scope) -> Iterator[Finding]:
     if not (names := [name for name in (*names_in(block), *block.fields) if name != PLATFORM_SERVER]):
         raise Skip("no MCP servers are declared")
     if not agent.has(MCP_TEMPLATE):
-        yield Finding(block.at, f"there is no {MCP_TEMPLATE} to start {listed(map(shown, names))}")
+        message = f"there is no {MCP_TEMPLATE} to start {listed(map(shown, names))}"
+        yield Finding(block.at, message, missing=agent.path(MCP_TEMPLATE))
 
 
 @rule("T-012", "template.mcp-servers.listed", SOFT, each=agents)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from agentguard.base import paths
 from agentguard.base.errors import Skip
 from agentguard.base.model import INFO, SOFT, Finding
 from agentguard.base.wording import suggestion
@@ -40,8 +41,11 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
     unlisted = present - declared.keys()
     for name, node in absent.items():
         if name.removeprefix("/") not in present:
-            message = f"skill {shown(name)} is listed but is not in .claude/skills/"
-            yield Finding(node.at, message + suggestion(name, unlisted), identity=name, severity=severity)
+            if why := _why_not_loaded(agent, name.removeprefix("/")):
+                message = f"skill {shown(name)} is listed, but {why}"
+            else:
+                message = f"skill {shown(name)} is listed but is not in .claude/skills/{suggestion(name, unlisted)}"
+            yield Finding(node.at, message, identity=name, severity=severity)
 
 
 @rule("X-007", "consistency.schedule.target", SOFT, each=schedules, claude_only=True)
@@ -77,8 +81,28 @@ def _unknown_command(schedule: Schedule) -> Iterator[Finding]:
     message = f"{schedule.label} runs {shown(f'/{command}')}, which is not a skill or command of this agent"
     yield Finding(
         schedule.node["message"].at,
-        message + suggestion(command, known),
+        f"{message}: {why}" if (why := _why_not_loaded(agent, command)) else message + suggestion(command, known),
         identity=message,
         fault=f"unknown command {schedule.number}",
         severity=None if field(agent, "plugins").is_blank else INFO,
     )
+
+
+def _why_not_loaded(agent: Scope, name: str) -> str:
+    """What stands in the place of a skill, or where it is instead. Nothing if there is no trace of it."""
+    from agentguard.engine import absence
+
+    folder = f".claude/skills/{name}"
+    skill_file = agent.path(f"{folder}/SKILL.md")
+    if why := absence.on_disk_only(agent.files, skill_file):
+        return f"{folder}/SKILL.md {why}"
+    if other := absence.misspelt(agent.files, skill_file):
+        return f"its file is named {paths.name_of(other)}, not SKILL.md"
+    for path in agent.named("SKILL.md"):
+        if paths.name_of(paths.folder_of(path)) == name and path != skill_file:
+            return f"it is at {paths.below(path, agent.root)}, where it is not loaded"
+    if agent.under(folder) and not agent.files.mode(skill_file):
+        return f"only SKILL.md is missing from {folder}/"
+    if agent.has(f"{folder}.md"):
+        return f"it is the file {folder}.md, not {folder}/SKILL.md"
+    return f".claude/agents/{name}.md is a subagent" if agent.has(f".claude/agents/{name}.md") else ""

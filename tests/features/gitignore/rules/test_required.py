@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import AGENT_FILES
+
 
 @pytest.mark.parametrize("content", [".env", "/.env", ".env*", "*.env", "\ufeff.env\r\n", ".env  "])
 def test_any_line_that_hides_dotenv_is_enough(repo, content):
@@ -24,3 +26,11 @@ def test_private_ignore_rules_do_not_count(repo, tmp_path):
 def test_utf16_ignores_nothing(repo):
     (finding,) = repo.write({".gitignore": ".env\n".encode("utf-16")}).findings("S-001")
     assert "UTF-16" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [({"SKILL.md": "Sort.\n"}, "skip"), ({"app/.env": "A=1\n"}, "fail"), ({**AGENT_FILES, ".gitignore": ""}, "fail")],
+)
+def test_outside_a_repository_only_an_agent_or_a_dotenv_file_needs_the_entry(folder, files, status):
+    assert folder.write(files).result("S-001")["status"] == status
