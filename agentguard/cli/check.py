@@ -14,6 +14,7 @@ from agentguard.features.deep.session import Session
 from agentguard.features.leaks import commits
 from agentguard.git import remote
 from agentguard.git.repository import is_git_folder
+from agentguard.install import status
 from agentguard.report.merging import merged
 
 EXAMPLE = """agentguard check
@@ -67,7 +68,8 @@ def _of_url(url: str, args: argparse.Namespace, ai: Session) -> Report:
 
 def _of_path(path: str, args: argparse.Namespace, ai: Session) -> Report:
     folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
-    return _report(path, folder.replace(os.sep, "/"), args, ai, on_disk=not is_git_folder(path))
+    report = _report(path, folder.replace(os.sep, "/"), args, ai, on_disk=not is_git_folder(path))
+    return report._replace(notes=(*report.notes, *status.notices(folder, os.environ)))
 
 
 def _report(path: str, name: str, args: argparse.Namespace, ai: Session, on_disk: bool) -> Report:

@@ -1,15 +1,16 @@
 """Check this clone's set-up and its declared services. Without --run and --live, nothing is run or contacted."""
 
 import argparse
-from functools import partial
 
 from agentguard.base.errors import UsageError
 from agentguard.base.wording import listed, suggestion
 from agentguard.cli import judging, output
 from agentguard.engine import selection
 from agentguard.features.doctor import run as doctor
+from agentguard.features.doctor.adapters.commit_hook import headline
 from agentguard.features.doctor.clone import Options
 from agentguard.report import checklist
+from agentguard.report.faults import printable
 
 EXAMPLE = (
     "agentguard doctor\n"
@@ -45,8 +46,12 @@ def run(args: argparse.Namespace) -> int:
     report = doctor.examine(args.path, checks, args.component, options)
     if not report.results:
         raise UsageError("no check applies under this choice of --component, --select and --ignore")
-    view = partial(checklist.render, report) if args.format == "text" else None
-    return output.deliver(report, args, view, home=args.path)
+
+    def view(colour: bool) -> str:
+        warning = printable(headline(report))
+        return "\n\n".join(filter(None, [warning, checklist.render(report, colour)]))
+
+    return output.deliver(report, args, view if args.format == "text" else None, home=args.path)
 
 
 def _components(text: str) -> list[str]:

@@ -111,8 +111,9 @@ def _left_to_say(report: Report, repository: Repository, action: str) -> Report:
     if report.failed or "PRE_COMMIT" not in os.environ or action not in ("commit", "push"):
         return report
     from agentguard.install import native
+    from agentguard.install.site import Site
 
-    if not native.runs_beside_a_runner(repository.hooks_folder(), f"pre-{action}"):
+    if not native.runs_beside_a_runner(Site(repository), f"pre-{action}"):
         return report
     # The native hook does not run the AI checks.
     results = tuple(result for result in report.results if result.rule.kind == "ai")

@@ -1,44 +1,42 @@
-"""Guard this repository. Hooks that are already there are kept and still run. It is safe to repeat."""
+"""Guard this repository's commits, merges and pushes. It is safe to repeat.
+
+Under husky, lefthook, pre-commit, prek or a committed hooks folder, it writes entries for the team to commit.
+Otherwise it writes git's own hooks. Hooks that are already there are kept and still run.
+"""
 
 import argparse
-import os
 
-from agentguard.base.wording import listed
-from agentguard.git import destination
 from agentguard.git.repository import Repository
-from agentguard.install import native
+from agentguard.install import setup, status
+from agentguard.install.site import Site
 from agentguard.report.faults import printable
 
-EXAMPLE = "agentguard install\nagentguard install --pre-commit\nagentguard install --claude"
+EXAMPLE = "agentguard install\nagentguard install --native\nagentguard install --claude"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--pre-commit", action="store_true", help="use .pre-commit-config.yaml, not git's own hooks")
+    place = parser.add_mutually_exclusive_group().add_argument
+    place("--native", action="store_true", help="write only git's own hooks, and change no committed file")
+    place("--pre-commit", action="store_true", help="write only the entries for pre-commit or prek")
+    place("--global", action="store_true", dest="is_global", help="guard every repository, in a global core.hooksPath")
     parser.add_argument("--claude", action="store_true", help="add the guard that stops Claude Code skipping the hook")
 
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
-    if args.pre_commit:
-        from agentguard.install import runner
-
-        print(runner.install(repository.top))
+    wants_hooks = args.native or args.pre_commit or args.is_global or not args.claude
+    if wants_hooks:
+        lines = (
+            setup.add_to_runner(repository)
+            if args.pre_commit
+            else setup.install(repository, args.native, args.is_global)
+        )
+        for line in lines:
+            print(printable(line), flush=True)
     if args.claude:
         from agentguard.features.guard import entry
 
         print(entry.install(repository))
-        if not args.pre_commit and not os.path.exists(os.path.join(repository.hooks_folder(), "pre-commit")):
-            print("This clone has no commit hook yet. Run: agentguard install")
-    if not args.pre_commit and not args.claude:
-        _install_native(repository)
+    if not wants_hooks and status.verdict(Site(repository)).fault:
+        print("This clone has no commit hook yet. Run: agentguard install")
     return 0
-
-
-def _install_native(repository: Repository) -> None:
-    folder = repository.hooks_folder()
-    for message in native.install(folder):
-        print(message)
-    destination.record_addresses(repository)
-    shown = os.path.relpath(folder) if folder.startswith(repository.top) else folder
-    print(f"Installed the {listed(native.COMMANDS)} hooks in {printable(shown)}.")
-    print("`agentguard check` shows the faults that are already here.")

@@ -71,8 +71,18 @@ def present(report: Report, args: argparse.Namespace, own_view: View | None = No
 
             saved = artifacts.write(report, args.artifacts_folder, home, repaired)
     finally:  # a folder that cannot be written must not cost the report
-        emit(own_view(_has_colour(args)) if own_view else _rendered(report, args, saved), args.output)
+        rendered = own_view(_has_colour(args)) if own_view else _rendered(report, args, saved)
+        is_for_a_person = args.format == "text" and not args.output
+        emit(runnable(rendered) if rendered and is_for_a_person else rendered, args.output)
     return int(report.failed)
+
+
+def runnable(text: str) -> str:
+    """With commands that work for someone who has only a hook runner's copy of agentguard."""
+    from agentguard.cli import COMMANDS
+    from agentguard.install.own_copy import with_runnable_commands
+
+    return with_runnable_commands(text, COMMANDS)
 
 
 def emit(rendered: str, place: str | None = None) -> None:

@@ -2,29 +2,28 @@
 
 import argparse
 
-from agentguard.git import destination
 from agentguard.git.repository import Repository
-from agentguard.install import native
+from agentguard.install import setup
+from agentguard.report.faults import printable
 
 EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --claude"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--pre-commit", action="store_true", help="remove the entry in .pre-commit-config.yaml")
+    place = parser.add_mutually_exclusive_group().add_argument
+    place("--pre-commit", action="store_true", help="remove only the entries for pre-commit or prek")
+    place("--global", action="store_true", dest="is_global", help="remove the hooks from a global core.hooksPath")
     parser.add_argument("--claude", action="store_true", help="remove the guard in .claude/settings.json")
 
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
-    if args.pre_commit:
-        from agentguard.install import runner
-
-        print(runner.uninstall(repository.top))
+    if args.pre_commit or args.is_global or not args.claude:
+        lines = setup.remove_from_runner(repository) if args.pre_commit else setup.uninstall(repository, args.is_global)
+        for line in lines:
+            print(printable(line), flush=True)
     if args.claude:
         from agentguard.features.guard import entry
 
         print(entry.uninstall(repository))
-    if not args.pre_commit and not args.claude:
-        print("\n".join(native.uninstall(repository.hooks_folder())) or "No agentguard hooks are installed here.")
-        destination.forget_addresses(repository)
     return 0

@@ -146,7 +146,7 @@ def _unwrap(words: deque[Word], own: Variables) -> Word:
             while words.popleft() not in _FIND_ACTIONS:
                 pass
         elif re.fullmatch(r"py|python[\d.]*", program):
-            while words and words[0] in ("-P", "-I", "-u", "-B"):
+            while words and words[0] in ("-P", "-I", "-E", "-u", "-B"):
                 words.popleft()
             if not words or words[0] != "-m":
                 return word

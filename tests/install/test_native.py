@@ -90,7 +90,7 @@ def test_a_runner_that_is_installed_before_and_again_after(repo, runner):
             repo.run(runner, "install")
         run = repo.stage({"a.py": str(runs_again)}).try_commit()
         assert (run.code, run.text.count("Passed")) == (0, 1)
-        assert repo.stage(LEAK).try_commit().text.count("S-003") == 1
+        assert repo.stage(LEAK).try_commit().text.count(": S-003") == 1
         repo.agentguard("uninstall")
         assert hooks(repo) == before
 
@@ -117,18 +117,30 @@ def test_a_hook_that_starts_itself_again_as_husky_8_does(repo):
     own_hook(repo, '#!/bin/sh\n. "$(dirname "$0")/_/husky.sh"\n')
     repo.agentguard("install")
     repo.commit(LEAK)
-    assert repo.stage({"a.py": "\n" + LEAK["a.py"]}).try_commit().err.count("S-003") == 1
+    assert repo.stage({"a.py": "\n" + LEAK["a.py"]}).try_commit().err.count(": S-003") == 1
 
 
-def test_a_folder_that_is_shared_or_rewritten_gets_a_caution(repo):
-    assert "core.hooksPath" not in repo.agentguard("install").out
-    repo.git("config", "core.hooksPath", ".husky/_")
+def test_a_folder_that_is_shared_or_rewritten_gets_a_caution(repo, tmp_path):
+    own_hook(repo, "#!/bin/sh\n[ $SKIP_SIMPLE_GIT_HOOKS ] && exit\n")
+    assert "simple-git-hooks rewrites" in repo.agentguard("install").out
+    repo.git("config", "core.hooksPath", tmp_path / "elsewhere")
     assert "do not commit them" in repo.agentguard("install").out
-    assert "npm install" in repo.write({".husky/_/h": '[ "$HUSKY" = 0 ] && exit\n'}).agentguard("install").out
+    repo.git("config", "core.hooksPath", ".husky/_")
+    assert "npm install" in repo.agentguard("install", "--native").out
+
+
+def test_a_hook_that_another_repository_tracks_is_not_displaced(repo, tmp_path):
+    shared = Repo(tmp_path / "shared").init()
+    shared.commit({"hooks/pre-commit": "#!/bin/sh\n"})
+    repo.git("config", "core.hooksPath", shared.path / "hooks")
+    run = repo.agentguard("install")
+    assert run.code == 2
+    assert "is committed" in run.err
+    assert not shared.git("status", "--porcelain")
 
 
 def test_a_hooks_path_that_is_no_folder(repo):
-    repo.git("config", "core.hooksPath", ".gitignore")
+    repo.git("config", "core.hooksPath", os.devnull)
     run = repo.agentguard("install")
     assert run.code == 2
     assert "core.hooksPath" in run.err

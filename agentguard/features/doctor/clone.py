@@ -1,7 +1,6 @@
 """What every adapter is handed: the files on disk, and what the command line allows."""
 
 import os
-import shutil
 from typing import NamedTuple
 
 from agentguard.base import limits
@@ -58,9 +57,3 @@ def clones(scope: Scope) -> list[Clone]:
     """The subject of a check about the clone as a whole."""
     clone = scope.project.given(CLONE)
     return [clone] if clone else []
-
-
-def on_path(program: str) -> str | None:
-    """Windows, or a `.` in PATH, would also offer a program from the repository itself."""
-    found = None if "\0" in program else shutil.which(program)
-    return found if found and os.path.isabs(found) else None

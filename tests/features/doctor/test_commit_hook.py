@@ -76,8 +76,10 @@ def test_a_runner_needs_its_git_hook_and_the_entry(clone, runner):
     assert "its git hook is not installed" in hook(clone)
     assert clone.run(require(runner), "install").code == 0
     assert hook(clone) == f"pass: a commit runs agentguard through {runner}"
-    assert "leaves out the pre-commit stage" in hook(clone.write({CONFIG: config.replace("[pre-commit, ", "[")}))
-    assert "not on PATH" in hook(clone.write({CONFIG: config.replace("agentguard hook", "/gone/agentguard hook")}))
+    assert "leaves out the pre-commit stage" in hook(
+        clone.write({CONFIG: config.replace("stages: [pre-commit, ", "stages: [")})
+    )
+    assert "not on PATH" in hook(clone.write({CONFIG: re.sub("entry: .*", "entry: /gone/agentguard hook", config)}))
     assert "does not name agentguard" in hook(clone.write({CONFIG: "repos: []  # agentguard\n"}))
     deep = "repos: [{repo: ../agentguard, rev: v1, hooks: [{id: agentguard-deep}]}]\n"
     assert hook(clone.write({CONFIG: deep})).startswith("pass")

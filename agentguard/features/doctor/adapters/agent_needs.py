@@ -11,9 +11,10 @@ from agentguard.base.model import SOFT, Evidence, Finding, Location
 from agentguard.base.wording import counted, listed
 from agentguard.engine.declare import rule
 from agentguard.features.agent_files.layout import MCP_TEMPLATE
-from agentguard.features.doctor.clone import Clone, clones, on_path
+from agentguard.features.doctor.clone import Clone, clones
 from agentguard.features.trinity.env_example import example_variables
 from agentguard.features.trinity.mcp_template import REFERENCE
+from agentguard.install.site import on_path
 from agentguard.parse.json_file import read_json
 from agentguard.parse.nodes import Node, shown
 from agentguard.secrets.typed_keys import shown_name

@@ -1,30 +1,19 @@
 """Whether a commit here would really reach agentguard. Hooks are read, and never run."""
 
-import glob
 import os
-import re
-import shlex
 from collections.abc import Iterator
 
 from agentguard.base import paths
-from agentguard.base.errors import Skip, UnreadableError
-from agentguard.base.model import SOFT, Evidence, Finding, Location
+from agentguard.base.errors import Skip
+from agentguard.base.model import INFO, SOFT, Evidence, Finding, Location, Report
 from agentguard.engine.declare import rule
-from agentguard.features.doctor.clone import Clone, clones, on_path
+from agentguard.features.doctor.clone import Clone, clones
 from agentguard.features.guard import entry as claude
 from agentguard.git.repository import Repository
-from agentguard.install import COMMIT_HOOK_IDS, native, runner
+from agentguard.install import COMMIT, PUSH, status
+from agentguard.install.interpreter import has_agentguard
+from agentguard.install.site import Site, on_path
 from agentguard.parse.json_file import read_json
-from agentguard.parse.nodes import shown
-from agentguard.parse.yaml_file import read_yaml
-
-_INSTALL = "Run `agentguard install`."
-_CALLS_AGENTGUARD = r"(?m)^[^#\n]*?\bagentguard[\"']? +(?:hook|check)\b"
-_MANAGER_FILES = {"husky": (".husky/pre-commit",), "lefthook": ("lefthook.yml", ".lefthook.yml", "lefthook.yaml")}
-
-
-class _WouldNotRunError(Exception):
-    """Its arguments are the cause and the remedy."""
 
 
 @rule("DR-005", "repo.hook", SOFT, each=clones)
@@ -35,16 +24,31 @@ def hook_would_run(clone: Clone) -> Iterator[Finding | Evidence]:
 
     Remedy: Run `agentguard install`.
     """
-    repository = _repository(clone)
-    place = os.path.join(repository.hooks_folder(), "pre-commit")
-    inside = place.startswith(os.path.join(clone.top, ""))
-    at = Location(os.path.relpath(place, clone.top).replace(os.sep, "/") if inside else ".")
-    try:
-        route = _route(clone, repository, place)
-    except _WouldNotRunError as error:
-        yield Finding(at, *error.args)
+    site = _site(clone)
+    route = status.verdict(site)
+    if route.fault:
+        facts = {"configured": bool(status.naming_agentguard(site))}
+        yield Finding(_location(site, COMMIT), route.fault, route.remedy, facts=facts)
     else:
-        yield Evidence(f"a commit runs agentguard through {route}", {"through": route})
+        yield Evidence(f"a commit runs agentguard through {route.through}", {"through": route.through})
+
+
+@rule("DR-009", "repo.push-hook", INFO, each=clones)
+def push_hook_would_run(clone: Clone) -> Iterator[Finding | Evidence]:
+    """A push from here is scanned for secrets.
+
+    A rebase, a cherry-pick and `--no-verify` make commits that no commit hook has seen.
+
+    Remedy: Run `agentguard install`.
+    """
+    site = _site(clone)
+    route = status.verdict(site, PUSH)
+    if not route.fault:
+        yield Evidence(f"a push runs agentguard through {route.through}", {"through": route.through})
+    elif status.verdict(site).fault:
+        raise Skip("the commit hook is off too")
+    else:
+        yield Finding(_location(site, PUSH), route.fault, route.remedy)
 
 
 @rule("DR-006", "repo.agent-guard", SOFT, each=clones)
@@ -62,10 +66,26 @@ def guard_would_run(clone: Clone) -> Iterator[Finding | Evidence]:
     switches = [*([read_json(personal)["disableAllHooks"]] if personal else []), settings["disableAllHooks"]]
     if (switch := next((node for node in switches if node.present), None)) and switch.value is True:
         yield Finding(switch.at, "disableAllHooks switches the guard off", "Remove that setting.")
-    elif on_path("agentguard") or _has_agentguard(_setting(_repository(clone), claude.INTERPRETER)):
+    elif on_path("agentguard") or has_agentguard(_setting(_repository(clone), claude.INTERPRETER)):
         yield Evidence("Claude Code is refused the usual ways past the hook")
     else:
         yield Finding(text.at(), "the guard does nothing here, because agentguard is not on PATH")
+
+
+def headline(report: Report) -> str:
+    """What goes above the list of checks where the team has asked for agentguard, and this clone does not run it."""
+    findings = (finding for result in report.results if result.rule.code == "DR-005" for finding in result.findings)
+    off = next((finding for finding in findings if finding.facts.get("configured")), None)
+    return status.unguarded(off.message, off.remedy) if off else ""
+
+
+def _site(clone: Clone) -> Site:
+    return Site(_repository(clone), env=os.environ)
+
+
+def _location(site: Site, hook: str) -> Location:
+    folder = site.path_of(site.folder)
+    return Location("." if folder is None else paths.join(folder, hook))
 
 
 def _repository(clone: Clone) -> Repository:
@@ -76,121 +96,3 @@ def _repository(clone: Clone) -> Repository:
 
 def _setting(repository: Repository, name: str) -> str:
     return repository.text("config", name, accept=(0, 1))
-
-
-def _route(clone: Clone, repository: Repository, place: str) -> str:
-    for skipped in map(str.strip, os.environ.get("SKIP", "").split(",")):
-        if skipped in COMMIT_HOOK_IDS:
-            raise _WouldNotRunError(f"SKIP={skipped} is set in this shell", "Unset SKIP.")
-    if not os.path.isfile(place):
-        raise _missing(clone, repository)
-    script = _runnable(place)
-    if native.is_ours(place):
-        _verify_native(script)
-        return "git's own hook"
-    if generated := re.search(r"generated by (pre-commit|prek)", script):
-        _verify_runner(clone, generated[1], script, place)
-        return generated[1]
-    if re.search(_CALLS_AGENTGUARD, script):
-        return "your own hook"
-    for manager, names in _MANAGER_FILES.items():
-        texts = filter(None, map(clone.text, names)) if manager in script or f".{manager}" in place else ()
-        if any(re.search(_CALLS_AGENTGUARD, text.content) for text in texts):
-            return manager
-    raise _WouldNotRunError("the pre-commit hook does not call agentguard", _INSTALL)
-
-
-def _missing(clone: Clone, repository: Repository) -> _WouldNotRunError:
-    if elsewhere := _setting(repository, "core.hooksPath"):
-        cause = f"core.hooksPath sends git to {shown(elsewhere)}, which has no pre-commit hook"
-        return _WouldNotRunError(cause, "Unset core.hooksPath, or run `agentguard install` to put the hook there.")
-    if (config := clone.text(runner.CONFIG)) and "agentguard" in config.content:
-        cause = f"{runner.CONFIG} names agentguard, but its git hook is not installed"
-        return _WouldNotRunError(cause, "Run `pre-commit install` or `prek install`.")
-    return _WouldNotRunError("no pre-commit hook is installed", _INSTALL)
-
-
-def _runnable(place: str) -> str:
-    """The text of a hook that git can start."""
-    if not os.access(place, os.X_OK):
-        raise _WouldNotRunError("the hook is not executable, so git passes over it", "Run `chmod +x` on it.")
-    with open(place, "rb") as file:
-        script = paths.decode(file.read(64_000))
-    if os.name == "posix" and (shebang := re.match(r"#![ \t]*(?:\S*/env +)?([^-\n ][^\n ]*)", script)):
-        if shebang[1].endswith("\r"):
-            raise _WouldNotRunError("the hook has Windows line ends, so it cannot start", "Save it with LF line ends.")
-        if not on_path(shebang[1]):
-            raise _WouldNotRunError(f"the hook's interpreter {shown(shebang[1])} is missing", "Mend its first line.")
-    return script
-
-
-def _assigned(script: str, variable: str) -> str:
-    match = re.search(rf"(?m)^{variable}=(.+)", script)
-    try:
-        return "".join(shlex.split(match[1])[:1]) if match else ""
-    except ValueError:
-        return ""
-
-
-def _has_agentguard(python: str) -> bool:
-    """A virtual environment may have been deleted, or made again without it."""
-    if not on_path(python):
-        return False
-    home = os.path.dirname(os.path.dirname(python))
-    settings = os.path.join(home, "pyvenv.cfg")
-    if not os.path.isfile(settings) or os.environ.get("PYTHONPATH"):
-        return True
-    with open(settings, "rb") as file:
-        sees_system_packages = b"include-system-site-packages = true" in file.read(64_000)
-    layouts = ("lib/*/site-packages/agentguard*", "Lib/site-packages/agentguard*")
-    return sees_system_packages or any(glob.glob(layout, root_dir=home) for layout in layouts)
-
-
-def _verify_native(script: str) -> None:
-    python = _assigned(script, "python")
-    if on_path(python) and not _has_agentguard(python):
-        raise _WouldNotRunError("the Python that the hook names no longer has agentguard", _INSTALL)
-    if not on_path(python) and not on_path("agentguard"):
-        raise _WouldNotRunError("the Python that the hook names is gone, and agentguard is not on PATH", _INSTALL)
-
-
-def _verify_runner(clone: Clone, name: str, script: str, place: str) -> None:
-    if not on_path(_assigned(script, "(?:INSTALL_PYTHON|PREK)")) and not on_path(name):
-        raise _WouldNotRunError(f"the hook calls {name}, which is gone", f"Install it, and run `{name} install`.")
-    if native.is_ours(f"{place}.legacy"):  # the runner moved our hook there, and still calls it
-        _verify_native(_runnable(f"{place}.legacy"))
-        return
-    own = clone.text("prek.toml") if name == "prek" else None
-    if own and any(found in COMMIT_HOOK_IDS for found in re.findall(r"id *= *[\"']([\w-]+)", own.content)):
-        return
-    named = re.search(r"--config=[\"']?([^\s\"')]+)", script)
-    _verify_config(clone, named[1] if named else runner.CONFIG)
-
-
-def _verify_config(clone: Clone, path: str) -> None:
-    add = "Run `agentguard install --pre-commit`."
-    try:
-        if (text := clone.text(path)) is None:
-            raise _WouldNotRunError(f"the hook runner has no {path}", add)
-        config = read_yaml(text).root
-    except UnreadableError as error:
-        raise _WouldNotRunError(f"{error.at} does not load: {error.cause}", "Mend the file.") from None
-    cause = f"{path} does not name agentguard"
-    for repo in config["repos"].items:
-        for hook in repo["hooks"].items:
-            entry = hook["entry"].text
-            if hook["id"].text not in COMMIT_HOOK_IDS and not re.search(_CALLS_AGENTGUARD, entry):
-                continue
-            stages = hook["stages"].items or (config["default_stages"].items if repo["repo"].text == "local" else ())
-            if stages and not {"pre-commit", "commit"}.intersection(stage.text for stage in stages):
-                cause, add = f"{hook.at} leaves out the pre-commit stage", "Add pre-commit to its `stages`."
-            elif hook["language"].text == "system" and not _starts(clone, entry):
-                cause, add = f"the program in {hook['entry'].at} is not on PATH", "Install it, or correct `entry`."
-            else:
-                return
-    raise _WouldNotRunError(cause, add)
-
-
-def _starts(clone: Clone, entry: str) -> bool:
-    program = _assigned("entry=" + entry.removeprefix("env PYTHONPATH= "), "entry")
-    return bool(on_path(os.path.join(clone.top, program) if "/" in program else program))

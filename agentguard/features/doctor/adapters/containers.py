@@ -10,7 +10,8 @@ from agentguard.base.wording import counted
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope, once
 from agentguard.features.doctor import process
-from agentguard.features.doctor.clone import Clone, clones, on_path
+from agentguard.features.doctor.clone import Clone, clones
+from agentguard.install.site import on_path
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _LOOP_RESTARTS = 3

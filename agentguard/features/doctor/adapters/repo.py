@@ -13,9 +13,10 @@ from agentguard.engine import baseline, selection
 from agentguard.engine import catalog as rules
 from agentguard.engine.declare import rule
 from agentguard.features.doctor import process
-from agentguard.features.doctor.clone import Clone, Options, clones, on_path
+from agentguard.features.doctor.clone import Clone, Options, clones
 from agentguard.git.folder import work_tree
 from agentguard.git.repository import Repository
+from agentguard.install.site import on_path
 from agentguard.secrets.scanner import scan
 
 _OLDEST_GIT = (2, 30)  # for `rev-parse --end-of-options`
