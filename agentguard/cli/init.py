@@ -4,7 +4,7 @@ import argparse
 import os
 
 from agentguard.features.trinity.starter import start_agent
-from agentguard.install import native
+from agentguard.install import setup
 from agentguard.report.faults import printable
 
 EXAMPLE = "agentguard init\nagentguard init agents/scout"
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         print("Created" if rewrite.old is None else "Added to", shown(rewrite.path))
     for path in started.kept:
         print("Kept", shown(path))
-    for line in native.install(started.repository.hooks_folder()):
+    for line in setup.install(started.repository):
         print(printable(line))
     if started.written:
         print("Next: describe the agent's job in CLAUDE.md and template.yaml, run `agentguard check`, and commit.")
