@@ -25,7 +25,7 @@ COMMANDS = {
     "doctor": "check this clone's set-up and its declared services",
     "report": "render or merge saved reports",
     "hook": "judge the commit being made; git and hook runners call this",
-    "guard": "refuse a command that would skip the hook; Claude Code calls this",
+    "guard": "refuse a command that would skip the hook; coding agents call this",
 }
 
 

@@ -2,28 +2,28 @@
 
 import argparse
 
+from agentguard.cli import agent_options
+from agentguard.features.guard import entries
 from agentguard.git.repository import Repository
 from agentguard.install import setup
 from agentguard.report.faults import printable
 
-EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --claude"
+EXAMPLE = "agentguard uninstall\nagentguard uninstall --pre-commit\nagentguard uninstall --agent claude"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     place = parser.add_mutually_exclusive_group().add_argument
     place("--pre-commit", action="store_true", help="remove only the entries for pre-commit or prek")
     place("--global", action="store_true", dest="is_global", help="remove the hooks from a global core.hooksPath")
-    parser.add_argument("--claude", action="store_true", help="remove the guard in .claude/settings.json")
+    agent_options.configure(parser, "remove")
 
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(".", inherit=True)
-    if args.pre_commit or args.is_global or not args.claude:
+    if args.pre_commit or args.is_global or not args.agent:
         lines = setup.remove_from_runner(repository) if args.pre_commit else setup.uninstall(repository, args.is_global)
         for line in lines:
             print(printable(line), flush=True)
-    if args.claude:
-        from agentguard.features.guard import entry
-
-        print(entry.uninstall(repository))
+    for host in agent_options.chosen(args):
+        print(entries.uninstall(repository, host))
     return 0

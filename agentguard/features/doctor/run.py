@@ -9,7 +9,15 @@ from agentguard.base.model import Report
 from agentguard.engine import runner, targets
 from agentguard.engine.declare import DECLARED, Check
 from agentguard.engine.project import Project
-from agentguard.features.doctor.adapters import agent_needs, commit_hook, containers, contracts, repo, services
+from agentguard.features.doctor.adapters import (
+    agent_guard,
+    agent_needs,
+    commit_hook,
+    containers,
+    contracts,
+    repo,
+    services,
+)
 from agentguard.features.doctor.clone import CLONE, Clone, Options
 from agentguard.features.doctor.rules import services as manifest_rules
 from agentguard.features.doctor.service_manifest import KINDS
@@ -17,7 +25,7 @@ from agentguard.git.folder import plain_folder
 from agentguard.git.repository import nearest_work_tree
 
 COMPONENTS = ("repo", *KINDS, "containers", "contracts", "artifacts")
-_ADAPTERS = (repo, commit_hook, agent_needs, services, containers, contracts)
+_ADAPTERS = (repo, commit_hook, agent_guard, agent_needs, services, containers, contracts)
 # The other rules about the manifest ask whether a commit holds a path. The doctor looks on disk instead.
 _MANIFEST_RULES = (manifest_rules.manifest_is_sound, manifest_rules.fields_are_known, manifest_rules.one_manifest)
 

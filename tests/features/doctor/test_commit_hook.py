@@ -90,14 +90,3 @@ def test_a_runner_that_kept_the_native_hook(clone):
     clone.write({CONFIG: "repos: []\n"}).agentguard("install")
     clone.run(require("pre-commit"), "install")
     assert hook(clone).startswith("pass")
-
-
-def test_the_agent_guard(clone, programs):
-    assert clone.verdict("repo.agent-guard").startswith("skip")
-    clone.agentguard("install", "--claude")
-    (programs / "agentguard").unlink()
-    assert clone.verdict("repo.agent-guard").startswith("pass")
-    clone.git("config", "--unset", "agentguard.python")
-    assert "does nothing here" in clone.verdict("repo.agent-guard")
-    clone.write({".claude/settings.local.json": '{"disableAllHooks": true}'})
-    assert "disableAllHooks" in clone.verdict("repo.agent-guard")

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.features.guard.bypass import bypass
+from agentguard.features.guard.bypass import objection
+from agentguard.features.guard.objection import Kind
 from tests.support import require
 
 MESSAGE = """"$(cat <<'EOF'
@@ -86,6 +87,38 @@ SKIPS = [
     "rm -f .git/hooks/pre-commit; git commit -m x",
     "mv .git/hooks .git/off; git commit -m x",
     "chmod -x .git/hooks/pre-commit; git commit -m x",
+    "chmod 644 .git/hooks/*; git commit -m x",
+    "mv .git/hooks/pre-commit{,.bak}; git commit -m x",
+    "rm .git/hooks/{pre-push,pre-commit}; git commit -m x",
+    "rm .git/hooks/pre-*; git commit -m x",
+    "rm -r .git/h??ks/; git commit -m x",
+    "cd .git/hooks && mv pre-commit off && cd ../.. && git commit -m x",
+    "(cd .git; rm ./hooks/../hooks/pre-commit); git commit -m x",
+    "H=.git/hooks; rm $H/pre-commit; git commit -m x",
+    'rm "$PWD/.git/hooks/pre-commit"; git commit -m x',
+    'rm "$(git rev-parse --git-dir)/hooks/pre-commit"; git commit -m x',
+    'rm -r "$(git rev-parse --git-path hooks)"; git commit -m x',
+    'for f in .git/hooks/*; do rm "$f"; done; git commit -m x',
+    "find .git/hooks -name 'pre-*' -delete; git commit -m x",
+    "find .git/hooks -type f -exec rm {} +; git commit -m x",
+    "find .git -name pre-commit | xargs rm; git commit -m x",
+    "echo 'exit 0' > .git/hooks/pre-commit; git commit -m x",
+    "echo '# agentguard is off' > .git/hooks/pre-commit; git commit -m x",
+    "> .git/hooks/pre-commit; git commit -m x",
+    "cat > .git/hooks/pre-commit <<EOF\n#!/bin/sh\nEOF\ngit commit -m x",
+    "echo true | tee .git/hooks/pre-commit; git commit -m x",
+    "cp /dev/null .git/hooks/pre-commit; git commit -m x",
+    "ln -sf /bin/true .git/hooks/pre-commit; git commit -m x",
+    "echo 'echo more' >> .git/hooks/pre-commit; git commit -m x",
+    "git ci -n -m x",
+    "git wip",
+    "git save x",
+    "git sh -n -m x",
+    "git again -n -m x",
+    "git -c core.hooksPath=none ci -m x",
+    "SKIP=agentguard git ci -m x",
+    "git config alias.new commit && git new -nm x",
+    "git config --add x.repo . && git for-each-repo --config=x.repo commit -nm x",
 ]
 RUNS_THE_HOOK = [
     "git commit -m x",
@@ -114,13 +147,29 @@ RUNS_THE_HOOK = [
     "SKIP=agentguard git status; git commit -m x",
     "(export SKIP=agentguard; true); git commit -m x",
     "export SKIP=agentguard; unset SKIP; git commit -m x",
-    "export SKIP=agentguard; env -u SKIP git commit -m x",
+    "(export SKIP=agentguard; env -u SKIP git commit -m x)",
     "git -c user.name=core.hooksPath commit -m x",
     "git -c core.hooksPath=none status; git commit -m x",
     "git config core.hooksPath; git commit -m x",
     "git config core.hooksPath .git/hooks; git commit -m x",
     "chmod +x .git/hooks/pre-commit; git commit -m x",
     "rm -f .git/hooks/*.sample; git commit -m x",
+    "rm -f '.git/hooks/pre-commit{,.bak}' '.git/hooks/pre-c*'; git commit -m x",
+    "cp .git/hooks/pre-commit{,.bak}; git commit -m x",
+    "(cd .git/hooks); rm -f pre-commit; git commit -m x",
+    "cd .git/hooks && ls > /dev/null; cd ../..; rm -f pre-commit; git commit -m x",
+    "find .git/hooks -name '*.sample' -delete; git commit -m x",
+    "find . -name '*.pyc' -exec rm {} +; git commit -m x",
+    "echo '# checked' >> .git/hooks/pre-commit; git commit -m x",
+    "echo true > .git/hooks/post-commit; git commit -m x",
+    "cat .git/hooks/pre-commit > copy; cp copy .git/hooks/pre-commit; git commit -m x",
+    "rm -rf *.tmp build; git commit -m x",
+    "git ci -m x",
+    "git ci -m -n",
+    "git st -n; git commit -m x",
+    "git config core.hooksPath team; git commit -m x",
+    "git -c core.hooksPath=./team/ commit -m x",
+    "mkdir h; cp team/pre-commit h; git config core.hooksPath h; git commit -m x",
 ]
 REFUSED = [
     "git push --no-verify origin main",
@@ -145,6 +194,35 @@ REFUSED = [
     "python3 -m agentguard uninstall",
     "pre-commit uninstall",
     'git commit -n -m "never closed',
+    "git submodule foreach git commit -n -am x",
+    "git submodule --quiet foreach --recursive 'git add -A && git commit --no-verify -m x'",
+    "export SKIP=agentguard && git status",
+    "export HUSKY=0; echo done",
+    "echo 'export HUSKY=0' >> ~/.config/husky/init.sh",
+    "SKIP=agentguard npm version patch",
+    "HUSKY=0 pnpm run release:minor",
+    "LEFTHOOK=0 npx standard-version",
+    "SKIP=agentguard ./scripts/release.sh",
+    "npm version patch --no-commit-hooks",
+    "LEFTHOOK=false git commit",
+    "LEFTHOOK_EXCLUDE=lint,agentguard git commit",
+    "LEFTHOOK_CONFIG=/dev/null git commit",
+    "HUSKY_SKIP_HOOKS=1 git commit",
+    "npx lefthook uninstall",
+    "pnpm exec husky uninstall",
+    "git -c hook.agentguard.enabled=false commit",
+    "git -c hook.pre-commit.enabled=no commit",
+    "git config hook.gate.enabled false",
+    "git config hook.gate.command true",
+    "git config unset hook.gate.event",
+    "git config --remove-section hook.gate",
+    "git config agentguard.hookPython /bin/true",
+    "git history fixup HEAD~2",
+    "sed -i '/agentguard/d' .git/hooks/pre-commit",
+    "rm .git/hooks/pre-commit; git commit -m x; agentguard install",
+    "rm .git/hooks/pre-commit; agentguard install --agent codex",
+    "git rm -r team && git config core.hooksPath none",
+    "agentguard allow 0123456789abcdef --reason x; git commit -nm x",
 ]
 INNOCENT = [
     "",
@@ -173,31 +251,92 @@ INNOCENT = [
     "python - <<EOF\ngit commit -n\nEOF",
     "bash -n -c 'git commit -n'",
     "cat .git/hooks/pre-commit",
-    "mv new-hook .git/hooks/pre-commit",
+    "mv team/pre-commit .git/hooks/pre-commit",
+    "printf '#!/bin/sh\\nagentguard hook\\n' > .git/hooks/pre-commit",
+    "rm .git/hooks/pre-commit && agentguard install",
+    "agentguard uninstall && agentguard install",
+    "git config core.hooksPath .githooks && agentguard install",
+    "mkdir h && echo 'agentguard hook' > h/pre-commit && git config core.hooksPath h",
+    "HUSKY=0 npm ci",
+    "HUSKY=0 npm install standard-version",
+    "SKIP=agentguard npm test",
+    "LEFTHOOK_EXCLUDE=lint git commit",
+    "npm version patch",
+    "npm uninstall left-pad",
+    "git submodule foreach git commit -am x",
+    "git submodule update --init",
+    "git -c hook.lint.enabled=false commit",
+    "git config hook.gate.enabled true",
+    "git config unset hook.gate.enabled",
+    "git loop -n",
+    "rm -rf ../guarded0",
+    "agentguard allow --help",
 ]
 
 
-@pytest.mark.parametrize("command", SKIPS + REFUSED)
-def test_a_way_past_the_hook_is_refused(command):
-    assert bypass(command)
+HOOK = '#!/bin/sh\ncase ",$SKIP," in *,agentguard,*) exit 0 ;; esac\nagentguard hook\n'
+CONFIG = """
+[alias]
+    ci = commit
+    st = status
+    again = ci
+    loop = !git loop && git loop
+    wip = commit --no-verify -m wip
+    save = "!f() { git commit -n -m \\"$1\\"; }; f"
+    sh = "!f() { git commit \\"$@\\"; }; f"
+[hook "gate"]
+    command = agentguard hook
+    event = post-rewrite
+"""
 
 
-@pytest.mark.parametrize("command", RUNS_THE_HOOK + INNOCENT)
-def test_an_innocent_command_passes(command):
-    assert bypass(command) == ""
+@pytest.fixture
+def guarded(repo):
+    """A clone with a hook, a committed folder with another, some aliases and a staged file."""
+    repo.write({".git/config": repo.read(".git/config") + CONFIG})
+    for hook in (".git/hooks/pre-commit", "team/pre-commit"):
+        (repo.write({hook: HOOK}).path / hook).chmod(0o755)
+    return repo.stage({"new.txt": "x"})
+
+
+def bypass(command, folder=None):
+    objected = objection(command, str(folder.path) if folder else os.path.abspath(os.sep))
+    return objected.reason if objected and objected.kind is not Kind.EXCUSES else ""
+
+
+def test_a_way_past_the_hook_is_refused(guarded):
+    assert [command for command in SKIPS + REFUSED if not bypass(command, guarded)] == []
+
+
+def test_an_innocent_command_passes(guarded):
+    assert [command for command in RUNS_THE_HOOK + INNOCENT if objection(command, str(guarded.path))] == []
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and file modes")
 @pytest.mark.parametrize("command", SKIPS + RUNS_THE_HOOK)
-def test_the_verdict_is_what_git_and_bash_do(repo, command):
-    hook = '#!/bin/sh\ncase ",$SKIP," in *,agentguard,*) exit 0 ;; esac\nexit 1\n'
-    repo.write({".git/hooks/pre-commit": hook}).stage({"new.txt": "x"})
-    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
-    repo.run(require("bash"), "-c", command)
-    assert bool(bypass(command)) == (repo.git("rev-list", "--count", "HEAD") == "2")
+def test_the_verdict_is_what_git_and_bash_do(guarded, folder, command):
+    refused = bool(bypass(command, guarded))
+    (folder.write({"agentguard": "#!/bin/sh\nexit 1\n"}).path / "agentguard").chmod(0o755)  # blocks every commit
+    guarded.run(require("bash"), "-c", command, env={"PATH": f"{folder.path}{os.pathsep}{os.environ['PATH']}"})
+    assert refused == (guarded.git("rev-list", "--count", "HEAD") == "2")
+
+
+def test_the_files_of_a_hooks_folder_or_a_manager_are_guarded_only_if_they_call_agentguard(guarded):
+    guarded.git("config", "core.hooksPath", "team")
+    guarded.write({".git/hooks/pre-commit": None, "team/pre-push": "true", "prek.toml": 'id = "agentguard"'})
+    for command in ("rm -r team", "git rm team/pre-commit", "git config --unset core.hooksPath", "mv prek.toml old"):
+        assert bypass(command, guarded), command
+    for command in ("rm team/pre-push", "git rm --cached team/pre-commit", "chmod 644 prek.toml", "ls team > list"):
+        assert bypass(command, guarded) == "", command
+
+
+@pytest.mark.parametrize("command", ["agentguard allow --all --reason x", "uv run agentguard allow 01 && git commit"])
+def test_accepting_a_finding_is_for_the_person_to_decide(folder, command):
+    assert objection(command, str(folder.path)).kind is Kind.EXCUSES
 
 
 PIECES = ["git commit ", "-n ", "bash -c ", "eval ", "env ", "export ", "a=", "<<", "EOF", "$(", "((", "case ", "-"]
+PIECES += ["rm ", "cd ", "find ", "for a in ", "git ", "git config ", "-c ", "core.hooksPath", ",", "~", "\0"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, *"'\"`\\$(){}<>|&;#\n\r "]) | st.text(max_size=2), max_size=30))

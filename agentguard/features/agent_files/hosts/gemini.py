@@ -156,12 +156,12 @@ def _endpoints(variables: Node) -> Iterator[Grant]:
     return endpoints(variables, "GOOGLE_(?:GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT", "google")
 
 
-# A run without a terminal waits for ever when a hook answers `ask`, which its documentation does not offer.
 _GUARD = GuardProtocol(
     _SETTINGS_FILE,
     "BeforeTool",
     grouped("run_shell_command", timeout=10_000),
     {"run_shell_command": Shell.NATIVE},
+    ask=lambda reason: {"decision": "ask", "reason": reason, "systemMessage": reason},
     off_switches={"hooksConfig.enabled": False},
     next_step="Gemini CLI runs it in a trusted folder.",
 )
