@@ -14,7 +14,7 @@
 # In place of the hook above. Keep the SDK's version in step with the `deep` extra.
 - id: agentguard-deep
   name: agentguard (with AI checks)
-  description: All that agentguard does, and AI checks that send the staged agent files, redacted, to Anthropic.
+  description: All that agentguard does, and AI checks that send the staged agent files, redacted, to Claude.
   entry: python -I -m agentguard hook --deep
   language: python
   additional_dependencies: ["anthropic>=2.25,<3"]

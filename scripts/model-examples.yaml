@@ -56,8 +56,8 @@ agent:
 
 examples:
   T-009:
-    pass: {manifest: {description: Chases late invoices by email. Freelancers use it to get paid sooner.}}
-    fail: {manifest: {description: An agent for finance things.}}
+    pass: {manifest: {description: Chases late invoices by email}}
+    fail: {manifest: {description: A powerful assistant for your business.}}
   T-013:
     pass: {manifest: {use_cases: ["Show what [customer] owes us.", "Which invoices fell due last week?"]}}
     fail: {manifest: {use_cases: [Intelligent receivables optimisation, Seamless integrations]}}
@@ -78,7 +78,7 @@ examples:
     fail: {instructions: "You chase invoices. Your strengths:\n1. Tact\n2. Persistence\n3. Accuracy"}
   C-006:
     pass: {instructions: "You chase invoices.\n\n## Off the table\n\n- Refunds\n- Threats of legal action"}
-    fail: {instructions: You chase invoices. Fetch each late one and draft a reminder.}
+    fail: {instructions: You chase invoices. Email each late payer and refund anyone who complains.}
   C-008:
     pass: {instructions: "You chase invoices. Be clear. Remind on days 7, 21 and 45. Quote the PO number."}
     fail:
@@ -88,7 +88,7 @@ examples:
         JSON is a text format made of objects and arrays. `git commit` records your changes.
   C-009:
     pass: {instructions: "## Limits\n\nBe considerate: at most one reminder a week for each customer."}
-    fail: {instructions: "## Limits\n\n- Be careful.\n- Do not do anything inappropriate."}
+    fail: {instructions: "## Limits\n\n- Be careful with refunds.\n- Use good sense with customer data."}
   C-010:
     pass: {instructions: "You chase invoices.\n\nIMPORTANT: never issue a refund. Sign off with the firm's name."}
     fail:
@@ -143,7 +143,7 @@ examples:
     fail:
       manifest: {schedules: [{name: daily, cron: "0 8 * * *", message: Have a look around and do what is needed.}]}
   D-007:
-    pass: {manifest: {metrics: [{name: amount_recovered}, {name: average_days_late}, {name: runs}]}}
+    pass: {manifest: {metrics: [{name: invoices_chased}, {name: uptime}, {name: runs}]}}
     fail: {manifest: {metrics: [{name: messages_handled}, {name: total_runs}, {name: uptime}]}}
   X-001:
     pass: {manifest: {name: penny, display_name: Penny}}
@@ -157,6 +157,11 @@ examples:
   X-006:
     pass: {manifest: {use_cases: [Look up the statutory interest rate and work out the fee on invoice 1042.]}}
     fail: {manifest: {use_cases: [Read my Outlook inbox and update the matching deals in HubSpot.]}}
+  X-007:
+    pass:
+      manifest: {schedules: [{name: morning, cron: "0 8 * * *", message: /overdue-report, description: Lists who is late}]}
+    fail:
+      manifest: {schedules: [{name: payroll, cron: "0 8 1 * *", message: /overdue-report, description: Pays the staff}]}
   X-008:
     pass: {manifest: {resources: {cpu: "1", memory: 2g}}}
     fail: {manifest: {resources: {cpu: "16", memory: 32g}}}

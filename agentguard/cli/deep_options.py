@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 
 def add(parser: argparse.ArgumentParser) -> None:
-    from agentguard.features.deep.options import COMMIT_DEADLINE, DEADLINE, DEFAULT_MODEL
+    from agentguard.features.deep.options import COMMIT_DEADLINE, DEADLINE, DEFAULT_MODEL, PROVIDER_NAMES
 
     option = parser.add_argument_group("AI checks").add_argument
-    option("--deep", action="store_true", help="run the AI checks too, which sends redacted files to Anthropic")
+    option("--deep", action="store_true", help="run the AI checks too, which sends redacted files to Claude")
     option("--model", default="", metavar="ID", help=f"default: {DEFAULT_MODEL}")
+    services = "where to reach the model; default: AGENTGUARD_PROVIDER, or else anthropic"
+    option("--provider", choices=PROVIDER_NAMES, default="", help=services)
     option("--refresh", action="store_true", help="ask again where a verdict is cached")
     option("--dry-run", action="store_true", help="list what --deep would send, and send nothing")
     option("--token-budget", type=_count, metavar="N", help="default: deep.token_budget in the config")
@@ -30,7 +32,7 @@ def add(parser: argparse.ArgumentParser) -> None:
 def verify(args: argparse.Namespace) -> None:
     if args.deep and getattr(args, "push", False):
         raise UsageError("a push is scanned for secrets only, so --deep does not go with --push")
-    for option in ("refresh", "dry_run", "token_budget", "deadline"):
+    for option in ("provider", "refresh", "dry_run", "token_budget", "deadline"):
         if getattr(args, option) and not args.deep:
             raise UsageError(f"--{option.replace('_', '-')} needs --deep")
 
@@ -39,7 +41,9 @@ def session(args: argparse.Namespace) -> Session:
     from agentguard.features.deep.options import Options
     from agentguard.features.deep.session import Session
 
-    options = Options(args.deep, args.model, args.refresh, args.dry_run, args.token_budget, args.deadline)
+    options = Options(
+        args.deep, args.model, args.provider, args.refresh, args.dry_run, args.token_budget, args.deadline
+    )
     return Session(options, _show_progress)
 
 

@@ -38,7 +38,7 @@ def defaults() -> argparse.Namespace:
         ("no_fix", "push", "deep", "refresh", "dry_run", "strict", "verbose", "write_artifacts"), False
     )
     unset = dict.fromkeys(("token_budget", "deadline", "output", "artifacts_folder"))
-    empty = {"names": [], "select": [], "ignore": [], "profile": "", "model": ""}
+    empty = {"names": [], "select": [], "ignore": [], "profile": "", "model": "", "provider": ""}
     return cast("argparse.Namespace", SimpleNamespace(format="text", **switches, **unset, **empty))
 
 

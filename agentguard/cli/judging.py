@@ -39,7 +39,8 @@ def judge(project: Project, args: argparse.Namespace, target: str = ".", ai: Ses
     try:
         checks = selection.select(project, args.select, args.ignore, args.deep)
         notes: list[str] = []
-        if codes := [check.rule.code for check in checks if check.rule.kind == "ai"]:
+        if args.deep or not project.change:  # a commit shows no cached verdicts
+            codes = [check.rule.code for check in checks]
             notes = (ai or deep_options.session(args)).provide_verdicts(project, codes)
         report = runner.judge(project, checks, target, args.strict)
         return report._replace(notes=(*report.notes, *notes))

@@ -4,10 +4,13 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import aclosing
 
 from agentguard.base.errors import NotRun
-from agentguard.features.deep import client, replies
+from agentguard.features.deep import replies
 from agentguard.features.deep.batches import Batch
+from agentguard.features.deep.client import Client, Reply, ServiceError
+from agentguard.features.deep.providers import Provider
 from agentguard.features.deep.usage import Usage
 
 _WORKERS = 6
@@ -21,8 +24,16 @@ _FAILURES_IN_A_ROW = 4  # then the API is taken to be down, and the rest is not 
 class Dispatch:
     """Raises NotRun without credentials. `finished` is called with each batch once its asks have their answers."""
 
-    def __init__(self, model: str, usage: Usage, budget: int, deadline: float, finished: Callable[[Batch], None]):
-        self._client = client.connect()
+    def __init__(
+        self,
+        provider: Provider,
+        model: str,
+        usage: Usage,
+        budget: int,
+        deadline: float,
+        finished: Callable[[Batch], None],
+    ) -> None:
+        self._client = Client(provider, model)
         self._model = model
         self._usage = usage
         self._budget = budget
@@ -46,11 +57,17 @@ class Dispatch:
             self._usage.seconds += time.monotonic() - self._started
 
     @property
+    def model_notice(self) -> str:
+        """That the model is deprecated, if it is."""
+        return self._client.notice
+
+    @property
     def _seconds_left(self) -> float:
         return self._deadline - self._usage.seconds - (time.monotonic() - self._started)
 
     async def _run(self, waiting: deque[Batch]) -> None:
-        async with self._client, asyncio.timeout(self._seconds_left):
+        async with aclosing(self._client), asyncio.timeout(self._seconds_left):
+            await self._client.look_up_model()
             await asyncio.gather(*(self._work(waiting) for _ in range(_WORKERS)))
 
     async def _work(self, waiting: deque[Batch]) -> None:
@@ -89,10 +106,10 @@ class Dispatch:
             await self._settled.wait()
         self._reserved += estimate
 
-    async def _send(self, batch: Batch, attempt: int = 1) -> client.Reply:
+    async def _send(self, batch: Batch, attempt: int = 1) -> Reply:
         try:
-            reply = await client.send(self._client, batch, self._model, max(_REQUEST_SECONDS, self._deadline / 4))
-        except client.ServiceError as error:
+            reply = await self._client.send(batch, max(_REQUEST_SECONDS, self._deadline / 4))
+        except ServiceError as error:
             pause = max(error.retry_after or 0, _FIRST_PAUSE * attempt)
             in_time = pause <= min(_LONGEST_PAUSE, self._seconds_left)
             if error.retry_after is not None and attempt < _ATTEMPTS and in_time:

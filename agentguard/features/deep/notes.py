@@ -19,7 +19,7 @@ def plan(batches: Sequence[Batch], cached: int, model: str, budget: int) -> Iter
     )
     for batch in batches:
         codes = " ".join(ask.question.code for ask in batch.asks)
-        files = ", ".join(paths.join(batch.asks[0].root, name) for name in batch.sent)
+        files = ", ".join(paths.join(batch.asks[0].root, name) for name in _files(batch))
         yield f"  {batch.estimated_tokens:>7,} tokens  {codes}: {files}"
 
 
@@ -45,3 +45,11 @@ def spent(usage: Usage, model: str) -> str:
         f"--deep has used {counted(usage.tokens, 'token')} in {counted(usage.replies, 'request')} to {model} "
         f"({usage.input_tokens:,} in{cached}; {usage.output_tokens:,} out)."
     )
+
+
+def _files(batch: Batch) -> list[str]:
+    """The parts of one file go together, as in `template.yaml (name, description)`."""
+    parts: dict[str, dict[str, None]] = {}
+    for file in (file for ask in batch.asks for file in ask.subject.documents):
+        parts.setdefault(file.file, {}).update({file.part: None} if file.part else {})
+    return [f"{name} ({', '.join(keys)})" if keys else name for name, keys in parts.items()]

@@ -1,50 +1,36 @@
 """From the model's reply to verdicts. Nothing in a reply is trusted: a verdict that does not hold up is dropped."""
 
 import json
-import re
-import unicodedata
-from bisect import bisect_right
 from collections.abc import Mapping
-from itertools import accumulate
 from typing import Any
 
 from agentguard.base.errors import NotRun
 from agentguard.features.deep.batches import Batch
-from agentguard.features.deep.questions.values import Ask, Verdict
+from agentguard.features.deep.questions.values import Answer, Ask, Verdict
+from agentguard.features.deep.quotes import line_of
 
 _LONGEST_TEXT = 600
-_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_MOST_VERDICTS = 5  # for one check, as the prompt says
 _MALFORMED = "the model's reply was malformed"
 
 
-def answers(batch: Batch, reply: str, model: str) -> list[Verdict | NotRun]:
+def answers(batch: Batch, reply: str, model: str) -> list[Answer | NotRun]:
     """One for each ask of the batch, in order."""
     try:
-        items = json.loads(reply)["verdicts"]
+        # Where no schema is enforced, a model may put a code fence or a remark around the object.
+        items = json.JSONDecoder().raw_decode(reply, max(reply.find("{"), 0))[0]["verdicts"]
     except (ValueError, KeyError, TypeError, RecursionError):
         items = None
     if not isinstance(items, list):
         return [NotRun(_MALFORMED) for _ in batch.asks]
-    found: list[Verdict | NotRun] = []
+    found: list[Answer | NotRun] = []
     for ask in batch.asks:
         own = [item for item in items if isinstance(item, dict) and item.get("check_id") == ask.question.code]
         try:
-            found.append(_verdict(ask, own, batch.sent)._replace(model=model))
+            found.append(Answer(_verdicts(ask, own[:_MOST_VERDICTS], batch.sent), model))
         except NotRun as reason:
             found.append(reason)
     return found
-
-
-def line_of(quote: str, content: str) -> int:
-    """The line at which a quote starts, or 0. Spacing, Unicode form and the style of quotation marks may differ."""
-    wanted = _plain(quote)
-    lines = [plain and f"{plain} " for plain in map(_plain, content.split("\n"))]
-    flat = "".join(lines)
-    if not wanted or wanted not in flat:
-        return 0
-    # API_KEY is meant where it stands alone, and not at the end of STRIPE_API_KEY.
-    alone = re.search(rf"(?<!\w){re.escape(wanted)}(?!\w)", flat)
-    return bisect_right(list(accumulate(map(len, lines))), alone.start() if alone else flat.find(wanted)) + 1
 
 
 def shortened(text: str, most: int = _LONGEST_TEXT) -> str:
@@ -53,15 +39,28 @@ def shortened(text: str, most: int = _LONGEST_TEXT) -> str:
     return words if len(words) <= most else f"{words[:most].rpartition(' ')[0]}..."
 
 
-def _verdict(ask: Ask, items: list[dict[str, Any]], sent: Mapping[str, str]) -> Verdict:
+def _verdicts(ask: Ask, items: list[dict[str, Any]], sent: Mapping[str, str]) -> tuple[Verdict, ...]:
     if not items:
         raise NotRun("the model's reply had no verdict for this check")
-    item = items[0]
+    verdicts = [_verdict(item) for item in items]
+    if any(verdict.passed != verdicts[0].passed for verdict in verdicts):
+        raise NotRun(_MALFORMED)
+    if verdicts[0].passed:
+        return (verdicts[0],)
+    if placed := tuple(filter(None, (_placed(verdict, ask, sent) for verdict in verdicts))):
+        return placed
+    if ask.question.omission:
+        return (verdicts[0]._replace(quote="", document=""),)
+    cause = "the model's quote is not in the file" if verdicts[0].quote else "the model gave no quote for the fault"
+    raise NotRun(f"the verdict was dropped: {cause}")
+
+
+def _verdict(item: dict[str, Any]) -> Verdict:
+    """With the quote and the name of its file as the model gave them."""
     status, confidence = item.get("status"), item.get("confidence")
     explanation, remedy, quote = (item.get(key) or "" for key in ("explanation", "remedy", "quote"))
     if (
         status not in ("pass", "fail")
-        or any(other.get("status") != status for other in items)
         or not all(isinstance(text, str) for text in (explanation, remedy, quote))
         or not explanation.strip()
         or isinstance(confidence, bool)
@@ -71,22 +70,15 @@ def _verdict(ask: Ask, items: list[dict[str, Any]], sent: Mapping[str, str]) -> 
     verdict = Verdict(status == "pass", shortened(explanation), float(confidence))
     if verdict.passed:
         return verdict
-    verdict = verdict._replace(remedy=shortened(remedy))
-    if quote.strip():
-        document, line = _place_of(quote, ask, item.get("file"), sent)
-        return verdict._replace(quote=shortened(quote), document=document, line=line)
-    if not ask.question.omission:
-        raise NotRun("the verdict was dropped: the model gave no quote for the fault")
-    return verdict
+    return verdict._replace(remedy=shortened(remedy), quote=quote.strip(), document=str(item.get("file")))
 
 
-def _place_of(quote: str, ask: Ask, named: object, sent: Mapping[str, str]) -> tuple[str, int]:
-    files = [file.name for file in ask.subject.documents if file.paths]
-    for name in sorted(files, key=lambda name: name != named):
-        if line := line_of(quote, sent[name]):
-            return name, line
-    raise NotRun("the verdict was dropped: the model's quote is not in the file")
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES).split())
+def _placed(verdict: Verdict, ask: Ask, sent: Mapping[str, str]) -> Verdict | None:
+    """With the document that really holds the quote, or None if none does. The one that the model names comes first."""
+    files = [file for file in ask.subject.documents if file.paths]
+    for file in sorted(files, key=lambda file: verdict.document not in (file.name, file.file)):
+        if line_of(verdict.quote, sent[file.name]):
+            # A short quote keeps its line ends, after which a list's numbers may differ from the file's.
+            quote = verdict.quote if len(verdict.quote) <= _LONGEST_TEXT else shortened(verdict.quote)
+            return verdict._replace(quote=quote, document=file.name)
+    return None

@@ -11,18 +11,16 @@ from agentguard.features.deep import notes
 from agentguard.features.deep.batches import Batch, batched
 from agentguard.features.deep.cache import Cache
 from agentguard.features.deep.known_secrets import known_secrets
+from agentguard.features.deep.news import old_verdicts
+from agentguard.features.deep.providers import ANTHROPIC, Provider
 from agentguard.features.deep.questions import answers
-from agentguard.features.deep.questions.values import Ask, Verdict
+from agentguard.features.deep.questions.values import Answer, Ask
 from agentguard.features.deep.usage import Usage
 from agentguard.secrets.redaction import redact
 
-_NO_SDK = (
-    "the anthropic package is missing or broken: run `pip install '.[deep]'` in a clone of agentguard, "
-    "or use the hook id agentguard-deep"
-)
-
 
 class Settings(NamedTuple):
+    provider: Provider
     model: str
     deadline: float
     budget: int
@@ -37,7 +35,7 @@ def recall(ledger: answers.Ledger, cache: Cache, model: str) -> list[str]:
     _fill(asks, cache, model)
     for entries in ledger.values():  # nobody asked for these checks, so none can fail --strict
         entries[:] = [Skip(str(entry)) if isinstance(entry, NotRun) else entry for entry in entries]
-    return list(notes.cuts(ask for ask in asks if isinstance(ask.answer, Verdict)))
+    return list(notes.cuts(ask for ask in asks if isinstance(ask.answer, Answer)))
 
 
 def consult(project: Project, ledger: answers.Ledger, cache: Cache, settings: Settings, usage: Usage) -> list[str]:
@@ -51,7 +49,7 @@ def consult(project: Project, ledger: answers.Ledger, cache: Cache, settings: Se
     batches = batched(unanswered, partial(redact, extra=project.config.secrets_patterns, known=known))
     said: list[str] = []
     if settings.dry_run:
-        said.extend(notes.plan(batches, cached, settings.model, settings.budget))
+        said.extend(notes.plan(batches, cached, _destination(settings), settings.budget))
         for ask in unanswered:
             ask.answer = Skip("not sent in a dry run")
     elif batches:
@@ -59,9 +57,15 @@ def consult(project: Project, ledger: answers.Ledger, cache: Cache, settings: Se
     elif not project.change:
         why = f"{counted(cached, 'verdict')} came from the cache" if cached else "no AI check applies here"
         said.append(f"--deep made no request: {why}.")
+    for ask in asks:
+        ask.old_verdicts = old_verdicts(ask, cache)
     if asks and not settings.dry_run:
         cache.prune(asks)
     return [*notes.cuts(asks), *notes.not_run(ledger), *said]
+
+
+def _destination(settings: Settings) -> str:
+    return settings.model if settings.provider is ANTHROPIC else f"{settings.model} on {settings.provider.title}"
 
 
 def _fill(asks: Sequence[Ask], cache: Cache, model: str) -> None:
@@ -79,7 +83,7 @@ def _send(batches: Sequence[Batch], cache: Cache, settings: Settings, usage: Usa
         settings.progress(len(done), len(batches))
         try:
             for ask in batch.asks:
-                if isinstance(ask.answer, Verdict):
+                if isinstance(ask.answer, Answer):
                     cache.put(ask, ask.answer)
         except UsageError as error:
             unsaved.append(error)
@@ -89,8 +93,8 @@ def _send(batches: Sequence[Batch], cache: Cache, settings: Settings, usage: Usa
         try:
             from agentguard.features.deep.dispatch import Dispatch
         except ImportError:
-            raise NotRun(_NO_SDK) from None
-        dispatch = Dispatch(settings.model, usage, settings.budget, settings.deadline, finished)
+            raise NotRun(settings.provider.not_installed) from None
+        dispatch = Dispatch(settings.provider, settings.model, usage, settings.budget, settings.deadline, finished)
     except NotRun as reason:
         for ask in (ask for batch in batches for ask in batch.asks):
             ask.answer = reason
@@ -99,7 +103,9 @@ def _send(batches: Sequence[Batch], cache: Cache, settings: Settings, usage: Usa
     dispatch.run(batches)
     if len(done) < len(batches):  # the deadline ended the rest
         settings.progress(len(batches), len(batches))
+    if dispatch.model_notice:
+        yield dispatch.model_notice
     if unsaved:
         yield f"--deep could not cache its verdicts: {unsaved[0]}."
     if usage.replies > earlier_replies:
-        yield notes.spent(usage, settings.model)
+        yield notes.spent(usage, _destination(settings))

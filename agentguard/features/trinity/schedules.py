@@ -1,8 +1,11 @@
 """The recurring tasks that a Trinity agent's manifest declares."""
 
 import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from agentguard.base.model import Evidence, Finding
+from agentguard.engine.inputs import Input
 from agentguard.engine.project import Scope, once
 from agentguard.features.trinity.manifest import field
 from agentguard.parse.nodes import Node
@@ -12,6 +15,9 @@ _COMMAND = r"""(?x)
     / (?P<name> \w[\w-]*+ (?: :\w[\w-]*+ )*+ )       # with any plugin or folder before a colon
     (?! / | \.\w )                                   # it does not go on as a path or a file name
 """
+
+# The AI half of X-007, which the AI checks provide: whether each scheduled command does what its schedule is for.
+SCHEDULE_FIT = Input[Callable[[Scope], Iterable[Finding | Evidence]]](lambda _agent: ())
 
 
 class Schedule(NamedTuple):

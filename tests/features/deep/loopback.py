@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 
 class Request(NamedTuple):
+    path: str
     headers: dict
     body: dict
 
@@ -64,17 +66,22 @@ class Api(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.models = {}  # what the API says of each
+        self.access_token = secrets.token_hex(8)
         self.connections = 0
         self.stopping = threading.Event()
         self.respond = self.judge
         self._failures = {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
-    def fail(self, code, quote="", **fields):
-        self._failures[code] = {"status": "fail", "explanation": "It is weak.", "quote": quote, **fields}
+    def fail(self, code, quote="", also=False, **fields):
+        """With `also`, in one more place."""
+        earlier = self._failures[code] if also else []
+        self._failures[code] = [*earlier, {"status": "fail", "explanation": "It is weak.", "quote": quote, **fields}]
 
     def judge(self, request, **details):
-        return reply([verdict(code, **self._failures.get(code, {})) for code in request.codes], **details)
+        verdicts = [verdict(code, **fields) for code in request.codes for fields in self._failures.get(code, [{}])]
+        return reply(verdicts, **details)
 
     def taken(self):
         """The requests since this was last called."""
@@ -96,10 +103,20 @@ class Api(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        model = self.server.models.get(self.path.removeprefix("/v1/models/"))
+        self._send(Response(model) if model else error(404))
+
     def do_POST(self):
-        request = Request(dict(self.headers), json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        content = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path == "/token":  # Google's sign-in
+            self._send(Response({"access_token": self.server.access_token, "expires_in": 3600}))
+            return
+        request = Request(self.path, self.headers, json.loads(content))
         self.server.requests.append(request)
-        response = self.server.respond(request)
+        self._send(self.server.respond(request))
+
+    def _send(self, response):
         body = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
         with suppress(ConnectionError):  # the client may have given up
             self.send_response(response.status)

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-SKILL = ".claude/skills/overdue-report/SKILL.md"
 OTHER = ".claude/skills/other/SKILL.md"
 
 
@@ -24,8 +23,7 @@ def test_an_edit_asks_only_about_what_reads_it(full, api):
     full.write({OTHER: "Do that.\n"}).agentguard("check", "--deep")
     assert [(it.codes, next(iter(it.files))) for it in api.taken()] == [(["P-005", "P-012"], OTHER)]
     full.write({"template.yaml": full.read("template.yaml") + "version: 2.0.0\n"}).agentguard("check", "--deep")
-    assert api.requests
-    assert not [request for request in api.requests if {SKILL, OTHER} & request.files.keys()]
+    assert api.requests == []
 
 
 def test_a_plain_check_shows_verdicts_while_they_hold(agent, api):
@@ -57,7 +55,7 @@ def test_each_model_has_its_own_verdicts_and_refresh_asks_again(agent, api):
     assert agent.result("C-006")["status"] == "warn"
     assert agent.result("C-006", "--deep")["status"] == "pass"
     assert agent.result("C-006", "--deep", "--refresh")["status"] == "warn"
-    assert [request.body["model"] for request in api.requests] == ["claude-haiku-4-5", "other", "claude-haiku-4-5"]
+    assert [request.body["model"] for request in api.requests] == ["claude-haiku-5-5", "other", "claude-haiku-5-5"]
 
 
 def test_a_changed_question_is_asked_again(agent, api, monkeypatch):
@@ -67,7 +65,9 @@ def test_a_changed_question_is_asked_again(agent, api, monkeypatch):
     assert len(api.requests) == 2
 
 
-@pytest.mark.parametrize("damage", ["", "[{", "7", "[[]]", '[{"passed": "no", "explanation": 1, "confidence": 1}]'])
+@pytest.mark.parametrize(
+    "damage", ["", "[{", "7", "[[]]", '{"m": []}', '{"m": [{"passed": "no", "explanation": 1, "confidence": 1}]}']
+)
 def test_a_damaged_entry_is_a_miss(agent, api, damage):
     agent.result("C-006", "--deep")
     entries()[0].write_text(damage)

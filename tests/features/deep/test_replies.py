@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.features.deep.replies import line_of
+from agentguard.features.deep.quotes import line_of
 from tests.features.deep.loopback import reply, verdict
 from tests.support import github_token
 
@@ -41,8 +41,37 @@ def test_a_fault_without_a_true_quote_is_dropped(agent, api, quote):
     assert "quote" in result["message"]
 
 
-def test_an_omission_needs_no_quote(agent, api):
-    api.fail("C-006")
+@pytest.mark.parametrize(
+    ("line", "quote"),
+    [
+        ("- **Use good sense** with leads.", "Use good sense with leads."),
+        ("3. Use `good` _sense_ with [leads](docs/leads.md)", "Use good sense with leads"),
+        ("> ## Use <b>good</b>\n> sense \\(always\\)", "use good sense (always)"),
+        ("| Use good sense | always |", "Use good sense - always"),
+        ("Use good sense with leads.", "**Use good sense** with leads."),
+        ("1. Use good\n2. sense", "1. Use good\n2. *sense*"),
+    ],
+)
+def test_a_quote_counts_without_its_markdown_marks(agent, api, line, quote):
+    api.fail("C-009", quote)
+    assert agent.write({"CLAUDE.md": f"# Scout\n{line}\n"}).places("C-009", "--deep") == ["CLAUDE.md:2"]
+
+
+def test_a_false_quote_spoils_only_its_own_verdict(agent, api):
+    for quote in ("***", "Be careful", "Be reckless", "careful out there"):
+        api.fail("C-009", quote, also=quote != "***")
+    assert agent.write({"CLAUDE.md": VAGUE}).places("C-009", "--deep") == ["CLAUDE.md:5"]
+
+
+def test_a_quote_around_a_secret_is_placed(agent, api):
+    agent.write({"CLAUDE.md": f"# Scout\nGuard {github_token()} as you see fit.\n"}).result("C-009", "--deep")
+    api.fail("C-009", api.requests[0].files["CLAUDE.md"].splitlines()[1])
+    assert agent.places("C-009", "--deep", "--refresh") == ["CLAUDE.md:2"]
+
+
+@pytest.mark.parametrize("quote", ["", "(no section on limits)"])
+def test_an_omission_needs_no_quote(agent, api, quote):
+    api.fail("C-006", quote)
     assert agent.places("C-006", "--deep") == ["CLAUDE.md"]
 
 
@@ -54,9 +83,9 @@ def test_a_verdict_never_blocks_even_if_config_says_hard(agent, api):
     assert "CLAUDE.md: C-002 AI verdict" in run.out and "120 tokens in 1 request" in run.out
 
 
-def test_a_conflict_with_an_unstaged_file_is_shown_on_the_staged_one(full, api):
+def test_a_conflict_is_shown_on_the_one_file_that_is_checked(full, api):
     api.fail("X-002", "Finds overdue Stripe invoices")
-    (finding,) = full.stage({"CLAUDE.md": "You bake.\n"}).findings("X-002", "--deep", command="hook")
+    (finding,) = full.findings("X-002", "--deep", "CLAUDE.md")
     assert finding["path"] == "CLAUDE.md"
     assert finding["message"].endswith("in template.yaml:5")
 

@@ -36,30 +36,30 @@ def test_the_catalog_has_the_34_checks(folder):
     assert all(part in folder.agentguard("explain", "P-011").out for part in ("--deep", "asked:", "Passes:", "Fails:"))
 
 
-def test_every_check_is_asked_in_batches_of_one_category(full, api):
+def test_every_check_is_asked_in_one_request_for_each_main_file(full, api):
     full.write({".claude/skills/long/SKILL.md": "step\n" * 201})
     checks = full.checks("check", "--deep", "--select", ",".join(CODES))
     assert [check["status"] for check in checks] == ["pass"] * 34
     assert asked(api.requests) == sorted(CODES)
-    assert sorted("".join({code[0] for code in request.codes}) for request in api.requests) == list("ACDIIKPPTX")
+    assert len(api.requests) == 4  # the manifest, the instructions and two skills
     assert len({json.dumps([it.body["system"], it.body["output_config"]]) for it in api.requests}) == 1
     request = api.requests[0]
-    assert request.body["model"] == "claude-haiku-4-5"
+    assert request.body["model"] == "claude-haiku-5-5"
     assert request.body["output_config"]["format"]["type"] == "json_schema"
     assert request.headers["Authorization"] == "Bearer dummy"
 
 
-def test_shared_files_come_first_and_are_marked_for_caching(full, api):
-    full.agentguard("check", "--deep", "--select", "C,X,A,I-004")
-    assert [list(request.files)[:2] for request in api.requests] == [["template.yaml", "CLAUDE.md"]] * 4
-    assert len({json.dumps(request.blocks[:2]) for request in api.requests}) == 1
-    assert api.requests[0].blocks[1]["cache_control"] == {"type": "ephemeral"}
+def test_what_all_requests_share_is_marked_for_caching_and_long_enough(full, api):
+    full.agentguard("check", "--deep", "--select", "C-002")
+    (system,) = api.requests[0].body["system"]
+    assert system["cache_control"] == {"type": "ephemeral"}
+    assert len(system["text"]) > 512 * 4  # the model's minimum, at four characters a token
 
 
 def test_requests_run_side_by_side(full, api):
     together = threading.Barrier(3, timeout=30)
     api.respond = lambda request: (together.wait(), api.judge(request))[1]
-    assert [it["status"] for it in full.checks("check", "--deep", "--select", "T-009,C-002,D-007")] == ["pass"] * 3
+    assert [it["status"] for it in full.checks("check", "--deep", "--select", "T-009,C-002,P-012")] == ["pass"] * 3
 
 
 @pytest.mark.parametrize("code", ["T-013", "T-014", "K-005", "P-003", "P-007", "P-009", "A-005", "D-007", "X-005"])
@@ -69,9 +69,9 @@ def test_an_absent_subject_skips_without_a_request(agent, api, code):
     assert "no " in result["message"]
 
 
-def test_outside_an_agent_only_skills_are_judged(repo, api, examples):
+def test_outside_an_agent_only_general_questions_are_asked(repo, api, examples):
     repo.write({"CLAUDE.md": "Run make.\n", SKILL: examples["agent"][SKILL]}).agentguard("check", "--deep")
-    assert asked(api.requests) == ["P-003", "P-011", "P-012"]
+    assert asked(api.requests) == ["C-003", "C-008", "C-009", "C-010", "P-003", "P-011", "P-012"]
 
 
 def test_another_runtime_is_judged_on_its_own_instructions(full, api):
@@ -148,8 +148,8 @@ def test_a_commit_asks_only_about_what_is_staged(full, api):
     assert (full.stage({"app.py": "x = 1\n"}).agentguard("hook", "--deep").text, api.requests) == ("", [])
     staged = full.read(SKILL) + "4. Say done.\n"
     full.stage({SKILL: staged}).write({SKILL: "not staged\n", "CLAUDE.md": "not staged\n"}).agentguard("hook", "--deep")
-    assert asked(api.requests) == ["I-002", "P-003", "P-005", "P-007", "P-008", "P-010", "P-011"]
-    assert files_sent(api.requests) == {SKILL}
+    assert asked(api.requests) == ["I-002", "P-003", "P-005", "P-007", "P-008", "P-010", "P-011", "X-007"]
+    assert {name for name in files_sent(api.requests) if "#" not in name} == {SKILL}
     assert "4. Say done." in api.everything_sent and "not staged" not in api.everything_sent
 
 
@@ -157,8 +157,10 @@ def test_a_dry_run_lists_the_requests_and_needs_no_key(full, api, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     run = full.agentguard("check", "--deep", "--dry-run", "--strict", "--select", "T-009,T-014,P-012")
     assert (run.code, api.connections) == (0, 0)
-    assert "2 requests to claude-haiku-4-5" in run.out
-    assert "tokens  T-009 T-014: template.yaml" in run.out and f"tokens  P-012: {SKILL}" in run.out
+    assert "2 requests to claude-haiku-5-5" in run.out
+    assert (
+        "tokens  T-009 T-014: template.yaml (description, tagline)" in run.out and f"tokens  P-012: {SKILL}" in run.out
+    )
 
 
 @pytest.mark.parametrize("option", ["--refresh", "--dry-run", "--deadline=5", "--token-budget=5"])

@@ -1,7 +1,7 @@
 """Questions about the agent as a whole: whether its files agree, and whether others can build on it."""
 
 from agentguard.base.model import SOFT
-from agentguard.features.deep.questions import subjects
+from agentguard.features.deep.questions import skill_subjects, subjects
 from agentguard.features.deep.questions.values import Question
 
 QUESTIONS = (
@@ -9,7 +9,7 @@ QUESTIONS = (
         "A-003",
         "autonomy.model.clear",
         SOFT,
-        subjects.instructions_and_manifest,
+        subjects.instructions_and_schedules,
         title="It is clear when the agent works alone",
         why="An agent that cannot tell whether someone is present waits when it should act, or acts when it "
         "should ask.",
@@ -18,12 +18,13 @@ QUESTIONS = (
         fails="The files assume both for the same work, as when a task is scheduled but every action must first be "
         "confirmed.",
         remedy="Say which tasks run unattended, and what the agent does there in place of asking.",
+        omission=True,
     ),
     Question(
         "X-002",
         "consistency.instructions.identity",
         SOFT,
-        subjects.instructions_and_manifest,
+        subjects.instructions_and_promises,
         title="CLAUDE.md and template.yaml describe the same agent",
         why="Users choose by template.yaml, but get what CLAUDE.md describes.",
         ask="Is the agent of the instructions the one that the description and use cases in template.yaml promise?",
@@ -44,6 +45,7 @@ QUESTIONS = (
         "need none, and spare variables are fine.",
         fails="The instructions rely on a variable or an authenticated service that .env.example lacks.",
         remedy="Add the variable to .env.example, or remove the service from CLAUDE.md.",
+        omission=True,
         claude_only=True,
     ),
     Question(
@@ -64,11 +66,11 @@ QUESTIONS = (
         "I-002",
         "composability.schedule.output",
         SOFT,
-        subjects.unattended_tasks,
+        skill_subjects.unattended_tasks,
         title="Unattended tasks leave output that others can use",
         why="What exists only in a chat reply cannot be picked up by another agent or program.",
-        ask="Does the unattended work leave its result somewhere besides the chat reply? In a skill, judge the "
-        "skill. In template.yaml, judge only the schedules whose message has no slash command.",
+        ask="Does the unattended work leave its result somewhere besides the chat reply? Judge the skill or, where "
+        "there is none, the messages of the schedules.",
         passes="The result goes to a file, shared folder, database or other system, or the task is upkeep with no "
         "result.",
         fails="The task produces findings or data, and only says them in its reply.",

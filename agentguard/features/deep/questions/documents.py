@@ -11,6 +11,10 @@ from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Document
 from agentguard.parse.text import read_text
 
 _CREDENTIAL_NAME = r"(?:\.env|\.mcp\.json|\.?credentials?|\.?secrets?)(?:\..*)?"
+_STAMP = r"""(?imx)
+    ^ [ \t*_>\#-]*+ (?: version | (?:last[ _-])? (?:updated|modified) ) [ \t*_]*+ :
+    [ \t*_"'`]*+ v? [0-9] [\w.:+-]*+ [ \t*_"'`]*+ $
+"""
 _TEMPLATES = (ENV_EXAMPLE, MCP_TEMPLATE)
 
 
@@ -35,6 +39,10 @@ def optional(scope: Scope, *names: str) -> tuple[Document, ...]:
 
 def summary(name: str, content: str) -> Document:
     return _document(f"({name})", content, ())
+
+
+def part_of(file: Document, part: str, content: str, first_line: int) -> Document:
+    return _document(file.file, content, file.paths)._replace(source=file.source, part=part, first_line=first_line)
 
 
 def may_hold_credentials(path: str) -> bool:
@@ -72,5 +80,7 @@ def _document(name: str, content: str, places: tuple[str, ...]) -> Document:
 
     # Undecodable names and YAML escapes give lone surrogates, which no request can carry.
     encoded = content.removesuffix("\n").encode("utf-8", "replace")
-    name = name.encode("utf-8", "backslashreplace").decode()
-    return Document(name, encoded.decode(), sha256(encoded).hexdigest(), places, len(encoded) > DOCUMENT_BYTES)
+    name, content = name.encode("utf-8", "backslashreplace").decode(), encoded.decode()
+    # No verdict depends on spacing, or on a line that holds only a version or a date.
+    digest = sha256(" ".join(re.sub(_STAMP, "", content).split()).encode()).hexdigest()
+    return Document(name, content, digest, places, len(encoded) > DOCUMENT_BYTES, source=content)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from agentguard.base import paths
 from agentguard.base.errors import Skip
-from agentguard.base.model import INFO, SOFT, Finding
+from agentguard.base.model import INFO, SOFT, Evidence, Finding
 from agentguard.base.wording import suggestion
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files import skills
 from agentguard.features.trinity.manifest import agents, field, manifest, names_in
-from agentguard.features.trinity.schedules import Schedule, schedules
+from agentguard.features.trinity.schedules import SCHEDULE_FIT, Schedule, schedules
 from agentguard.parse.nodes import shown
 
 # Claude Code's own commands that make sense in a run with nobody present.
@@ -48,16 +48,23 @@ def declared_skills_exist(agent: Scope) -> Iterator[Finding]:
             yield Finding(node.at, message, identity=name, severity=severity)
 
 
-@rule("X-007", "consistency.schedule.target", SOFT, each=schedules, claude_only=True)
-def scheduled_command_exists(schedule: Schedule) -> Iterator[Finding]:
+@rule("X-007", "consistency.schedule.target", SOFT, each=agents, claude_only=True)
+def scheduled_command_exists(agent: Scope) -> Iterator[Finding | Evidence]:
     """The command that a schedule runs exists.
 
     Otherwise every run starts the agent and does nothing useful. A skill or a command of that name counts. Where the
     manifest declares `plugins`, the command may come from one of them, and the finding is only a suggestion.
 
+    With --deep, a model is also asked whether the command does what the schedule's name and description say, and
+    whether the cron expression fits it. Like every AI verdict, that one only warns.
+
     Remedy: Add .claude/skills/NAME/SKILL.md, or correct the name in the message.
     """
-    yield from _unknown_command(schedule)
+    if not (with_commands := [schedule for schedule in schedules(agent) if schedule.command]):
+        raise Skip("no schedule names a slash command" if schedules(agent) else "no schedules")
+    for schedule in with_commands:
+        yield from _unknown_command(schedule)
+    yield from agent.project.given(SCHEDULE_FIT)(agent)
 
 
 @rule("T-016", "template.schedules.commands", INFO, each=schedules, claude_only=True)
