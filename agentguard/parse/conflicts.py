@@ -7,6 +7,7 @@ from agentguard.parse import markdown
 from agentguard.parse.text import Text
 
 CONFLICT = "merge conflict"  # the fault that a parser's complaint about such a file shares
+_MARKDOWN = (".md", ".mdc", ".cursorrules", ".windsurfrules")
 _EDIT_FORMAT_LABELS = ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")  # prompts teach models edit blocks of this shape
 
 
@@ -18,7 +19,7 @@ def conflict_lines(text: Text, also_fenced: bool = False) -> Iterator[int]:
     """Where each conflict starts, and each labelled marker that was left behind by itself."""
     if not has_markers(text.content):
         return
-    examples = markdown.fenced(text.lines) if text.path.endswith(".md") and not also_fenced else set()
+    examples = markdown.fenced(text.lines) if text.path.endswith(_MARKDOWN) and not also_fenced else set()
     start, labelled = 0, False
     for number, line in enumerate(text.lines, 1):
         marker = re.fullmatch(r"(<{7}|>{7})(?: +(.*))?", line)

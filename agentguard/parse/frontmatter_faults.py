@@ -11,9 +11,13 @@ from agentguard.parse.frontmatter import ONE_LINE_FIELD, Frontmatter, quoted
 from agentguard.parse.text import Text
 from agentguard.parse.yaml_file import parse_yaml
 
+NO_FRONTMATTER = "no frontmatter"  # the fault that every rule about it shares
 _PROSE_KEYS = ("description", "when_to_use", "argument-hint")
 # `#12` and `the # of rows` are part of the sentence. Any other `# ` is taken for a comment that was meant.
-_HASH_IN_PROSE = r"(?<=\S) #(?:[^\s#]|#+ | of\b)|\b(?:the|an?|with|by|and|or) # "
+_HASH_IN_PROSE = r"""
+    (?<=\S) \ \# (?: [^\s\#] | \#+\  | \ of\b )         # `#12`, `## Title`, `# of`
+  | \b (?: the | an? | with | by | and | or ) \ \#\     # `the # sign`
+"""
 _MOST_FIELDS = 200  # each may cost a run of the parser
 
 
@@ -67,6 +71,13 @@ def cuts(text: Text, frontmatter: Frontmatter) -> Iterator[Fault]:
             yield Fault(field.at, cause, _quoting(text, field))
 
 
+def quoting_at(text: Text, frontmatter: Frontmatter, line: int) -> LineEdit | None:
+    """The edit that quotes the value in this line, if that leaves no doubt of its meaning."""
+    if frontmatter.error:
+        return next((fault.fix for fault in syntax_faults(text, frontmatter) if fault.at.line == line), None)
+    return next((_quoting(text, field) for field in _fields(text, frontmatter) if field.at.line == line), None)
+
+
 def _fields(text: Text, frontmatter: Frontmatter) -> list[_Field]:
     fields: list[_Field] = []
     wrapped: list[str] = []
@@ -88,7 +99,7 @@ def _cut(field: _Field) -> str:
         return f"the first word of {key} is lost, because YAML takes `{value[0]}` for syntax"
     if key == "description" and re.fullmatch(r"\[[^\[\]]+\]", value):
         return "description is lost, because YAML takes its brackets for a list"
-    if (first := value.find(" #")) >= 0 and re.search(_HASH_IN_PROSE, value[max(first - 5, 0) : first + 8]):
+    if (first := value.find(" #")) >= 0 and re.search(_HASH_IN_PROSE, value[max(first - 5, 0) : first + 8], re.VERBOSE):
         return f"{key} is cut at ` #`, which starts a YAML comment"
     return ""
 

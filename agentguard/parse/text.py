@@ -1,6 +1,8 @@
 """Text as people really save it: any BOM, any line ends, and now and then not UTF-8."""
 
+from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 from agentguard.base import decoding, limits, markers
 from agentguard.base.errors import UnreadableError
@@ -35,6 +37,15 @@ class Text:
 
     def at_offset(self, offset: int) -> Location:
         return self.at(self.content.count("\n", 0, offset) + 1)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line of an offset into `content`, and the offset in that line."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
 
 def read_text(files: Snapshot, path: str, limit: int = limits.TEXT_BYTES) -> Text | None:

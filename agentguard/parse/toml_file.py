@@ -4,7 +4,6 @@ The standard library's reader knows only TOML 1.0, and would refuse files that h
 """
 
 import re
-from bisect import bisect_left
 from collections import Counter
 
 from agentguard.base import limits
@@ -74,7 +73,6 @@ class _Places:
 
     def __init__(self, text: Text) -> None:
         self._text = text
-        self._line_ends = [found.start() for found in re.finditer("\n", text.content)]
         tokens = re.finditer(_TOKEN, text.content, re.VERBOSE | re.DOTALL)
         self._pending = [token for token in tokens if not token["comment"]][::-1]
         self._keys: dict[_Keys, Span] = {}
@@ -90,7 +88,7 @@ class _Places:
     def node(self, value: object, keys: _Keys, parent_offset: int) -> Node:
         key_span, span = self._keys.get(keys), self._values.get(keys)
         offset = (key_span or span or Span(parent_offset, parent_offset)).start
-        at = self._text.at(bisect_left(self._line_ends, offset) + 1)
+        at = self._text.at(self._text.position(offset)[0])
         if len(keys) > limits.NESTING:
             raise UnreadableError(at, _TOO_DEEP)
         if isinstance(value, dict):

@@ -32,8 +32,9 @@ def build(case, path):
 @pytest.mark.parametrize("case", CASES, ids=[case["code"] for case in CASES])
 def test_an_entry_of_the_release_still_accepts_its_finding(tmp_path, case):
     repo, code = build(case, tmp_path), case["code"]
-    reported = repo.findings(code)
+    family = "LD" if code.startswith("LD-") else code  # a fault that costs the whole file has moved to LD-015
+    reported = repo.findings(family)
     entries = [{"path": "", "code": code, "fingerprint": it, "reason": "old"} for it in case["fingerprints"]]
     repo.write({".agentguard-baseline.json": json.dumps({"version": 1, "allowed": entries})})
     repo.git("add", "--force", ".agentguard-baseline.json")
-    assert len(repo.findings(code)) <= len(reported) - len(entries)
+    assert len(repo.findings(family)) <= len(reported) - len(entries)

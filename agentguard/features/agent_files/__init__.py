@@ -8,29 +8,28 @@ from agentguard.engine.feature import Feature, Prefix, Reads
 HOST_NAMES = tuple(
     sorted(entry.removesuffix(".py") for entry in os.listdir(os.path.join(__path__[0], "hosts")) if entry[0].isalpha())
 )
+_IN_GITHUB = ("agents", "chatmodes", "copilot", "hooks", "instructions", "mcp", "prompts", "skills")
 HOST_MARKS = (
     *(f".{name}" for name in HOST_NAMES),
+    *(f".github/{name}" for name in _IN_GITHUB),
     *(".agents/", ".devin/", ".vscode/", ".mcp.json", "opencode.json", "hooks/hooks.json"),
-    *(
-        f".github/{name}"
-        for name in ("agents", "chatmodes", "copilot", "hooks", "instructions", "mcp", "prompts", "skills")
-    ),
 )
 CONFIG_ENDINGS = (".json", ".jsonc", ".toml", ".json.template", ".kiro.hook")
+MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
+SHELL_ENDINGS = (".sh", ".bash")
 
-_MCP_CONFIGS = (".mcp.json", ".mcp.json.template")
-_HOOK_CONFIGS = (".claude/settings.json", "plugin.json", "hooks.json")
-_OTHER_TEXT = (".claude/hooks/*", "dashboard.yaml", ".env.example", ".trinity/*")
+_HOSTS_FILES = tuple(f"{mark}*" for mark in HOST_MARKS)
+_TRINITY_TEXT = ("dashboard.yaml", ".env.example", ".trinity/*")
 
 FEATURE = Feature(
     prefixes=(Prefix("LD", "Files that will not load", rank=140),),
     reads={
-        "claude_config": Reads((*_MCP_CONFIGS, ".claude/settings*.json", ".claude-plugin/*", "hooks.json")),
-        "claude_hooks": Reads(_HOOK_CONFIGS, presence=("*",)),
-        "instruction_text": Reads(
-            (".md", *_MCP_CONFIGS, ".claude/settings.json", "plugin.json", *_OTHER_TEXT), presence=("*",)
-        ),
+        **dict.fromkeys(("configs", "hooks", "servers"), Reads(_HOSTS_FILES)),
+        "documents": Reads((*_HOSTS_FILES, "agents/*.md")),
+        "instruction_text": Reads((".md", *_HOSTS_FILES, *_TRINITY_TEXT), presence=("*",)),
+        "references": Reads((*_HOSTS_FILES, *SHELL_ENDINGS), presence=("*",), executables=True),
         "skill_places": Reads(("skills/*",)),
         "skills": Reads(("SKILL.md", "commands/*.md", "agents/*.md")),
+        "unloaded": Reads((*_HOSTS_FILES, "AGENTS.md", "AGENTS.override.md"), presence=MEMORY_NAMES),
     },
 )

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from agentguard.base import paths
 from agentguard.base.decoding import UTF8
-from agentguard.base.errors import Skip, UnreadableError
+from agentguard.base.errors import DoesNotLoad, UnreadableError
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import CONFIG_ENDINGS, hosts, layout
 from agentguard.features.agent_files.declaration import Config, Dialect, Host
-from agentguard.features.agent_files.places import base_of, hosts_in_use
+from agentguard.features.agent_files.places import base_of, hosts_in_use, once_for
 from agentguard.features.agent_files.shapes import Fault, Field
 from agentguard.parse.json_file import read_json_object
 from agentguard.parse.nodes import Node
@@ -47,13 +47,17 @@ class ConfigFile:
     def root(self) -> Node:
         """For rules that depend on the file. They skip when it is broken, so that it fails only once."""
         if isinstance(self.parsed, UnreadableError):
-            raise Skip(f"{paths.below(self.path, self.base)} does not load (LD-001)")
+            raise DoesNotLoad(self.path, f"{paths.below(self.path, self.base)} does not load (LD-001)")
         return self.parsed
 
     @cached_property
     def faults(self) -> list[Fault]:
         """Every value that the host does not take."""
-        found = shape_faults(self.config, self.root)
+        root, servers = self.root, self.config.servers
+        if servers and servers.may_be_bare and not root[servers.key].present:
+            bare = {name: node for name, node in root.fields.items() if looks_like_a_server(node)}
+            root = Node(root.at, {servers.key: Node(root.at, bare)})
+        found = shape_faults(self.config, root)
         if self.config.named_by and self._is_named_by(self.config.named_by):
             return [fault for fault in found if fault.field.keys]
         return found
@@ -61,6 +65,11 @@ class ConfigFile:
     @property
     def is_sample(self) -> bool:
         return layout.is_sample(self.scope, self.path)
+
+    def would_take(self, key: str, value: Node) -> bool:
+        """Whether the host has no fault to find with this value under this key."""
+        faults = shape_faults(self.config, Node(value.at, {key: value}))
+        return not any(fault.field.keys for fault in faults)
 
     def nodes_at(self, key_path: str) -> list[Node]:
         nodes = [self.root]
@@ -81,6 +90,10 @@ class ConfigFile:
         if not other or not other.config.references or isinstance(other.parsed, UnreadableError):
             return False
         return any(other.resolved(named.path) == self.path for named in other.config.references(other.parsed))
+
+
+def looks_like_a_server(node: Node) -> bool:
+    return any(node[key].present and not node[key].is_mapping for key in ("command", "url"))
 
 
 def parse(text: Text, dialect: Dialect) -> Node:
@@ -119,6 +132,11 @@ def judged(scope: Scope) -> list[ConfigFile]:
     return list(configs_at(scope, dict.fromkeys(candidates)))
 
 
+def config_files(scope: Scope) -> list[ConfigFile]:
+    """Those under judgement whose faults are known."""
+    return [file for file in judged(scope) if file.config.loss]
+
+
 @once
 def every(scope: Scope) -> list[ConfigFile]:
     """Staged or not."""
@@ -130,19 +148,8 @@ def configs_at(scope: Scope, candidates: Iterable[str]) -> Iterator[ConfigFile]:
     return filter(None, (config_at(scope, path) for path in candidates if path.endswith(CONFIG_ENDINGS)))
 
 
+@once_for
 def config_at(scope: Scope, path: str) -> ConfigFile | None:
-    known = _known(scope)
-    if path not in known:
-        known[path] = _recognised(scope, path)
-    return known[path]
-
-
-@once
-def _known(_scope: Scope) -> dict[str, ConfigFile | None]:
-    return {}
-
-
-def _recognised(scope: Scope, path: str) -> ConfigFile | None:
     matches = [
         ConfigFile(scope, path, host, config, base)
         for host in hosts.every()
@@ -155,10 +162,7 @@ def _recognised(scope: Scope, path: str) -> ConfigFile | None:
     file = min(matches, key=_remoteness) if len(matches) > 1 else matches[0]
     if scope.is_agent and scope.runtime != "claude" and file.host.name == "claude" and not file.config.servers:
         return None  # Trinity runs another host here, and hands it only the servers
-    try:
-        content = scope.files.read(path) or b""
-    except UnreadableError:
-        return file  # each rule says so
+    content = layout.content_of(scope.files, path)
     is_at_top = file.base in (scope.root, scope.project.base)
     if content.startswith(_FILTERED) or not (is_at_top or file.config.sign.encode() in content):
         return None

@@ -47,8 +47,8 @@ class Servers(NamedTuple):
     may_be_bare: bool = False  # the servers may also stand at the top of the file
     environment: str = "env"
     urls: tuple[str, ...] = ("url",)
-    variable: str = ""  # how the host writes the variable NAME
-    unexpanded: str = ""  # a pattern for other hosts' ways, which this one passes on as text
+    unexpanded: str = ""  # a pattern for other hosts' ways to write a variable, which this one passes on as text
+    variable_remedy: str = ""
     needs_args: bool = False  # it takes the whole of `command` for the name of the program
 
 
@@ -81,13 +81,13 @@ class Reading(NamedTuple):
     """How a host reads the frontmatter of a Markdown file."""
 
     shape: Shape
-    loss: Loss
+    loss: Loss  # what a wrong value costs
+    unparsed: Loss | None  # what frontmatter that does not parse costs, unless other rules report that
     is_required: bool = False
     bom: bool = True  # whether a byte order mark may come before it
     requoted: str = ""  # a pattern for the one-line values that it puts in quotes when the YAML does not parse
     by_lines: bool = False  # when all else fails, it takes each `key: value` line as it stands
     tabs: bool = False  # whether they may indent
-    unparsed: Loss | None = None  # what frontmatter that does not parse costs, if not `loss`
 
 
 class Document(NamedTuple):
@@ -97,6 +97,7 @@ class Document(NamedTuple):
     kind: Kind
     reading: Reading | None = None
     most_characters: int = 0
+    beside: str = ""  # it counts only in a folder that has this file
 
 
 class Budget(NamedTuple):

@@ -9,13 +9,15 @@ from agentguard.base import paths
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import Location
 from agentguard.engine.project import Scope, once
-from agentguard.features.agent_files import layout
+from agentguard.features.agent_files import MEMORY_NAMES, layout
 from agentguard.parse import markdown
 from agentguard.parse.text import Text, read_text
 
-MEMORY_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
-_IMPORT = r"(?<!\S)[*_]{0,3}@((?:\\ |[^\s\\`])++)"
+_IMPORT = r"""
+    (?<!\S) [*_]{0,3} @              # at the start of a word, which may be in bold or italics
+    ( (?: \\\  | [^\s\\`] )++ )      # a path, in which a backslash escapes a space
+"""
 _HOPS = 4
 _INDENTS = ("    ", "\t")
 
@@ -28,12 +30,13 @@ class Import(NamedTuple):
 
 @once
 def judged(scope: Scope) -> list[str]:
-    """Memory files, what they import, and the Markdown of skills, commands and subagents, if under judgement."""
-    candidates = [path for path in scope.judged if path.endswith(".md") and not layout.is_fixture(scope, path)]
+    """Memory files, what they import, and every host's rules, skills, commands and subagents, if under judgement."""
+    possible = (path for path in scope.judged if path.endswith(".md") or layout.may_be_a_hosts(path))
+    candidates = [path for path in possible if not layout.is_fixture(scope, path)]
     if not candidates:
         return []
     others = {path for path in candidates if not _is_instruction(scope, path)}
-    if others:
+    if any(path.endswith(".md") for path in others):
         others -= {scope.files.resolve(path) for path in _loaded(scope)[0]}
     # A symlink's text is judged under the name of the file that holds it.
     return [path for path in candidates if path not in others and scope.files.resolve(path) == path]
@@ -51,7 +54,17 @@ def is_reference(scope: Scope, path: str) -> bool:
 
 
 def _is_instruction(scope: Scope, path: str) -> bool:
-    return paths.name_of(path) in MEMORY_NAMES or any(
+    if paths.name_of(path) in MEMORY_NAMES or (path.endswith(".md") and _is_in_a_prompt_folder(scope, path)):
+        return True
+    if not layout.may_be_a_hosts(path):
+        return False
+    from agentguard.features.agent_files.documents import readers_of
+
+    return any(readers_of(scope.files, path))
+
+
+def _is_in_a_prompt_folder(scope: Scope, path: str) -> bool:
+    return any(
         scope.files.mode(paths.join(folder, layout.SKILL_FILE))
         or (paths.name_of(folder) in _PROMPT_FOLDERS and layout.is_home(scope.files, paths.folder_of(folder)))
         for folder in paths.enclosing(path)
@@ -88,7 +101,7 @@ def _imports_in(scope: Scope, path: str) -> Iterator[Import]:
     if not text or not _may_import(text.content):
         return
     for number, line in _lines_with_at_signs(text):
-        for mention in re.findall(_IMPORT, line):
+        for mention in re.findall(_IMPORT, line, re.VERBOSE):
             written = mention.partition("#")[0].rstrip(".,;:!?)*_").replace("\\ ", " ")
             target = posixpath.normpath(posixpath.join(paths.folder_of(path), written))
             if 0 < len(written) <= layout.LONGEST_PATH and written[0] not in "/~" and not paths.within(target, ".."):

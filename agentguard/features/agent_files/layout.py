@@ -1,6 +1,7 @@
 """The names of agent files, and what a path alone says about a file's use."""
 
 from agentguard.base import paths
+from agentguard.base.errors import UnreadableError
 from agentguard.engine.project import Scope
 from agentguard.features.agent_files import CONFIG_ENDINGS, HOST_MARKS
 from agentguard.git.snapshot import SUBMODULE, SYMLINK, Snapshot
@@ -33,6 +34,14 @@ def possible_configs(scope: Scope) -> list[str]:
     """The scope's paths that look like a host's config, staged or not."""
     found = (path for path in scope.files.under(scope.root) if path.endswith(CONFIG_ENDINGS) and may_be_a_hosts(path))
     return [path for path in scope.project.included(found) if scope.project.root_of(path) == scope.root]
+
+
+def content_of(files: Snapshot, path: str) -> bytes:
+    """For a look at a file that another rule answers for: nothing, if it is absent or cannot be read."""
+    try:
+        return files.read(path) or b""
+    except UnreadableError:
+        return b""
 
 
 def is_plugin(files: Snapshot, folder: str) -> bool:

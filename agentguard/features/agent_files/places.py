@@ -1,13 +1,18 @@
 """Match paths against the patterns of a declaration, and tell which hosts a repository uses."""
 
 import re
+from collections.abc import Callable
 from functools import cache
+from typing import TypeVar, TypeVarTuple
 
 from agentguard.base import paths
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import hosts
 from agentguard.features.agent_files.declaration import Host
 from agentguard.git.snapshot import Snapshot
+
+Names = TypeVarTuple("Names")
+Value = TypeVar("Value")
 
 
 def base_of(path: str, pattern: str) -> str | None:
@@ -24,24 +29,27 @@ def _expression(pattern: str) -> str:
     return re.escape(pattern).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]+")
 
 
+def once_for(read: Callable[[Scope, *Names], Value]) -> Callable[[Scope, *Names], Value]:
+    """Like `once`, for a reader that also takes names or paths."""
+
+    @once
+    def for_scope(scope: Scope) -> Callable[..., Value]:
+        return cache(lambda *names: read(scope, *names))
+
+    return lambda scope, *names: for_scope(scope)(*names)
+
+
+@once_for
 def hosts_in_use(scope: Scope, base: str) -> list[Host]:
     """Those with files of their own in this folder or around it. Trinity's runtime counts too."""
-    known = _known_users(scope)
-    if base not in known:
-        folders = [base, *paths.enclosing(base)]
-        found = [
-            host
-            for host in hosts.every()
-            if (scope.is_agent and host.name == scope.runtime)
-            or any(_has(scope.files, folder, mark) for folder in folders for mark in host.own)
-        ]
-        known[base] = found or [host for host in hosts.every() if host.is_presumed]
-    return known[base]
-
-
-@once
-def _known_users(_scope: Scope) -> dict[str, list[Host]]:
-    return {}
+    folders = [base, *paths.enclosing(base)]
+    found = [
+        host
+        for host in hosts.every()
+        if (scope.is_agent and host.name == scope.runtime)
+        or any(_has(scope.files, folder, mark) for folder in folders for mark in host.own)
+    ]
+    return found or [host for host in hosts.every() if host.is_presumed]
 
 
 def _has(files: Snapshot, folder: str, mark: str) -> bool:

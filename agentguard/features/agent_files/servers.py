@@ -27,10 +27,6 @@ def servers_of(file: ConfigFile) -> list[Server]:
     ]
 
 
-def looks_like_a_server(node: Node) -> bool:
-    return any(node[key].present and not node[key].is_mapping for key in ("command", "url"))
-
-
 def _words(server: Node) -> list[Node]:
     command = server["command"]
     return [command, *server["args"].items] if command.string else list(command.items)

@@ -33,6 +33,7 @@ class Loss(NamedTuple):
     is_minor: bool = False  # nothing that matters is lost
 
 
+STOPS = Loss("will not start", blocks=True)
 IGNORES_KEY = Loss("ignores this key", Topic.KEY)
 
 

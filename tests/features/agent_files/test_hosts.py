@@ -2,8 +2,7 @@
 
 import pytest
 
-from agentguard.features.agent_files import CONFIG_ENDINGS, hosts, layout
-from agentguard.features.agent_files.instructions import MEMORY_NAMES
+from agentguard.features.agent_files import CONFIG_ENDINGS, MEMORY_NAMES, hosts, layout
 from agentguard.features.agent_files.places import base_of
 
 every_host = pytest.mark.parametrize("host", hosts.every(), ids=lambda host: host.name)
@@ -22,7 +21,7 @@ def test_a_host_is_found_by_its_name(host):
 def test_a_commit_can_tell_each_declared_file_without_the_declaration(host):
     for declared in (*host.configs, *host.documents, *host.strays):
         path = example_of(declared.pattern)
-        assert layout.may_be_a_hosts(path) or path in (*MEMORY_NAMES, "AGENTS.override.md")
+        assert layout.may_be_a_hosts(path) or path in MEMORY_NAMES or getattr(declared, "beside", "")
     assert all(config.pattern.endswith(CONFIG_ENDINGS) for config in host.configs)
 
 

@@ -34,6 +34,7 @@ from agentguard.features.agent_files.shapes import (
     IGNORES_KEY,
     MAPPING,
     NUMBER,
+    STOPS,
     TEXT,
     TEXTS,
     VARIABLES,
@@ -57,7 +58,6 @@ from agentguard.features.agent_files.shapes import (
 )
 from agentguard.parse.nodes import Node
 
-_STOPS = Loss("will not start", blocks=True)
 _CONFIG = ".codex/config.toml"
 _EVENTS = """
     PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SessionStart SessionEnd UserPromptSubmit
@@ -171,7 +171,7 @@ _ROLE = Record(
 
 
 def _named_files(config: Node) -> Iterator[Reference]:
-    named = [(config["model_instructions_file"], _STOPS)]
+    named = [(config["model_instructions_file"], STOPS)]
     named += [(role["config_file"], SKIPS_SUBAGENT) for role in config["agents"].fields.values()]
     for node, loss in named:
         if node.string and not node.text.startswith(("/", "~")) and ":" not in node.text:
@@ -187,6 +187,7 @@ _SKILL = Reading(
         },
         required="description",
     ),
+    SKIPS_SKILL,
     SKIPS_SKILL,
     is_required=True,
     bom=False,
@@ -227,10 +228,15 @@ HOST = Host(
         Config(
             _CONFIG,
             TOML,
-            _STOPS,
+            STOPS,
             _SETTINGS,
             has_hooks=True,
-            servers=Servers("mcp_servers", unexpanded=r"\$\{[\w:]+\}", needs_args=True),
+            servers=Servers(
+                "mcp_servers",
+                unexpanded=r"\$\{[\w:]+\}",
+                needs_args=True,
+                variable_remedy="Name the variable in env_vars, bearer_token_env_var or env_http_headers.",
+            ),
             references=_named_files,
         ),
         Config(

@@ -1,6 +1,6 @@
 """GitHub Copilot: its command line, which was run, and VS Code, whose documentation was read.
 
-Both read most of these files, and VS Code forgives more, so no fault here blocks.
+Both read most of these files, and VS Code forgives more, so only the syntax of .mcp.json blocks.
 """
 
 import re
@@ -127,9 +127,10 @@ _SKILL = Reading(
         }
     ),
     SKIPS_SKILL,
+    SKIPS_SKILL,
     is_required=True,
 )
-_AGENT = Reading(Record({"description": TEXT}, required="description"), SKIPS_SUBAGENT)
+_AGENT = Reading(Record({"description": TEXT}, required="description"), SKIPS_SUBAGENT, SKIPS_SUBAGENT)
 
 
 _EVERY_COMMAND = r"/ \^? (?: \.[*+]? | \[\\s\\S\][*+] )? \$? /[a-z]*"  # such as /.*/
@@ -170,7 +171,7 @@ HOST = Host(
     version="1.0.102",
     own=(
         *(".github/copilot-instructions.md", ".github/copilot", ".github/instructions", ".github/prompts"),
-        *(".github/skills", ".github/agents", ".github/mcp.json", ".vscode/mcp.json"),
+        *(".github/skills", ".github/agents", ".github/hooks/*.json", ".github/mcp.json", ".vscode/mcp.json"),
     ),
     configs=(
         Config(".github/hooks/**/*.json", Dialect(bom=False), LOSES_HOOKS, _HOOKS_FILE, has_hooks=True),
@@ -184,7 +185,7 @@ HOST = Host(
         ),
         Config(
             ".mcp.json",
-            Dialect(bom=False),
+            Dialect(utf16=True),
             LOSES_SERVERS._replace(blocks=True),
             servers_under("mcpServers", _SERVER),
             servers=_SERVERS,

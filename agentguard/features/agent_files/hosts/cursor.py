@@ -61,9 +61,9 @@ _HOOKS_FILE = Record(
 def _dead_rule(rule: Field) -> Iterator[Fault]:
     tool, bracket, _ = rule.node.text.partition("(")
     if meant := _CLAUDES_TOOLS.get(tool):
-        yield Fault(rule, f"has {rule.node.shown}, which names Claude Code's tool", f"Write {meant} for {tool}.")
+        yield Fault(rule, f"is {rule.node.shown}, which names Claude Code's tool", f"Write {meant} for {tool}.")
     elif bracket and not rule.node.text.endswith(")"):
-        yield Fault(rule, f"has {rule.node.shown}, which is not of the form Tool(content)", "End it with a bracket.")
+        yield Fault(rule, f"is {rule.node.shown}, which is not of the form Tool(content)", "End it with a bracket.")
 
 
 _RULES = ListOf(Part(TEXT, _dead_rule, loss=Loss("never applies this permission rule", Topic.PERMISSION)))

@@ -31,6 +31,7 @@ from agentguard.features.agent_files.shapes import (
     IGNORES_KEY,
     MAPPING,
     NUMBER,
+    STOPS,
     TEXT,
     TEXTS,
     WORDS,
@@ -120,7 +121,7 @@ _SETTINGS = Record(
     }
 )
 
-_SKILL = Reading(Record(required="name description"), SKIPS_SKILL, is_required=True, by_lines=True)
+_SKILL = Reading(Record(required="name description"), SKIPS_SKILL, SKIPS_SKILL, is_required=True, by_lines=True)
 _LOCAL_AGENT = Record(
     {
         **each("kind description display_name model", TEXT),
@@ -176,10 +177,10 @@ HOST = Host(
         Config(
             _SETTINGS_FILE,
             Dialect(comments=True, bom=False),
-            Loss("will not start", blocks=True),
+            STOPS,
             Part(_SETTINGS, loss=_REJECTS),
             has_hooks=True,
-            servers=Servers("mcpServers", urls=("url", "httpUrl"), variable="${NAME}", needs_args=True),
+            servers=Servers("mcpServers", urls=("url", "httpUrl"), needs_args=True),
             commands=("tools.discoveryCommand", "tools.callCommand", "mcp.serverCommand"),
         ),
         Config(
@@ -192,7 +193,11 @@ HOST = Host(
     documents=(
         Document("GEMINI.md", Kind.INSTRUCTIONS),
         Document(".gemini/commands/**/*.toml", Kind.COMMAND),
-        Document(".gemini/agents/*.md", Kind.SUBAGENT, Reading(Part(ANYTHING, _local_agent), SKIPS_SUBAGENT, True)),
+        Document(
+            ".gemini/agents/*.md",
+            Kind.SUBAGENT,
+            Reading(Part(ANYTHING, _local_agent), SKIPS_SUBAGENT, SKIPS_SUBAGENT, is_required=True),
+        ),
         Document(".gemini/skills/*/SKILL.md", Kind.SKILL, _SKILL),
         Document(f"{SHARED_SKILLS}/*/SKILL.md", Kind.SKILL, _SKILL),
     ),

@@ -62,6 +62,7 @@ def _has_a_pattern(steering: Field) -> Iterator[Fault]:
 _STEERING = Reading(
     Part(Record({"inclusion": optional(Choice("always fileMatch manual auto"))}), _has_a_pattern),
     Loss("does not include this file when it was meant to"),
+    Loss("includes this file always"),
     requoted=".*",
     by_lines=True,
 )

@@ -24,6 +24,7 @@ from agentguard.features.agent_files.shapes import (
     IGNORES_KEY,
     MAPPING,
     NUMBER,
+    STOPS,
     TEXT,
     TEXTS,
     VARIABLES,
@@ -45,7 +46,6 @@ from agentguard.features.agent_files.shapes import (
 )
 from agentguard.parse.nodes import Node
 
-_STOPS = Loss("will not start", blocks=True)
 _DIALECT = JSONC._replace(placeholders=r"\{ (?:env|file) : [^{}\n]+ \}")
 
 _ACTION = Choice("allow ask deny")
@@ -141,30 +141,32 @@ def _included_files(config: Node, folder: str) -> Iterator[Reference]:
         yield from _included_files(child, folder)
     for path in re.findall(r"\{file:([^{}]+)\}", config.string or ""):
         if not path.startswith(("/", "~")):
-            yield Reference(config, folder + path, _STOPS.words)
+            yield Reference(config, folder + path, STOPS.words)
 
 
 def _config(folder: str, name: str) -> Config:
     return Config(
         folder + name,
         _DIALECT,
-        _STOPS,
+        STOPS,
         _SETTINGS,
-        servers=Servers("mcp", environment="environment", variable="{env:NAME}", unexpanded=r"\$\{\w+\}"),
+        servers=Servers("mcp", environment="environment", variable_remedy="Write {env:NAME}.", unexpanded=r"\$\{\w+\}"),
         sign="" if folder else "opencode.ai/config.json",
         commands=("formatter.*.command", "lsp.*.command"),
         references=lambda config: _included_files(config, folder),
     )
 
 
-def _reading(shape: Shape, loss: Loss, is_required: bool = False, unparsed: Loss | None = None) -> Reading:
-    return Reading(shape, loss, is_required, requoted=".*:.*", tabs=True, unparsed=unparsed)
+def _reading(shape: Shape, loss: Loss, unparsed: Loss, is_required: bool = False) -> Reading:
+    return Reading(shape, loss, unparsed, is_required, requoted=".*:.*", tabs=True)
 
 
 _LOSES_FIELDS = Loss("loses every field of this frontmatter")
-_SKILL = _reading(Record({"name": TEXT, "description": optional(TEXT)}, required="name"), SKIPS_SKILL, is_required=True)
-_AGENT_FILE = _reading(_AGENT, _STOPS, unparsed=_LOSES_FIELDS)
-_COMMAND_FILE = _reading(Record(_COMMAND), _STOPS, unparsed=_LOSES_FIELDS)
+_SKILL = _reading(
+    Record({"name": TEXT, "description": optional(TEXT)}, required="name"), SKIPS_SKILL, SKIPS_SKILL, is_required=True
+)
+_AGENT_FILE = _reading(_AGENT, STOPS, unparsed=_LOSES_FIELDS)
+_COMMAND_FILE = _reading(Record(_COMMAND), STOPS, unparsed=_LOSES_FIELDS)
 _NAMES = ("opencode.json", "opencode.jsonc")
 _DATA = ".local/share/opencode"
 

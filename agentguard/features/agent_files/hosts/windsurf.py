@@ -23,6 +23,7 @@ _EVENTS = """
     post_mcp_tool_use pre_user_prompt post_cascade_response post_cascade_response_with_transcript post_setup_worktree
 """
 _NEEDED_BY_TRIGGER = {"glob": "globs", "model_decision": "description"}
+_NEVER_APPLIES = Loss("never applies this rule")
 _MOST_CHARACTERS = 12_000
 
 
@@ -41,7 +42,8 @@ _HANDLERS = Part(ListOf(Part(Record(each("command powershell", TEXT)), _runs_som
 _HOOKS_FILE = Record({"hooks": Record(each(_EVENTS, _HANDLERS))}, required="hooks")
 _RULE = Reading(
     Part(Record({"trigger": optional(Choice("always_on glob model_decision manual"))}), _can_be_triggered),
-    Loss("never applies this rule"),
+    _NEVER_APPLIES,
+    _NEVER_APPLIES,
     requoted=".*",  # it writes `globs: *.ts` itself
     by_lines=True,
 )

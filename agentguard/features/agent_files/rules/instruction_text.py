@@ -8,13 +8,12 @@ from agentguard.base.model import HARD, SOFT, Finding
 from agentguard.base.wording import counted, listed
 from agentguard.engine.declare import rule, scopes
 from agentguard.engine.project import Scope
-from agentguard.features.agent_files import instructions, layout
+from agentguard.features.agent_files import CONFIG_ENDINGS, HOST_NAMES, MEMORY_NAMES, instructions, layout
 from agentguard.features.agent_files.hidden_text import hidden_characters
 from agentguard.features.agent_files.instructions import Import
 from agentguard.parse.conflicts import CONFLICT, conflict_lines, has_markers
 from agentguard.parse.text import Text, read_text
 
-_CONFIG = (layout.SETTINGS, layout.MCP, layout.MCP_TEMPLATE, layout.PLUGIN_MANIFEST)
 _TRINITY_FILES = (layout.DASHBOARD, layout.ENV_EXAMPLE, ".trinity/setup.sh", ".trinity/pre-check")
 _PASTED_SPACES = ("\u200b", "\u200b\u200b")  # pages copied from the web have them, and so few can hide nothing
 _DOCUMENT_ENDINGS = (".md", ".mdx", ".mdc", ".txt", ".rst", ".json", ".yaml", ".yml", ".toml")
@@ -22,14 +21,20 @@ _DOCUMENT_ENDINGS = (".md", ".mdx", ".mdc", ".txt", ".rst", ".json", ".yaml", ".
 
 def agent_files(scope: Scope) -> list[tuple[Scope, str]]:
     trinity = {scope.manifest, *map(scope.path, _TRINITY_FILES)} if scope.is_agent else set()
-    config = [
-        path
-        for path in scope.judged
-        if path in trinity
-        or (path.endswith(_CONFIG) and not layout.is_fixture(scope, path))
-        or f"/{layout.CLAUDE_HOME}/hooks/" in f"/{path}"
-    ]
-    return [(scope, path) for path in dict.fromkeys([*instructions.judged(scope), *config])]
+    others = [path for path in scope.judged if path in trinity or _is_config_or_hook(scope, path)]
+    return [(scope, path) for path in dict.fromkeys([*instructions.judged(scope), *others])]
+
+
+def _is_config_or_hook(scope: Scope, path: str) -> bool:
+    if not layout.may_be_a_hosts(path):
+        return False
+    if any(f"/.{name}/hooks/" in f"/{path}" for name in HOST_NAMES):
+        return not layout.is_fixture(scope, path)
+    if not path.endswith(CONFIG_ENDINGS):
+        return False
+    from agentguard.features.agent_files.configs import config_at
+
+    return bool((file := config_at(scope, path)) and file.config.loss)
 
 
 def instruction_files(scope: Scope) -> list[tuple[Scope, str]]:
@@ -49,7 +54,7 @@ def no_conflict_markers(subject: tuple[Scope, str]) -> Iterator[Finding]:
     try:
         text = read_text(scope.files, path)
     except UnreadableError:
-        if path.endswith(".md") and paths.name_of(path) in (*instructions.MEMORY_NAMES, layout.SKILL_FILE):
+        if path.endswith(".md") and paths.name_of(path) in (*MEMORY_NAMES, layout.SKILL_FILE):
             raise
         return  # a large reference file or a compiled hook is no reason to block
     if text and has_markers(text.content):
@@ -116,4 +121,4 @@ def no_hidden_text(subject: tuple[Scope, str]) -> Iterator[Finding]:
             continue
         points = listed((f"U+{ord(character):04X}" for character in dict.fromkeys(hidden)), most=3)
         message = f"{counted(len(hidden), 'invisible character')} ({points})"
-        yield Finding(text.at(line), message, identity=text.lines[line - 1])
+        yield Finding(text.at(line), message, identity=text.lines[line - 1], fault=f"invisible {line}")

@@ -1,5 +1,6 @@
 """The frontmatter and size of skills, commands and subagents."""
 
+import re
 from collections.abc import Iterator
 
 from agentguard.base import paths
@@ -10,10 +11,10 @@ from agentguard.features.agent_files import layout, skills
 from agentguard.features.agent_files.skills import SKILL, SUBAGENT, Skill
 from agentguard.git.snapshot import SYMLINK
 from agentguard.parse.conflicts import CONFLICT, has_markers
-from agentguard.parse.frontmatter_faults import Fault, cuts, syntax_faults, why_unrecognised
+from agentguard.parse.frontmatter_faults import NO_FRONTMATTER, Fault, cuts, syntax_faults, why_unrecognised
 
 MOST_LINES = 500
-_NO_FRONTMATTER = "no frontmatter"
+_SPEC_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 _QUOTE_IT = "Run `agentguard fix`, which puts the value in quotes."
 _REWRITE_IT = "Put the value in quotes, and take any `---` out of it."
 _MEND_IT = "Mend the YAML: indent the lines that continue a value, and quote a value that holds punctuation."
@@ -60,7 +61,7 @@ def frontmatter_is_valid(skill: Skill) -> Iterator[Finding]:
     if why := why_unrecognised(text, frontmatter):
         yield _unrecognised(skill, why)
     elif not frontmatter.present:
-        yield Finding(text.at(1), "the skill has no frontmatter, and so no description", fault=_NO_FRONTMATTER)
+        yield Finding(text.at(1), "the skill has no frontmatter, and so no description", fault=NO_FRONTMATTER)
     elif 0 < text.bad_line < frontmatter.body_line:
         yield Finding(text.at(text.bad_line), "the frontmatter is not valid UTF-8", "Save the file as UTF-8.")
     elif frontmatter.lost:
@@ -85,7 +86,7 @@ def name_and_description_are_given(skill: Skill) -> Iterator[Finding]:
     if missing := _missing_fields(skill):
         at = frontmatter.fields[missing[0]].at if frontmatter.fields[missing[0]].present else text.at(1)
         severity = SOFT if "description" in missing else _if_it_loads(skill)
-        fault = "frontmatter fields" if frontmatter.present else _NO_FRONTMATTER
+        fault = "frontmatter fields" if frontmatter.present else NO_FRONTMATTER
         yield Finding(at, f"the skill has no {' and no '.join(missing)}", severity=severity, fault=fault)
 
 
@@ -101,6 +102,31 @@ def skill_is_short(skill: Skill) -> Iterator[Finding]:
     if (length := len(skill.text.lines)) > MOST_LINES:
         message = f"the {skill.kind} has {length:,} lines, more than {MOST_LINES}"
         yield Finding(skill.text.at(MOST_LINES + 1), message, identity="length", severity=_if_it_loads(skill))
+
+
+@rule("LD-024", "loading.skills.spec", INFO, each=skill_files)
+def skill_follows_the_spec(skill: Skill) -> Iterator[Finding]:
+    """Each skill keeps to the limits of the Agent Skills specification.
+
+    The name has at most 64 lower-case letters, digits and single hyphens, and is that of its folder. The description
+    has at most 1,024 characters. Most hosts forgive a breach, and LD-022 warns if one in use does not.
+
+    Remedy: Shorten or rename the field, so that the skill loads in every host.
+    """
+    fields, name = skill.frontmatter.fields, skill.frontmatter.fields["name"]
+    breaches = {
+        key: f"has {len(fields[key].text.strip()):,} characters, more than {most:,}"
+        for key, most in _SPEC_LIMITS.items()
+        if len(fields[key].text.strip()) > most
+    }
+    if name.text and (name.text != name.text.lower() or not re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", name.text)):
+        breaches.setdefault("name", "is not lower-case letters and digits, with single hyphens between")
+    elif name.text and skill.folder and name.text != skill.path_name:
+        breaches.setdefault("name", "is not that of its folder")
+    for key, breach in breaches.items():
+        at = fields[key].at
+        message = f"the skill breaks the Agent Skills specification: its {key} {breach}"
+        yield Finding(at, message, identity=key, fault=f"frontmatter line {at.line}")
 
 
 @rule("LD-004", "loading.subagents.fields", SOFT, each=subagents, claude_only=True)
@@ -165,7 +191,7 @@ def _lost(skill: Skill, fault: Fault) -> Finding:
 
 def _unrecognised(skill: Skill, why: str) -> Finding:
     remedy = "Save the file as UTF-8, with `---` as its first line and another `---` after the fields."
-    return Finding(skill.text.at(1), f"Claude Code does not see the frontmatter: {why}", remedy, fault=_NO_FRONTMATTER)
+    return Finding(skill.text.at(1), f"Claude Code does not see the frontmatter: {why}", remedy, fault=NO_FRONTMATTER)
 
 
 def _is_damaged(skill: Skill) -> bool:

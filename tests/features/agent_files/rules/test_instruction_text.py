@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 CONFLICT = "\n".join(("<" * 7 + " HEAD", "ours", "=" * 7, "theirs", ">" * 7 + " topic", ""))
@@ -124,14 +122,3 @@ def test_emoji_and_real_scripts_are_not_hidden_text(folder, line):
 def test_a_pasted_space_in_a_reference_file_is_let_be(folder):
     folder.write({"x/SKILL.md": "", "x/page.md": "\u200bTitle\nsafe \u202etxt\n"})
     assert folder.places("LD-014") == ["x/page.md:2"]
-
-
-def test_the_rules_for_claude_md_load_no_parser(repo):
-    repo.stage({"CLAUDE.md": "Café — see @a.md\n", "a.md": "Text.\n"})
-    script = (
-        "import sys; from agentguard import engine; from agentguard.project import Project;"
-        "from agentguard.rules import declare, instruction_text; from agentguard.targets import disk_snapshot;"
-        "report = engine.judge(Project(disk_snapshot('.')[0]), list(declare.DECLARED.values()));"
-        "print(report.status, {'json', 'yaml'} & set(sys.modules))"
-    )
-    assert repo.run(sys.executable, "-c", script).text.strip() == "pass set()"

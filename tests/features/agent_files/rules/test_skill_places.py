@@ -8,7 +8,7 @@ SKILL = "---\nname: x\ndescription: d\n---\n"
     [".claude/skills/x.md", ".claude/skills/x/skill.md", ".claude/skills/g/x/SKILL.md", "skills/x.md", "p/skills/x.md"],
 )
 def test_a_misplaced_skill_is_told_where_to_go(folder, path):
-    (finding,) = folder.write({path: SKILL, "p/.claude-plugin/plugin.json": "{}"}).findings("LD-003")
+    (finding,) = folder.write({path: SKILL, "p/.claude-plugin/plugin.json": '{"name": "p"}'}).findings("LD-003")
     assert finding["path"] == path
     assert "skills/x/SKILL.md" in folder.agentguard("check", "--select", "LD-003").out
 

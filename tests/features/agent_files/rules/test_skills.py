@@ -34,7 +34,7 @@ def severities(place, code):
 )
 def test_sound_frontmatter_is_quiet_however_it_is_saved(agent, fields):
     windows = "\ufeff" + document(fields).replace("\n", "\r\n").rstrip()
-    agent.write({SKILL: document(fields), COMMAND: windows, SUBAGENT: windows, "skills/y/SKILL.md": windows})
+    agent.write({SKILL: document(fields), COMMAND: windows, SUBAGENT: windows, "skills/x/SKILL.md": windows})
     assert agent.findings(CODES) == []
 
 
@@ -118,7 +118,7 @@ def test_length_counts_for_skills_and_commands_only(agent, repo):
     [("# X\n", 1), (document("model: opus"), 1), ("---\nname: a:b\ndescription: d\n---\n", 2)],
 )
 def test_a_project_subagent_that_is_skipped(folder, content, line):
-    plugin = {"p/.claude-plugin/plugin.json": "{}", "p/agents/x.md": content}
+    plugin = {"p/.claude-plugin/plugin.json": '{"name": "p"}', "p/agents/x.md": content}
     notes = {".claude/agents/README.md": "# Agents\n", ".claude/agents/shared/style.md": "Be brief.\n"}
     assert folder.write({SUBAGENT: content} | plugin | notes).places("LD") == [f"{SUBAGENT}:{line}"]
 

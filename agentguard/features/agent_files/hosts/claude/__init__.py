@@ -32,7 +32,7 @@ _SUBAGENT = Record(
     ignored=_LIFTS_LIMIT,
 )
 _PUNCTUATION = r".* (?: [{}\[\]*&\#!|>%@`] | :\  ) .*"
-_SUBAGENT_READING = Reading(_SUBAGENT, _LIFTS_LIMIT, requoted=_PUNCTUATION, tabs=True)
+_SUBAGENT_READING = Reading(_SUBAGENT, _LIFTS_LIMIT, None, requoted=_PUNCTUATION, tabs=True)
 
 _TO_SETTINGS = f"Move the hooks to {layout.SETTINGS}."
 
@@ -102,6 +102,7 @@ HOST = Host(
         Document(".claude/skills/*/SKILL.md", Kind.SKILL),
         Document(".claude/commands/**/*.md", Kind.COMMAND),
         Document(".claude/agents/**/*.md", Kind.SUBAGENT, _SUBAGENT_READING),
+        Document("agents/**/*.md", Kind.SUBAGENT, _SUBAGENT_READING, beside=layout.PLUGIN_MANIFEST),
     ),
     strays=(
         Stray(".claude/hooks.json", _TO_SETTINGS),

@@ -100,7 +100,7 @@ def _renamed(rule: Field, cause: str, tool: str, meant: str) -> Fault:
 
 
 def _fault(rule: Field, cause: str, remedy: str) -> Fault:
-    return Fault(rule, f"has {rule.node.shown}, which {cause}", remedy)
+    return Fault(rule, f"is {rule.node.shown}, which {cause}", remedy)
 
 
 RULES = Part(ListOf(Part(TEXT, loss=_SKIPS)), _dead_rules)

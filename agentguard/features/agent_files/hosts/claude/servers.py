@@ -20,7 +20,7 @@ from agentguard.features.agent_files.shapes import (
 
 SERVERS = Servers(
     "mcpServers",
-    variable="${NAME}",
+    variable_remedy="Write ${NAME}.",
     unexpanded=r"\$\{ (?: (?:env|input):\w | workspaceFolder ) | \{env:\w | (?: ^ | Bearer\ ) \$[A-Z_][A-Z0-9_]*$",
     needs_args=True,
 )

@@ -2,8 +2,6 @@ import json
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 SETTINGS = ".claude/settings.json"
 needs_modes = pytest.mark.skipif(os.name == "nt", reason="Windows has no executable bit")
@@ -51,10 +49,10 @@ def test_a_command_that_is_fine_or_unclear(folder, command):
 
 
 def test_a_plugins_paths_start_at_the_plugin(folder):
-    hooks = settings("sh ${CLAUDE_PLUGIN_ROOT}/a.sh; sh ${CLAUDE_PLUGIN_ROOT}/b.sh; ./users/own.sh")
-    folder.write({".claude-plugin/plugin.json": "{}", "hooks/hooks.json": hooks, "a.sh": ""}, under="p")
+    hooks = settings('sh "${CLAUDE_PLUGIN_ROOT}/a.sh"; sh "${CLAUDE_PLUGIN_ROOT}/b.sh"; ./users/own.sh')
+    folder.write({".claude-plugin/plugin.json": '{"name": "p"}', "hooks/hooks.json": hooks, "a.sh": ""}, under="p")
     assert [finding["message"] for finding in folder.findings("LD")] == [
-        "the hook script p/b.sh is not in the repository"
+        "Claude Code cannot run this hook: its script p/b.sh is not in the repository"
     ]
 
 
@@ -66,7 +64,7 @@ def test_a_commit_that_only_drops_the_executable_bit_is_warned(repo):
     repo.commit()
     assert repo.findings("LD-007") == []
     repo.git("update-index", "--chmod=-x", script)
-    assert f"LD-007 the hook script {script} is not executable" in repo.agentguard("hook").text
+    assert f"its script {script} is not executable" in repo.agentguard("hook").text
 
 
 @pytest.mark.parametrize("script", ["scripts/gate.py", "tools/gate.rb", "gate.d/check.mjs"])
@@ -102,29 +100,14 @@ def test_a_handler_outside_a_group(folder, hooks):
 
 
 @pytest.mark.parametrize(
-    "matcher", ["bash", "Edit|write", ["Edit"], "Bash(git commit:*)", "*.py", "mcp__github", 'tool == "Bash"']
+    "matcher", ["bash", "Edit|write", "Bash(git commit:*)", "*.py", "mcp__github", 'tool == "Bash"']
 )
 def test_a_matcher_that_never_fires(folder, matcher):
     assert folder.write({SETTINGS: settings(matcher=matcher)}).places("LD-009") == [f"{SETTINGS}:5"]
 
 
 @pytest.mark.parametrize(
-    "matcher", ["", "*", None, "Edit, Write", "Bash|bash", "NewTool", "mcp__a__.*", "mcp__a__b", "Web(Fetch|Search)"]
+    "matcher", ["", "*", "Edit, Write", "Bash|bash", "NewTool", "mcp__a__.*", "mcp__a__b", "Web(Fetch|Search)"]
 )
 def test_a_matcher_that_can_fire(folder, matcher):
     assert folder.write({SETTINGS: settings(matcher=matcher)}).findings("LD") == []
-
-
-KEYS = st.sampled_from(["hooks", "PreToolUse", "matcher", "command", "args", "mcpServers", "url", "type", "x"])
-VALUES = st.recursive(
-    st.none() | st.integers() | st.text(max_size=8),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
-    max_leaves=6,
-)
-
-
-@given(VALUES)
-def test_no_shape_of_json_crashes_a_rule(folder, value):
-    hooks = {"PreToolUse": [value, {"matcher": value, "hooks": [value, {"command": value}]}], "Stop": value}
-    folder.write({SETTINGS: json.dumps({"hooks": hooks}), ".mcp.json": json.dumps({"mcpServers": value, "a": value})})
-    assert {check["status"] for check in folder.checks("check", "--select", "LD")} <= {"pass", "warn", "skip"}

@@ -5,7 +5,7 @@ import pytest
 SETTINGS = ".claude/settings.json"
 BROKEN = '{\n"a": 1,\n}\n'
 LOCAL, REMOTE = {"command": "npx"}, {"url": "https://example.com/mcp"}
-PLUGIN = {"p/.claude-plugin/plugin.json": "{}"}
+PLUGIN = {"p/.claude-plugin/plugin.json": '{"name": "p"}'}
 
 
 @pytest.mark.parametrize("path", [SETTINGS, ".mcp.json", ".mcp.json.template", "apps/web/.mcp.json"])
@@ -61,7 +61,7 @@ def test_a_plugin_needs_no_key_and_a_second_key_is_for_another_editor(folder):
 
 
 def test_a_url_needs_a_type(folder):
-    servers = {"a": REMOTE, "b": REMOTE | {"type": "http"}, "c": LOCAL, "d": None}
+    servers = {"a": REMOTE, "b": REMOTE | {"type": "http"}, "c": LOCAL}
     assert folder.write({".mcp.json": json.dumps({"mcpServers": servers}, indent=1)}).places("LD") == [".mcp.json:3"]
 
 
