@@ -22,6 +22,7 @@ COMMANDS = {
     "state": "create or refresh STATE.md",
     "spec": "lint and draft skill contracts, and record evidence",
     "mcp": "score MCP servers from their source",
+    "vet": "see what a stranger's skill, plugin or server would run",
     "doctor": "check this clone's set-up and its declared services",
     "report": "render or merge saved reports",
     "hook": "judge the commit being made; git and hook runners call this",

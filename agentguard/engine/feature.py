@@ -1,8 +1,10 @@
 """What a feature declares, as `FEATURE` in its `__init__.py`. Every commit imports these, so they stay light."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
+
+from agentguard.engine.project import Scope
 
 
 class Prefix(NamedTuple):
@@ -23,6 +25,7 @@ class Reads(NamedTuple):
     presence: tuple[str, ...] = ()  # only whether they exist, and their mode; `*` if a file can name any path
     anything_beside: tuple[str, ...] = ()  # whole paths: a repository that has one may have any other file read
     executables: bool = False  # the content of every executable file
+    when: Callable[[Scope], bool] | None = None  # a quick look at the changed files, where their names cannot tell
 
 
 class Feature(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.engine.feature import Reads
-from agentguard.engine.project import Project
+from agentguard.engine.project import Project, Scope
 from agentguard.git import ignore
 from agentguard.git.change import Change
 from agentguard.git.snapshot import EXECUTABLE, SUBMODULE, SYMLINK, Snapshot
@@ -18,6 +18,7 @@ class Footprint(NamedTuple):
     files: Snapshot
     names: frozenset[str]  # the changed paths, and their names through symlinks
     reshaped: frozenset[str]  # those that are added or deleted, or change their mode
+    scopes: list[Scope]
 
     def affects(self, reads: Reads) -> bool:
         return (
@@ -25,6 +26,7 @@ class Footprint(NamedTuple):
             or _any_match(reads.presence, self.reshaped)
             or any(name in self.names or self.files.is_file(name) for name in reads.anything_beside)
             or (reads.executables and any(self.files.mode(name) == EXECUTABLE for name in self.names))
+            or (reads.when is not None and any(map(reads.when, self.scopes)))
         )
 
 
@@ -51,7 +53,8 @@ def footprint(project: Project) -> Footprint | None:
         return None  # any name may now lead elsewhere
     if reshaped and _changes_an_agent_status(project, names):
         return None
-    return Footprint(change.snapshot, names, reshaped | change.aliases.names if reshaped else reshaped)
+    reshaped = reshaped | change.aliases.names if reshaped else reshaped
+    return Footprint(change.snapshot, names, reshaped, project.scopes)
 
 
 def _modes(change: Change, path: str) -> set[str | None]:

@@ -93,6 +93,12 @@ def plain_folder(top: str, also: Iterable[str] = ()) -> FolderSnapshot:
     return FolderSnapshot(top, {path: mode for path in names if (mode := _mode_on_disk(top, path))})
 
 
+def whole_folder(top: str) -> FolderSnapshot:
+    """Every file in a folder, ignored or not."""
+    names = _walk(top, Ignores(lambda _path: None))
+    return FolderSnapshot(top, {path: mode for path in names if (mode := _mode_on_disk(top, path))})
+
+
 def work_tree(
     repository: Repository, part: str = "", untracked: bool = True, as_stored: bool = False
 ) -> FolderSnapshot:

@@ -36,6 +36,16 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return self.fields.get(key) or Node(self.at, None, present=False)
 
+    def select(self, key_path: str) -> list["Node"]:
+        """The nodes at keys that are separated by dots, where `*` stands for every key or item."""
+        nodes = [self]
+        for key in key_path.split("."):
+            if key == "*":
+                nodes = [child for node in nodes for child in (*node.fields.values(), *node.items)]
+            else:
+                nodes = [node[key] for node in nodes if node[key].present]
+        return nodes
+
     @property
     def fields(self) -> Mapping[str, "Node"]:
         return self.value if isinstance(self.value, dict) else {}

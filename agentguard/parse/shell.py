@@ -121,6 +121,13 @@ def parse(source: str) -> Script:
     return script
 
 
+def parse_whole(source: str) -> Script:
+    """As `parse`, but raise TooDeepError in place of leaving anything out."""
+    script: Script = []
+    _Parser(source).script(script)
+    return script
+
+
 def parse_strictly(source: str) -> Script:
     """As `parse`, but raise ShellSyntaxError in place of guessing."""
     script: Script = []

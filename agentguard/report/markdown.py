@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from agentguard.base.model import HARD, SOFT, Report, Rule
-from agentguard.report import excuses, overview, sections
+from agentguard.report import contents, excuses, overview, sections
 from agentguard.report.faults import Fault, by_remedy, faults, unexplained
 from agentguard.report.lines import shows_fingerprint
 from agentguard.report.markdown_text import code, prose
@@ -38,6 +38,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if fixable := sum(bool(fault.finding.fix) for fault in found):
         yield f"`agentguard fix` repairs {fixable} of the findings."
     yield from (f"> Note: {prose(note)}" for note in excuses.notes(report))
+    yield from _contents(report)
     if len(rows := overview.standings(report, found)) > 1:
         yield _table(["Folder", "Result", *HEADINGS.values()], map(_standing_row, rows), numbers_from=2)
     if errors:
@@ -85,6 +86,20 @@ def _item(fault: Fault) -> str:
     place = f"{code(str(at))}: " if at.path != "." else ""
     handle = f" (fingerprint {code(fault.finding.fingerprint)})" if shows_fingerprint(fault) else ""
     return f"- {place}{prose(fault.message)}{handle}"
+
+
+def _contents(report: Report) -> Iterator[str]:
+    for title, groups, summary in contents.filled(report):
+        yield f"### {title}"
+        if not groups:
+            yield prose(summary)
+        for group, entries in groups:
+            yield f"**{group.heading}** ({len(entries):,})"
+            if group.is_brief:
+                names, rest = contents.names(group, entries)
+                yield ", ".join(filter(None, [*map(code, names), rest]))
+            else:
+                yield "\n".join(f"- {code(name)}: {code(detail)} in {code(str(at))}" for name, detail, at in entries)
 
 
 def _feature_sections(report: Report) -> Iterator[str]:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from agentguard import __version__
 from agentguard.base.model import Provenance, Report, Result, Status
 from agentguard.base.wording import listed
-from agentguard.report import excuses, overview, page_cards, page_findings, page_grid, sections
+from agentguard.report import contents, excuses, overview, page_cards, page_findings, page_grid, sections
 from agentguard.report.faults import Fault, faults, unexplained
 from agentguard.report.markup import Markup, prose, tag
 from agentguard.report.overview import HEADINGS
@@ -35,6 +35,7 @@ def render(report: Report) -> str:
         tag("style", style),
     )
     parts = {
+        **{listed.title: _contents(listed) for listed in contents.filled(report)},
         "Could not run": [_error(result) for result in unexplained(report)],
         "By category": page_grid.grid(report, found),
         **{section.title: page_cards.cards(section, cards) for section, cards in sections.filled(report)},
@@ -98,6 +99,18 @@ def _lead(report: Report, found: Sequence[Fault]) -> str:
     failing = sum(row.failed for row in rows)
     spread = f"{failing or 'None'} of {len(rows)} folders failed. " if len(rows) > 1 else ""
     return f"{spread}Checked with {overview.profile(report)}."
+
+
+def _contents(listed: contents.Filled) -> list[Markup]:
+    lists = []
+    for group, entries in listed.groups:
+        items = (
+            tag("li", tag("b", name), tag("span", tag("code", detail) if detail else ""), tag("small", str(at)))
+            for name, detail, at in entries
+        )
+        summary = tag("summary", tag("b", group.heading), tag("span", f"{len(entries):,}", class_="dim"))
+        lists.append(tag("details", summary, tag("ul", items), class_="checks", open=len(entries) <= _MOST_UNFOLDED))
+    return lists or [tag("p", listed.summary)]
 
 
 def _error(result: Result) -> Markup:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from agentguard.base.model import HARD, SOFT, Report
 from agentguard.base.wording import listed
-from agentguard.report import excuses
+from agentguard.report import contents, excuses
 from agentguard.report.faults import Fault, faults, printable
 from agentguard.report.lines import COLOURS, error_lines, paint
 from agentguard.report.listing import MOST_FOR_A_RULE, Listing, full_list_hint
@@ -18,7 +18,7 @@ def render(report: Report, colour: bool = False, command: str = "") -> str:
     """`command` is the one that made the report. With it, long lists are cut short, since --verbose can show them."""
     found = faults(report)
     listing = Listing(colour, MOST_FOR_A_RULE if command else None, SOFT if report.strict else HARD)
-    blocks = [list(error_lines(report, colour))]
+    blocks = [*contents.text_blocks(report, colour), list(error_lines(report, colour))]
     scrolls = len(found) > _SCREENFUL
     for severity, group in groupby(found, key=lambda fault: fault.severity):
         runs = [run for _, run in by_rule(group)] if scrolls else [list(group)]

@@ -10,7 +10,12 @@ _CREDENTIAL_NAMES = {
         (".credentials.json", "application_default_credentials.json", "credentials.tfrc.json"), "login file"
     ),
 }
-_CREDENTIAL_PATHS = ("/.aws/credentials", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/config/master.key")
+_CREDENTIAL_PATHS = (
+    *("/.aws/credentials", "/config/master.key"),
+    # The coding agents' stores. A test holds these to the hosts' declarations, which a commit does not load.
+    *("/.codex/auth.json", "/.local/share/opencode/auth.json", "/.local/share/opencode/mcp-auth.json"),
+    *("/.gemini/oauth_creds.json", "/.gemini/mcp-oauth-tokens.json", "/.gemini/gemini-credentials.json"),
+)
 _KEY_STORE_MARKS = (b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce", b"\x03\xd9\xa2\x9a")  # JKS, JCEKS, KeePass
 _PUBLIC_STORES = ("trust", "cacerts", "debug.keystore")
 _CONTAINERS = {

@@ -72,13 +72,7 @@ class ConfigFile:
         return not any(fault.field.keys for fault in faults)
 
     def nodes_at(self, key_path: str) -> list[Node]:
-        nodes = [self.root]
-        for key in key_path.split("."):
-            if key == "*":
-                nodes = [child for node in nodes for child in (*node.fields.values(), *node.items)]
-            else:
-                nodes = [node[key] for node in nodes if node[key].present]
-        return nodes
+        return self.root.select(key_path)
 
     def resolved(self, path: str) -> str:
         """A path from `base`, as a path from the top of the repository."""

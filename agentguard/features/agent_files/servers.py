@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from agentguard.features.agent_files.configs import ConfigFile
+from agentguard.features.agent_files.declaration import Servers
 from agentguard.parse.nodes import Node
 
 
@@ -15,11 +16,13 @@ class Server(NamedTuple):
 
 
 def servers_of(file: ConfigFile) -> list[Server]:
-    if not (declared := file.config.servers):
-        return []
-    holder = file.root[declared.key]
+    return servers_in(file.root, file.config.servers) if file.config.servers else []
+
+
+def servers_in(root: Node, declared: Servers) -> list[Server]:
+    holder = root[declared.key]
     if not holder.present and declared.may_be_bare:
-        holder = file.root
+        holder = root
     return [
         Server(name, node, _words(node), _url(node, declared.urls), node[declared.environment])
         for name, node in holder.fields.items()

@@ -1,0 +1,1 @@
+"""Follow downloaded and decoded text through shell, PowerShell, Python and JavaScript, to where it is run."""

@@ -1,0 +1,1 @@
+"""Coding agents in GitHub workflows: who can start them, and what they can do."""
