@@ -21,6 +21,7 @@ class Push(NamedTuple):
     old_tips: Sequence[str] = ()  # where the pushed refs stand on the remote now
     not_commits: Sequence[str] = ()
     is_guess: bool = False  # nothing said which refs are pushed, so the tips are those of every branch and tag
+    revisions: Sequence[str] = ()  # what is pushed, before annotated tags are followed to their commits
 
     def sent(self, tips: Iterable[str]) -> list[str]:
         """The commits up to these tips that the remote lacks, oldest first."""
@@ -55,7 +56,7 @@ def described(repository: Repository, arguments: Sequence[str], lines: str, env:
     remote = remote or _default_remote(repository)
     revisions = _revisions(repository, command, remote) if command else ["HEAD", *_refs(repository, _BRANCHES, _TAGS)]
     known = known_commits(repository, remote, url, ())
-    return Push(repository, known, _tips(_peeled(repository, revisions)), is_guess=not command)
+    return Push(repository, known, _tips(_peeled(repository, revisions)), is_guess=not command, revisions=revisions)
 
 
 def _from_git(repository: Repository, remote: str, url: str, lines: str) -> Push:
@@ -68,20 +69,22 @@ def _from_git(repository: Repository, remote: str, url: str, lines: str) -> Push
     absent = [name for *_, name, remote_id in refs if not remote_id.strip("0")]
     commits = _peeled(repository, sent.values())
     not_commits = [name for name, commit in zip(sent, commits, strict=True) if not commit]
-    return Push(repository, known_commits(repository, remote, url, absent), _tips(commits), old_tips, not_commits)
+    known = known_commits(repository, remote, url, absent)
+    return Push(repository, known, _tips(commits), old_tips, not_commits, revisions=list(sent.values()))
 
 
 def _from_runner(
     repository: Repository, remote: str, url: str, env: Mapping[str, str], command: _Command | None
 ) -> Push:
     """Runners describe only the first ref, and leave out one or both ends when it includes the root commit."""
-    first = repository.commit(env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD")
-    others = _peeled(repository, _revisions(repository, command, remote)) if command else []
+    first = env.get("PRE_COMMIT_TO_REF") or env.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    others = _revisions(repository, command, remote) if command else []
+    tips = _tips([repository.commit(first), *_peeled(repository, others)])
     known = known_commits(repository, remote, url, ())
     # For a new branch a runner takes its starting point from the remote-tracking refs, so only another one is news.
     start = env.get("PRE_COMMIT_FROM_REF", "")
     is_confirmed = start.strip("0") and commit_ids(repository, [start], options=["-1", "--not", f"--remotes={remote}"])
-    return Push(repository, known, _tips([first, *others]), [start] if is_confirmed else [])
+    return Push(repository, known, tips, [start] if is_confirmed else [], revisions=[first, *others])
 
 
 def _calling_command() -> _Command | None:

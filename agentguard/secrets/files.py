@@ -1,4 +1,4 @@
-"""Files that are credentials, and files that cannot be looked into."""
+"""Files that are credentials."""
 
 from agentguard.base import paths
 
@@ -18,20 +18,6 @@ _CREDENTIAL_PATHS = (
 )
 _KEY_STORE_MARKS = (b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce", b"\x03\xd9\xa2\x9a")  # JKS, JCEKS, KeePass
 _PUBLIC_STORES = ("trust", "cacerts", "debug.keystore")
-_CONTAINERS = {
-    b"PK\x03\x04": "a zip archive or an office document",
-    b"\x1f\x8b\x08": "gzip data",
-    b"\xfd7zXZ\0": "xz data",
-    b"\x28\xb5\x2f\xfd": "Zstandard data",
-    b"\x04\x22\x4d\x18": "LZ4 data",
-    b"7z\xbc\xaf\x27\x1c": "a 7z archive",
-    b"Rar!\x1a\x07": "a RAR archive",
-    b"MSCF\0\0\0\0": "a cabinet archive",
-    b"PACK\0\0\0\x02": "a git pack",
-    b"# v2 git bundle\n": "a git bundle",
-    b"%PDF-": "a PDF document",
-}
-_CONTAINER_MARKS = tuple(_CONTAINERS)
 
 
 def credential_by_name(path: str) -> str:
@@ -56,11 +42,3 @@ def credential_by_content(path: str, content: bytes) -> str:
 def is_key_file(content: bytes) -> bool:
     """Whether a file that holds a private key is made for that, and is no program or document."""
     return content[:200].lstrip(b"\xef\xbb\xbf \r\n").startswith((b"-----BEGIN ", b"PuTTY-User-Key", b"Bag Attributes"))
-
-
-def container(content: bytes) -> str:
-    if content.startswith(_CONTAINER_MARKS):
-        return next(name for mark, name in _CONTAINERS.items() if content.startswith(mark))
-    if content.startswith(b"BZh") and content.startswith(b"1AY&SY", 4):
-        return "bzip2 data"
-    return "a tar archive" if content.startswith((b"ustar\0", b"ustar  \0"), 257) else ""

@@ -42,7 +42,9 @@ def rotation(finding: Finding) -> str:
 
 
 def _is_leak(finding: Finding) -> bool:
-    return bool(finding.commit) and finding.severity is HARD and finding.fault != UNREADABLE
+    """A tag's own text is no part of its commit, and has its own remedy."""
+    is_in_commit = bool(finding.commit) and "tag" not in finding.facts
+    return is_in_commit and finding.severity is HARD and finding.fault != UNREADABLE
 
 
 def _remedy(finding: Finding, is_private: bool, has_commands: bool) -> str:
@@ -52,4 +54,6 @@ def _remedy(finding: Finding, is_private: bool, has_commands: bool) -> str:
             "Then accept it with `agentguard allow FINGERPRINT`."
         )
     how = "with the commands below" if has_commands else "before you push (`git rebase -i`)"
-    return f"Take it out of that commit {how}. If anyone else could have seen it, {rotation(finding)}."
+    is_person = finding.facts.get("field") in ("author", "committer")
+    first = "Correct user.name and user.email in git's config, then take" if is_person else "Take"
+    return f"{first} it out of that commit {how}. If anyone else could have seen it, {rotation(finding)}."

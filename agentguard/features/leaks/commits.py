@@ -12,6 +12,7 @@ from agentguard.engine.project import Project
 from agentguard.features.leaks import advice, history
 from agentguard.git.change import committed_change
 from agentguard.git.history import commit_ids, is_shallow
+from agentguard.git.messages import tag_targets
 from agentguard.git.push import Push
 from agentguard.git.repository import Repository
 from agentguard.git.stored import CommitSnapshot
@@ -50,7 +51,10 @@ def range_report(
     ids = commit_ids(repository, *ends)
     scan = history.Scan(options.strict, options.progress)
     with closing(files):
-        scan.add(project, files, _secret_checks(project, options), ids)
+        checks, in_range = _secret_checks(project, options), set(ids)
+        scan.add(project, files, checks, ids)
+        tags = [tag for tag, target in tag_targets(repository).items() if target in in_range]
+        scan.add_tags(project, files, checks, tags)
     notes = [scan.extent if ids else "The range holds no commits."]
     if is_shallow(repository) and commit_ids(repository, *ends, ["--max-parents=0"]):
         notes.append(_SHALLOW)
@@ -66,9 +70,10 @@ def history_report(project: Project, options: Options, target: str = ".") -> Rep
     if not (checks := _secret_checks(project, options)):
         raise UsageError("history is scanned for secrets only, and none of those rules is selected")
     files = CommitSnapshot(repository, repository.head)
-    scan = history.Scan(options.strict, options.progress)
+    scan = history.Scan(options.strict, options.progress, lists_every_file=True)
     with closing(files), closing(project.files):
         scan.add(project, files, checks, commit_ids(repository, [], options=["--all"]))
+        scan.add_tags(project, files, checks, tag_targets(repository))
     notes = (scan.extent, _SHALLOW) if is_shallow(repository) else (scan.extent,)
     provenance = (Provenance(files.name, repository.head),)
     return _advised(scan.report(target), repository)._replace(notes=notes, provenance=provenance)
@@ -77,7 +82,8 @@ def history_report(project: Project, options: Options, target: str = ".") -> Rep
 def push_report(push: Push, options: Options) -> Report:
     """The commits that the remote lacks. What HEAD's baseline accepts also holds for older branches and tags."""
     repository, tips = push.repository, set(push.tips)
-    head = Project(CommitSnapshot(repository, repository.head))
+    head_files = CommitSnapshot(repository, repository.head)
+    head = Project(head_files)
     scan = history.Scan(options.strict, options.progress)
     with closing(head.files):
         # Newest first, so that one pass over a branch covers all the tags on it.
@@ -90,6 +96,8 @@ def push_report(push: Push, options: Options) -> Report:
                 if tip == newest_first[0] and (overwritten := push.overwritten()):
                     scan.note_shared(project, files, checks, overwritten)
                 scan.add(project, files, checks, push.sent([tip]))
+        if tags := [revision for revision in push.revisions if revision not in tips]:
+            scan.add_tags(head, head_files, _secret_checks(head, options), tags)
     report = _with_removal(scan.report(), push, head, options)
     excuses = _first([*scan.setting_notes, *scan.marker_notes])
     return report._replace(notes=(*excuses, *_push_notes(push, report.failed)))

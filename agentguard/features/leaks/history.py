@@ -14,7 +14,9 @@ from agentguard.engine import excuses, runner
 from agentguard.engine.declare import Check
 from agentguard.engine.project import Project
 from agentguard.features.leaks.advice import rotation
-from agentguard.git import history
+from agentguard.features.leaks.messages import findings_in, reporting
+from agentguard.features.leaks.scan import LISTS_EVERY_FILE
+from agentguard.git import history, messages
 from agentguard.git.change import Change
 from agentguard.git.stored import PatchedSnapshot, StoredSnapshot
 from agentguard.parse.text import marked_lines, read_text
@@ -30,7 +32,8 @@ def is_about_leaks(code: str) -> bool:
 class Scan:
     """Collects findings over one or more ranges. A commit, and a blob at one path, are each read once."""
 
-    def __init__(self, strict: bool, progress: Progress) -> None:
+    def __init__(self, strict: bool, progress: Progress, lists_every_file: bool = False) -> None:
+        self._lists_every_file = lists_every_file
         self._strict = strict
         self._progress = progress
         self._commits: set[str] = set()
@@ -63,6 +66,20 @@ class Scan:
             self.setting_notes.update(dict.fromkeys(excuses.setting_notes(change)))
             if unread:
                 self._judge(tip, change, checks)
+        for entry in messages.described(files.repository, ids):
+            self._judge_text(tip, files, checks, entry, entry.id)
+
+    def add_tags(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], revisions: Iterable[str]) -> None:
+        """Scan the annotated tags among these revisions."""
+        for tag in messages.tags_among(files.repository, revisions):
+            self._judge_text(tip, files, checks, tag, tag.headers.get(b"object", b"").decode(errors="replace"))
+
+    def _judge_text(
+        self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], entry: messages.Described, commit: str
+    ) -> None:
+        """A message belongs to no folder, so a scan of one folder leaves it out."""
+        if not tip.focus and (findings := findings_in(entry, tip.config.secrets_patterns)):
+            self._judge(tip, _change(files, history.Commit(commit, {}, [{}])), list(reporting(findings, checks)))
 
     def note_shared(self, tip: Project, files: StoredSnapshot, checks: Sequence[Check], ids: Sequence[str]) -> None:
         """What these commits added has leaked already, so it only warns where a rebased commit adds it again."""
@@ -100,7 +117,9 @@ class Scan:
         return change.adds(path)
 
     def _judge(self, tip: Project, change: Change, checks: Sequence[Check]) -> None:
-        report = runner.judge(tip.derived(change), checks)
+        project = tip.derived(change)
+        project.provide(LISTS_EVERY_FILE, self._lists_every_file)
+        report = runner.judge(project, checks)
         commit = change.snapshot.revision
         self._profiles.update(report.profiles)
         self._excused += report.excused

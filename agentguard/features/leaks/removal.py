@@ -46,7 +46,7 @@ def steps(repository: Repository, leaking: set[str], pushed: Collection[str], pa
     if tags:
         lines += ["Delete the tags on those commits, and make them again afterwards:", _command("tag", "-d", *tags)]
     if others := [ref.name.removeprefix(_BRANCHES) for ref in branches[1:] if ref.commit in pushed and ref.name]:
-        lines.append(f"Then push again for the commands that mend {listed(others)}.")
+        lines.append(f"Then push again for the commands that rewrite {listed(others)}.")
     return [redact(line) for line in lines]
 
 
@@ -115,7 +115,8 @@ def _commit(repository: Repository, rewrite: _Rewrite) -> str:
     messages = repository.text(*log, "--no-show-signature", "--")
     if redact(messages) != messages:
         return _command(*commit, "-m", _PLAIN_MESSAGE)
-    if len(rewrite.dropped) == 1:
+    author = repository.text("log", "-1", "--format=%an <%ae>", "--no-show-signature", rewrite.tip, "--")
+    if len(rewrite.dropped) == 1 and redact(author) == author:  # -C keeps the author too
         return _command(*commit, "-C", _short(rewrite.tip))
     return f"{_command(*log)} | git {shlex.join([*commit, '-F', '-'])}"
 

@@ -1,25 +1,37 @@
 """The secrets in a project's files. Each file is read and scanned once, however many rules ask."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.base import markers
 from agentguard.base.errors import UnreadableError
+from agentguard.engine.inputs import Input
 from agentguard.engine.project import Project, once
+from agentguard.parse import containers
 from agentguard.parse.text import marked_lines
 from agentguard.secrets import files
 from agentguard.secrets.scanner import Secret, scan
 
+if TYPE_CHECKING:
+    from agentguard.features.leaks.packed import Inside
+
+LISTS_EVERY_FILE = Input(False)  # that could not be scanned, even when commits are judged
 _WORTH_A_SECOND_PROCESS = 200  # files
 
 
 class Contents(NamedTuple):
-    secrets: list[Secret]
+    secrets: list[Secret]  # on the file's own lines, so none for a container
     credential: str = ""  # the kind of credential file that its content makes it
     container: str = ""  # the kind of archive that it is
+    inside: "Inside | None" = None  # what a container holds
+
+    @property
+    def all_secrets(self) -> list[tuple[str | None, Secret]]:
+        """Each secret, after the name of the member that holds it, or None in a plain file."""
+        return list(self.inside.secrets) if self.inside else [(None, secret) for secret in self.secrets]
 
 
 def secrets_in(project: Project, path: str) -> list[Secret]:
-    """The secrets in one file. May raise UnreadableError."""
+    """The secrets on one file's lines. May raise UnreadableError."""
     return contents_of(project, path).secrets
 
 
@@ -53,6 +65,12 @@ def is_committed(project: Project, secret: Secret) -> bool:
     return secret.value in _committed_values(project)
 
 
+def was_packed(project: Project, member: str) -> bool:
+    """Whether an archive that the commit edits or moves already had a credential file of this name."""
+    insides = (contents.inside for contents in _replaced(project) if contents.inside)
+    return any(credential.member == member for inside in insides for credential in inside.credentials)
+
+
 @once
 def _scanned(_project: Project) -> dict[str, Contents]:
     return {}
@@ -60,12 +78,20 @@ def _scanned(_project: Project) -> dict[str, Contents]:
 
 def _read(project: Project, path: str) -> Contents:
     content = project.files.raw(path)
+    if container := containers.kind_of(content):
+        return _read_container(project, path, content, container)
     secrets = scan(content, path, project.config.secrets_patterns)
     credential = files.credential_by_content(path, content)
     keys = [secret for secret in secrets if secret.kind == "private-key" and secret.confident]
     if keys and files.is_key_file(content) and not all(_is_marked(project, path, key) for key in keys):
         credential = "private key file"
-    return Contents(secrets, credential, files.container(content))
+    return Contents(secrets, credential)
+
+
+def _read_container(project: Project, path: str, content: bytes, container: str) -> Contents:
+    from agentguard.features.leaks.packed import look_inside
+
+    return Contents([], container=container, inside=look_inside(content, path, project.config.secrets_patterns))
 
 
 def _is_marked(project: Project, path: str, secret: Secret) -> bool:
@@ -75,10 +101,20 @@ def _is_marked(project: Project, path: str, secret: Secret) -> bool:
 
 @once
 def _committed_values(project: Project) -> set[str]:
-    values: set[str] = set()
+    return {secret.value for contents in _replaced(project) for _, secret in contents.all_secrets}
+
+
+@once
+def _replaced(project: Project) -> list[Contents]:
+    """The earlier version of each file that the commit edits, moves or deletes."""
+    versions = []
     for parent, path in project.change.replaced() if project.change else ():
         try:
-            values.update(secret.value for secret in scan(parent.raw(path), path, project.config.secrets_patterns))
+            content = parent.raw(path)
         except UnreadableError:
-            continue  # then the secret counts as new, which is the safe side
-    return values
+            continue  # then its secrets count as new, which is the safe side
+        if container := containers.kind_of(content):
+            versions.append(_read_container(project, path, content, container))
+        else:
+            versions.append(Contents(scan(content, path, project.config.secrets_patterns)))
+    return versions

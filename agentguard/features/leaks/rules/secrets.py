@@ -5,11 +5,20 @@ from typing import NamedTuple
 
 from agentguard.base import markers
 from agentguard.base.errors import UnreadableError
-from agentguard.base.model import HARD, SOFT, Finding, Location
+from agentguard.base.model import HARD, SOFT, Finding, Former, Location
+from agentguard.base.wording import counted
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.leaks.findings import secret_finding
-from agentguard.features.leaks.scan import contents_of, is_committed, scan_ahead, secrets_in
+from agentguard.features.leaks.scan import (
+    LISTS_EVERY_FILE,
+    contents_of,
+    is_committed,
+    scan_ahead,
+    secrets_in,
+    was_packed,
+)
+from agentguard.parse import containers
 from agentguard.secrets.files import credential_by_name
 from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import is_test
@@ -62,7 +71,7 @@ def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
 
     Files such as .env, private keys, key stores and a Trinity agent's .mcp.json exist to hold credentials, whatever
     they hold today. Ignoring a file does not unstage it. One that is already in the history gets a warning instead, as
-    does a key among tests.
+    does a key among tests, or a file in an archive that only its name marks.
 
     Remedy: Run `git rm --cached` on the file, which keeps it on disk, and add it to .gitignore.
     """
@@ -73,6 +82,7 @@ def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
     except UnreadableError:
         return  # S-003 names the file
     if not kind:
+        yield from _packed_credential_files(file)
         return
     from shlex import quote
 
@@ -97,35 +107,75 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
 
     Remedy: If it is real, move it to .env or a secret store; if not, put agentguard:allow in a comment on its line.
     """
-    remedy = "" if markers.fits_in(file.path) else _WITHOUT_A_COMMENT
-    for secret in secrets_in(file.scope.project, file.path):
+    for member, secret in contents_of(file.scope.project, file.path).all_secrets:
         if not secret.confident and not is_committed(file.scope.project, secret):
-            yield secret_finding(file.path, secret, f"possible {secret.name}")._replace(remedy=remedy)
+            remedy = "" if member is None and markers.fits_in(file.path) else _WITHOUT_A_COMMENT
+            yield secret_finding(file.path, secret, f"possible {secret.name}", member)._replace(remedy=remedy)
 
 
 @rule("SEC-003", "security.files.unscanned", SOFT, each=files, knows_history=True)
 def no_file_goes_unscanned(file: File) -> Iterator[Finding]:
     """No file hides its content from the secret scan.
 
-    Archives and other compressed files are not unpacked, so a credential inside one would go unseen.
+    Zip, tar, gzip, bzip2, xz and SQLite files are opened. One that is damaged, encrypted or past a limit, or of another
+    kind, could hold a credential unseen. A commit is not told of a PDF, or of a file that it only moves.
 
     Remedy: Unpack it and run `agentguard check` on the result, or list it under `exclude` in .agentguard.toml.
     """
-    if container := contents_of(file.scope.project, file.path).container:
-        yield Finding(Location(file.path), f"not scanned for secrets: it is {container}")
+    project = file.scope.project
+    contents = contents_of(project, file.path)
+    unread = contents.inside.unread if contents.inside else []
+    if project.change and not project.given(LISTS_EVERY_FILE):
+        unread = [part for part in unread if part.reason != f"it is {containers.PDF}"]
+    if not unread or _is_only_moved(file):
+        return
+    member, reason = unread[0]
+    message = f"{member} not scanned for secrets: {reason}" if member else f"not scanned for secrets: {reason}"
+    if len(unread) > 1:
+        message += f" (and {counted(len(unread) - 1, 'more part')})"
+    identity = f"not scanned for secrets: it is {contents.container}"
+    formerly = (Former(f"{identity} or an office document"),) if contents.container == containers.ZIP else ()
+    yield Finding(Location(file.path), message, identity=identity, formerly=formerly)
+
+
+def _is_only_moved(file: File) -> bool:
+    """Whether a parent has the same bytes, under a name that the commit removes or with another mode."""
+    if not (change := file.scope.project.change):
+        return False
+    now, before = change.snapshot.entry(file.path), (parent.entry(file.path) for parent in change.parents)
+    return bool(change.renamed_from(file.path)) or any(old and now and old.object_id == now.object_id for old in before)
+
+
+def _packed_credential_files(file: File) -> Iterator[Finding]:
+    project = file.scope.project
+    inside = contents_of(project, file.path).inside
+    for member, kind, is_certain in inside.credentials if inside else ():
+        finding = Finding(
+            Location(file.path),
+            f"credential file ({kind})" + (f" in {member}" if member else ""),
+            "Pack the archive again without that file.",
+            identity=f"credential file {member}",
+            severity=None if is_certain else SOFT,
+            facts={"member": member},
+        )
+        if not was_packed(project, member):
+            yield finding
+        elif is_certain:
+            remedy = "Rotate what it holds, since it is in the history already, then pack the archive again without it."
+            yield finding._replace(remedy=remedy, severity=SOFT, facts={**finding.facts, **_COMMITTED_EARLIER})
 
 
 def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
     project = file.scope.project
-    for secret in secrets_in(project, file.path):
+    for member, secret in contents_of(project, file.path).all_secrets:
         if not secret.confident:
             continue
-        finding = secret_finding(file.path, secret, secret.name)
+        finding = secret_finding(file.path, secret, secret.name, member)
         where = f" in {place}" if (place := rotate_at(secret.kind)) else ""
         if is_committed(project, secret):
             remedy = f"Rotate it{where}: it is in the history already. Then take it out of the file."
-            message = f"{secret.name}, committed earlier"
-            finding = finding._replace(message=message, remedy=remedy, severity=SOFT, facts=_COMMITTED_EARLIER)
+            message, facts = f"{finding.message}, committed earlier", {**finding.facts, **_COMMITTED_EARLIER}
+            finding = finding._replace(message=message, remedy=remedy, severity=SOFT, facts=facts)
         elif not project.change:
             finding = finding._replace(remedy=f"{first_step} and, if it was ever pushed, rotate it{where}.")
         yield finding

@@ -1,4 +1,3 @@
-import gzip
 import os
 from hashlib import blake2b, scrypt
 from random import Random
@@ -80,7 +79,7 @@ def test_the_remedy_for_a_credential_file_is_the_command(repo):
 
 
 def test_an_archive_is_named_and_a_picture_is_not(folder):
-    folder.write({"backup.bin": gzip.compress(TOKEN.encode()), "logo.png": b"\x89PNG\r\n\x1a\n", "a.zip": "text"})
+    folder.write({"backup.bin": b"7z\xbc\xaf\x27\x1c", "logo.png": b"\x89PNG\r\n\x1a\n", "a.zip": "text"})
     assert folder.places("SEC-003") == ["backup.bin"]
 
 
