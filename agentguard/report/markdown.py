@@ -111,7 +111,12 @@ def _feature_sections(report: Report) -> Iterator[str]:
 
 def _card_row(card: sections.Card) -> list[str]:
     figures = map(sections.figure, (card.size, card.score))
-    return [code(card.name), code(card.path), prose(card.verdict), *figures]
+    return [
+        code(card.name),
+        code(card.path),
+        prose(", because ".join(filter(None, [card.verdict, card.reason]))),
+        *figures,
+    ]
 
 
 def _table(headings: Sequence[str], body: Iterable[Sequence[str]], numbers_from: int | None = None) -> str:

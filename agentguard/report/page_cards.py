@@ -19,7 +19,8 @@ def _card(card: Card, unit: str) -> Markup:
     score = "" if card.score is None else tag("p", figure(card.score), tag("small", "/100"), class_="score")
     verdict = tag("p", card.verdict, class_=f"decision badge {card.tone}") if card.verdict else ""
     unknown = _unknown(card.unknown) if card.unknown else ""
-    return tag("article", tag("div", title, score), verdict, map(_meter, card.meters), unknown, class_="card")
+    reason = tag("p", f"Because {card.reason}.") if card.reason else ""
+    return tag("article", tag("div", title, score), verdict, reason, map(_meter, card.meters), unknown, class_="card")
 
 
 def _unknown(lines: Sequence[str]) -> Markup:

@@ -26,6 +26,7 @@ class Card(NamedTuple):
     score: float | None  # out of 100
     meters: Sequence[Meter]
     unknown: Sequence[str]
+    reason: str = ""  # for a verdict that the score alone does not explain
 
 
 class Section(NamedTuple):

@@ -27,6 +27,7 @@ def _card(result: Result) -> Card | None:
         size=len(tools) if isinstance(tools, list | tuple) else _number(tools),
         score=_number(facts.get("score")),
         meters=meters,
+        reason=str(facts.get("reason") or ""),
         unknown=[str(item) for item in _items(facts.get("unknown"))],
     )
 

@@ -5,4 +5,5 @@ against the stand-ins in `libraries`, and `servers` builds the `model` that rule
 """
 
 SHELL, CODE, PATH = "shell", "code", "path"
+PROGRAM = "program"  # a flow into the name of a program. What makes it safe for a shell makes it safe here.
 TOOLS, RESOURCES, PROMPTS = "tools", "resources", "prompts"

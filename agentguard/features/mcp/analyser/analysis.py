@@ -14,6 +14,7 @@ from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
 from agentguard.features.mcp.analyser.model import Gap, Server
 from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
+from agentguard.features.mcp.analyser.servers.startup_output import StartupOutput
 from agentguard.git.snapshot import Snapshot
 
 _TRANSPORTS = {
@@ -89,18 +90,20 @@ def _analyse(
             servers.append(found)
     if not servers:
         return [], _unreadable_servers(modules, texts)
+    output = StartupOutput(library)
+    servers = [_completed(server, texts, output, len(servers) == 1) for server in servers]
     gaps = [Gap(error.at, error.cause) for error in modules.unreadable]
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, "part of it is too intricate to follow"))
     read = sorted(machine.modules.texts)
-    return [_completed(server, texts)._replace(files=_own(server, read), gaps=gaps) for server in servers], []
+    return [server._replace(files=_own(server, read), gaps=gaps) for server in servers], []
 
 
 def _own(server: Server, files: list[str]) -> list[str]:
     return [path for path in files if path.endswith(".py") == server.sdk.is_python]
 
 
-def _completed(server: Server, texts: Mapping[str, str]) -> Server:
+def _completed(server: Server, texts: Mapping[str, str], output: StartupOutput, is_the_only_one: bool) -> Server:
     """How it is served is read from the text, since that is often chosen at run time and in another file."""
     own = [texts[path] for path in _own(server, list(texts))]
 
@@ -112,11 +115,13 @@ def _completed(server: Server, texts: Mapping[str, str]) -> Server:
         found = {"stdio" if server.sdk.is_python else "custom"}
     if server.sdk in _LATEST or mentions("serveStdio", "createMcpHandler"):
         server = server._replace(handshakes=server.handshakes | {"server/discover"})
-    if mentions("console.log =", "redirect_stdout", "sys.stdout ="):
+    if mentions("console.log =", "redirect_stdout", "sys.stdout =", "stdout.write ="):
         tools = [
             tool._replace(behaviour=tool.behaviour and tool.behaviour._replace(prints=())) for tool in server.tools
         ]
         server = server._replace(tools=tools)
+    elif "stdio" in found and not server.sdk.is_hand_written:  # a hand-written server's prints are its protocol
+        server = server._replace(startup_output=output.of(server, is_the_only_one))
     return server._replace(transports=frozenset(found))
 
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from agentguard.base.model import Location
 
+# With any of these, an array's schema says what its items are.
+ITEM_KEYWORDS = ("items", "prefixItems", "$ref", "anyOf", "oneOf", "allOf")
+
 
 class Sdk(NamedTuple):
     """What a framework does for its servers unasked."""
@@ -38,6 +41,13 @@ class Flow(NamedTuple):
     doubt: str = ""  # why it may be harmless
 
 
+class Output(NamedTuple):
+    """A call that writes to stdout."""
+
+    at: Location
+    call: str
+
+
 class Behaviour(NamedTuple):
     """What a handler does."""
 
@@ -55,6 +65,7 @@ class Schema(NamedTuple):
     undeclared: Sequence[str] = ()  # required, or read by the handler, but not among the properties
     untyped: Sequence[str] = ()
     takes_any_keywords: bool = False
+    bare_arrays: Sequence[str] = ()  # arrays with no `items`
 
 
 class Tool(NamedTuple):
@@ -64,6 +75,7 @@ class Tool(NamedTuple):
     schema: Schema | None
     behaviour: Behaviour | None
     is_named: bool = True  # otherwise `name` only says where it is
+    argument_descriptions: Mapping[str, str] = {}  # a nested field is named `outer.inner`
 
 
 class Resource(NamedTuple):
@@ -122,6 +134,8 @@ class Server(NamedTuple):
     gaps: Sequence[Gap] = ()
     handshakes: frozenset[str] = frozenset({"initialize"})
     listing: Listing | None = None  # set by a probe
+    instructions: str | None = ""
+    startup_output: Sequence[Output] = ()
     # Only a hand-written server can lack these.
     speaks_json_rpc: bool = True
     survives_errors: bool = True

@@ -1,14 +1,25 @@
 """Settle what the source left unknown, from what the running server listed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from agentguard.base.model import Location
 from agentguard.engine.project import Scope
 from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
-from agentguard.features.mcp.analyser.model import Gap, Listing, Prompt, Resource, Schema, Sdk, Server, Tool
+from agentguard.features.mcp.analyser.model import (
+    ITEM_KEYWORDS,
+    Gap,
+    Listing,
+    Prompt,
+    Resource,
+    Schema,
+    Sdk,
+    Server,
+    Tool,
+)
 
 Item = Mapping[str, object]
 Found = tuple[list[Server], list[Gap]]
+_LONGEST_NAME = 200  # which also bounds the nesting
 _UNKNOWN_SDK = Sdk("not known", checks_arguments=False, catches_errors=False, wraps_results=False)
 
 
@@ -81,12 +92,25 @@ def _tool(item: Item, known: Tool | None, at: Location) -> Tool:
         properties = properties if isinstance(properties, dict) else {}
         required = [name for name in _list(written, "required") if isinstance(name, str)]
         undeclared = [] if written.keys() & {"allOf", "$ref"} else [name for name in required if name not in properties]
-        schema = Schema(False, _text(written, "type"), bool(properties), undeclared)
+        schema = Schema(
+            False, _text(written, "type"), bool(properties), undeclared, bare_arrays=list(_bare_arrays(written))
+        )
     tool = known or Tool(_text(item, "name"), at, None, None, None)
     # The source shows faults that a listing hides, such as an untyped parameter.
-    return tool._replace(
-        description=_text(item, "description"), schema=schema if schema.is_absent else tool.schema or schema
-    )
+    if tool.schema and not schema.is_absent:
+        schema = tool.schema._replace(bare_arrays=schema.bare_arrays)
+    return tool._replace(description=_text(item, "description"), schema=schema)
+
+
+def _bare_arrays(schema: object, name: str = "") -> Iterator[str]:
+    if not isinstance(schema, dict) or len(name) > _LONGEST_NAME:
+        return
+    if "array" in (schema.get("type"), *_list(schema, "type")) and schema.keys().isdisjoint(ITEM_KEYWORDS):
+        yield name
+    properties = schema.get("properties")
+    for key, field in properties.items() if isinstance(properties, dict) else ():
+        yield from _bare_arrays(field, f"{name}.{key}" if name else key or ".")
+    yield from _bare_arrays(schema.get("items"), f"{name}[]")
 
 
 def _resource(item: Item, uri: str, known: Resource | None, at: Location) -> Resource:

@@ -44,9 +44,10 @@ def schemas_are_complete(tool: Tool, _: Subject) -> Iterator[Remark]:
     """Each tool's input schema declares its arguments.
 
     The model builds its call from the schema alone. A schema that the SDK generates passes, and so does a tool with no
-    parameters.
+    parameters. VS Code and OpenAI's clients reject an array that has no `items`, which zod 3 also leaves out of
+    `z.array(z.any())`.
 
-    Remedy: Declare every argument, with its type, in a schema whose root is an object.
+    Remedy: Declare every argument, with its type, in a schema whose root is an object, and give each array its `items`.
     """
     if not (schema := tool.schema):
         yield Unknown(f"the schema of tool {tool.name}")
@@ -57,6 +58,7 @@ def schemas_are_complete(tool: Tool, _: Subject) -> Iterator[Remark]:
             "has a schema whose root type is not object": schema.root_type != "object",
             f"needs {listed(schema.undeclared)}, which its schema does not declare": schema.undeclared,
             f"has no type for {listed(schema.untyped)}": schema.untyped,
+            f"has no `items` for the array {listed(schema.bare_arrays)}, so major clients reject it": schema.bare_arrays,
             "takes **kwargs, which no schema can describe": schema.takes_any_keywords,
         }
         facts = {"failure_code": "STR-OMI/H"}  # the tool can still be called

@@ -11,7 +11,7 @@ from agentguard.base.wording import counted, listed
 from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.model import Server
+    from agentguard.features.mcp.analyser.model import Output, Server
 
 _PROTOCOL = "Transport & Protocol"
 
@@ -100,8 +100,10 @@ def capabilities_are_declared(server: Server, _: Subject) -> Iterator[Remark]:
 def transport_is_set_up(server: Server, _: Subject) -> Iterator[Remark]:
     """The server has a transport, and keeps stdout for the protocol.
 
-    On stdio, anything else that is printed reaches the client as a broken message. A Python module need not start
-    itself, since the `mcp` and `fastmcp` commands can.
+    On stdio, anything else that is printed reaches the client as a broken message. That covers tools, the code on the
+    path to the transport, the top level of imported modules, and the banner of dotenv 17. A print that belongs to
+    another mode, such as `--help` or HTTP, passes. A Python module need not start itself, since the `mcp` and `fastmcp`
+    commands can.
 
     Remedy: Write logs to stderr, with `console.error` or `print(..., file=sys.stderr)`.
     """
@@ -112,6 +114,7 @@ def transport_is_set_up(server: Server, _: Subject) -> Iterator[Remark]:
         yield from (
             Finding(at, f"tool {name} prints to stdout, which carries the protocol") for at, name in places.items()
         )
+        yield from map(_at_start_up, server.startup_output)
     elif server.transports == {"sse"}:
         yield Note("HTTP+SSE is deprecated in favour of Streamable HTTP")
     elif not server.transports and (server.sdk.is_python or server.sdk.is_hand_written or server.listing):
@@ -119,6 +122,16 @@ def transport_is_set_up(server: Server, _: Subject) -> Iterator[Remark]:
     elif not server.transports:
         remedy = "Connect it, as in `await server.connect(new StdioServerTransport())`."
         yield Finding(server.at, "the server is never connected to a transport", remedy)
+
+
+def _at_start_up(output: Output) -> Finding:
+    message, remedy = f"{output.call} writes to stdout as the server starts", ""
+    if output.call.startswith("dotenv"):
+        message = "dotenv 17 prints a banner to stdout as the server starts"
+        remedy = "Pass `{ quiet: true }` to `config`, or `import 'dotenv/config'`."
+    elif output.call.startswith("logging"):
+        message, remedy = f"{output.call} sends logs to stdout", "Leave the stream out: the default is stderr."
+    return Finding(output.at, f"{message}, and stdout carries the protocol", remedy)
 
 
 @criterion("MCP-015", "mcp.protocol.version", SOFT, "PRA-MAT/M", _PROTOCOL, 5)

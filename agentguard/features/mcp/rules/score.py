@@ -55,6 +55,7 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
     elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it
         card = _Card(Subject(scope, server))
         summary = f"{card.name} scores {card.score} and is {card.decision}"
+        summary += f", because {card.reason}" if card.reason else ""
         yield Evidence(summary, card.facts())
         if card.decision != COMPLIANT:
             severity = None if card.decision == NON_COMPLIANT else INFO
@@ -117,15 +118,24 @@ class _Card:
         scored = [line for lines in self.categories.values() for line in lines]
         earned, possible = sum(line.points for line in scored), sum(line.criterion.points for line in scored)
         self.score = (200 * earned + possible) // (2 * possible)  # rounded half up
+        self.decision, self.reason = self._decided()
 
-    @property
-    def decision(self) -> str:
+    def _decided(self) -> tuple[str, str]:
+        """The decision, and its reason where the score alone would give a better one."""
         server = self.server
-        if self.score < _CONDITIONAL_FROM or any(line.is_critical for line in self.lines):
-            return NON_COMPLIANT
-        is_risky = any(line.findings for line in self.lines if line.criterion.code in _CAPPING)
-        is_unseen = server.gaps or not (server.tools or server.resources or server.prompts)
-        return CONDITIONAL if self.score < _COMPLIANT_FROM or is_risky or is_unseen else COMPLIANT
+        if self.score < _CONDITIONAL_FROM:
+            return NON_COMPLIANT, ""
+        if critical := next((line for line in self.lines if line.is_critical), None):
+            return NON_COMPLIANT, _cause(critical)
+        if self.score < _COMPLIANT_FROM:
+            return CONDITIONAL, ""
+        if risky := next((line for line in self.lines if line.findings and line.rule.code in _CAPPING), None):
+            return CONDITIONAL, _cause(risky)
+        if server.gaps:
+            return CONDITIONAL, "a part of it was not analysed"
+        if not (server.tools or server.resources or server.prompts):
+            return CONDITIONAL, "no tool, resource or prompt was found"
+        return COMPLIANT, ""
 
     def facts(self) -> dict[str, object]:
         server, remarks = self.server, [remark for line in self.lines for remark in line.remarks]
@@ -144,6 +154,7 @@ class _Card:
             "probed": bool(server.listing and not server.listing.failure),
             "score": self.score,
             "decision": self.decision,
+            "reason": self.reason,
             "categories": [self._category(name, lines) for name, lines in self.categories.items()],
             "auto_fails": [self._line(line) for line in self.lines if not line.criterion.category],
             "unknown": list(
@@ -171,6 +182,11 @@ class _Card:
             for finding in line.findings
         ]
         return {"code": line.rule.code, "title": line.rule.title, "issues": issues}
+
+
+def _cause(line: _Line) -> str:
+    gravest = max(line.findings, key=lambda finding: finding.severity or INFO)
+    return f"{gravest.message.partition(': ')[0]} ({line.rule.code})"
 
 
 def _gaps(project: Project, gaps: Sequence[Gap]) -> list[str]:

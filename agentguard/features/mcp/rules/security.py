@@ -10,14 +10,15 @@ from agentguard.base.model import HARD, SOFT, Finding
 from agentguard.base.wording import listed
 from agentguard.features.leaks.findings import secret_finding
 from agentguard.features.leaks.scan import is_committed, secrets_in
-from agentguard.features.mcp.analyser import CODE, PATH, SHELL, TOOLS
+from agentguard.features.mcp.analyser import CODE, PATH, PROGRAM, SHELL, TOOLS
 from agentguard.features.mcp.rubric import Remark, Subject, Unknown, criterion
 
 if TYPE_CHECKING:
     from agentguard.features.mcp.analyser.model import Flow, Server, Tool
 
 _SECURITY = "Security & Best Practices"
-_TARGETS = {SHELL: "a shell", CODE: "an evaluator", PATH: "the file system"}
+_TARGETS = {SHELL: "a shell", CODE: "an evaluator", PATH: "the file system", PROGRAM: "the name of a program"}
+_FIXED_PROGRAM = "Name the program in the source, or look it up in a table of those that are allowed."
 _NO_EVAL = "Parse the value instead, as with `ast.literal_eval` or `JSON.parse`, or look it up in a table."
 
 
@@ -40,7 +41,7 @@ def arguments_are_validated(tool: Tool, subject: Subject) -> Iterator[Remark]:
 
 @criterion("MCP-017", "mcp.security.command-injection", HARD, "SEM-INC/C", _SECURITY, 5)
 def no_argument_reaches_a_shell(server: Server, _: Subject) -> Iterator[Remark]:
-    """No tool argument reaches a shell or an evaluator.
+    """No tool argument reaches a shell or an evaluator, or names the program to run.
 
     Whoever can influence the model, by a web page or an issue that it reads, can then run any command. Argument
     arrays, numbers, enums, allow lists, strict patterns and shell quoting pass. An argument with a weak guard, or whose
@@ -50,6 +51,7 @@ def no_argument_reaches_a_shell(server: Server, _: Subject) -> Iterator[Remark]:
     """
     yield from _findings(server, SHELL)
     yield from (finding._replace(remedy=_NO_EVAL) for finding in _findings(server, CODE))
+    yield from (finding._replace(remedy=_FIXED_PROGRAM) for finding in _findings(server, PROGRAM))
     yield from _untraced(server)
 
 
@@ -57,7 +59,8 @@ def no_argument_reaches_a_shell(server: Server, _: Subject) -> Iterator[Remark]:
 def no_argument_is_evaluated(server: Server, _: Subject) -> Iterator[Remark]:
     """No tool argument reaches eval, exec, Function or vm.
 
-    The caller can run any code. Emptying `__builtins__` or using a `vm` context does not prevent that.
+    The caller can run any code, as with `python -c ARGUMENT` or `node -e ARGUMENT`.
+    Emptying `__builtins__` or using a `vm` context does not prevent that.
 
     Remedy: Parse the value instead, as with `ast.literal_eval` or `JSON.parse`, or look it up in a table.
     """

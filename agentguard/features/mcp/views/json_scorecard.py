@@ -40,7 +40,13 @@ def _scorecard(card: Facts) -> dict[str, object]:
     types = Counter(_issue(issue)["type"] for issue in found)
     return {
         "server": {key: card[key] for key in _SERVER_FACTS if key in card},
-        "result": {"score": card["score"], "max_score": 100, "decision": card["decision"], "threshold": 80},
+        "result": {
+            "score": card["score"],
+            "max_score": 100,
+            "decision": card["decision"],
+            "reason": card.get("reason", ""),
+            "threshold": 80,
+        },
         "categories": [
             {
                 "name": category["name"],

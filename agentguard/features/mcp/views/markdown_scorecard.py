@@ -34,7 +34,7 @@ def _blocks(card: Facts, target: str) -> Iterator[str]:
     }
     yield "  \n".join(f"**{label}:** {code(value)}" for label, value in header.items() if value)
     yield f"## MCP Compliance Score: {card['score']}/100"
-    yield f"**Decision:** {card['decision']}"
+    yield f"**Decision:** {card['decision']}" + (f", because {prose(card['reason'])}" if card.get("reason") else "")
     if not card["categories"]:
         yield from map(prose, why_unscored(card))
         return

@@ -47,7 +47,8 @@ def _blocks(card: Facts, colour: bool) -> Iterator[list[str]]:
                 paint(f"{heading}:", "1", colour),
                 *(f"  {printable(line)}" for line in [*lines[:_MOST_NAMES], *more]),
             ]
-    yield [f"{decision}: {printable(card['name'])} scores {card['score']}/100"]
+    reason = f", but {card['reason']}" if card["reason"] else ""
+    yield [f"{decision}: " + printable(f"{card['name']} scores {card['score']}/100{reason}")]
 
 
 def _inventory(card: Facts) -> Iterator[str]:

@@ -51,7 +51,8 @@ def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
 
 def _arguments(machine: State, node: ir.Call, frame: Frame) -> Arguments:
     at = Location(frame.module.path, node.line)
-    positional = machine.spread(node.arguments, frame).items
+    given = machine.spread(node.arguments, frame)
+    positional = [UNKNOWN, *given.items] if given.has_unknown_start else given.items
     if not node.keywords:
         return Arguments(positional, at)
     named = Obj({}, at)
@@ -141,9 +142,11 @@ def _enter(machine: State, closure: Closure, arguments: Arguments) -> Value:
     machine.entered.add(function)
     outer, machine.activation = machine.activation, Activation()
     machine.stack.append(closure)
+    branch = machine.branch
     _bind(machine, function, arguments, frame)
     machine.evaluate(function.body, frame)
     machine.stack.pop()
+    machine.branch = branch
     inner, machine.activation = machine.activation, outer
     result = control.result_of(machine, inner)
     return sanitizers.perhaps_escaped(result, function.name) if machine.trace else result
@@ -183,7 +186,8 @@ def _instance_of(machine: State, annotation: ir.Node, frame: Frame) -> Value:
 def instance_of(machine: State, cls: ClassValue) -> Value:
     if cls.instance:
         return cls.instance
-    with machine.apart():
+    with machine.apart(cls.frame.module):
+        machine.branch = machine.branch.aside()  # the program itself may never make one
         return instantiate(machine, cls, Arguments.unknown(Location(cls.frame.module.path, cls.definition.line)))
 
 

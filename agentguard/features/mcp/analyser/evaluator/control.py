@@ -1,9 +1,10 @@
 """Blocks, branches, loops and `try`: run each path that may be taken, then merge what they did."""
 
-from collections.abc import Iterator
+from operator import is_
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator import members
+from agentguard.features.mcp.analyser.evaluator.branches import Branch
 from agentguard.features.mcp.analyser.evaluator.operators import proves, truth
 from agentguard.features.mcp.analyser.evaluator.state import Activation, Return, State
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -22,6 +23,8 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 
+_EMPTY = (NOTHING, ir.Block([]))
+_NONE: frozenset[Guard] = frozenset()
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _FAULT_WORDS = (
     "err",
@@ -43,7 +46,7 @@ _LOG_METHODS = frozenset({"log", "debug", "info", "warn", "warning", "error", "e
 class _Path(NamedTuple):
     value: Value
     left: str
-    variables: list[dict[str, Stored]]
+    changes: list[dict[str, Stored]]
     guards: frozenset[Guard]
     assumed: frozenset[Guard]
 
@@ -54,59 +57,77 @@ class _Fork:
     def __init__(self, machine: State, frame: Frame) -> None:
         self.machine = machine
         self.frame = frame
-        self.frames = list(_local_frames(frame))
+        self.frames = _local_frames(frame)
         self.before = [dict(frame.variables) for frame in self.frames]
         self.paths: list[_Path] = []
         machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
-    def take(self, body: Node, assumed: frozenset[Guard] = frozenset()) -> None:
-        machine, guards = self.machine, self.machine.guards
-        outer = machine.activation.assumed
-        machine.guards, machine.activation.assumed = guards | assumed, outer | (assumed - guards)
+    def take(
+        self, body: Node, assumed: frozenset[Guard] = _NONE, test: Node | None = None, is_aside: bool = False
+    ) -> None:
+        machine, activation = self.machine, self.machine.activation
+        guards, outer, branch = machine.guards, activation.assumed, machine.branch
+        gained = assumed - guards if assumed else _NONE
+        if gained:
+            machine.guards, activation.assumed = guards | gained, outer | gained
+        side = branch
+        if not machine.trace:
+            side = machine.branch = Branch(branch, fork=self, test=test)
+            side.is_aside = is_aside
         value = machine.evaluate(body, self.frame)
-        machine.activation.assumed = outer
-        after = [dict(frame.variables) for frame in self.frames]
-        self.paths.append(
-            _Path(sanitized(value, assumed), machine.activation.left, after, machine.guards, assumed - guards)
-        )
-        machine.guards, machine.activation.left = guards, ""
-        for frame, variables in zip(self.frames, self.before, strict=True):
-            frame.variables.update(variables)
+        if side is not branch:
+            side.has_left |= activation.left in ("return", "throw")
+        self.paths.append(_Path(sanitized(value, assumed), activation.left, self._undone(), machine.guards, gained))
+        machine.guards, machine.branch, activation.assumed, activation.left = guards, branch, outer, ""
+
+    def _undone(self) -> list[dict[str, Stored]]:
+        """Put the variables back as they were. Returns those that the path changed, for each frame."""
+        changes = []
+        for frame, before in zip(self.frames, self.before, strict=True):
+            variables = frame.variables
+            if len(variables) == len(before) and all(map(is_, variables.values(), before.values())):
+                changes.append({})
+                continue
+            changes.append({name: value for name, value in variables.items() if value is not before.get(name)})
+            variables.update(before)
+        return changes
 
     def merge(self) -> Value:
+        machine = self.machine
         continuing = [path for path in self.paths if path.left in ("", "jump")]
-        if all(path.left for path in self.paths):
-            self.machine.activation.left = "jump" if continuing else self.paths[0].left
+        here = [path for path in continuing if not path.left]
+        if not here:
+            machine.activation.left = "jump" if continuing else self.paths[0].left
         if not continuing:
             return NOTHING
+        if not machine.trace and any(path.left == "return" for path in self.paths):
+            machine.branch = machine.branch.aside()  # the rest of this function runs only if it did not return
         for position, frame in enumerate(self.frames):
-            frame.variables.update(self._merged(position, continuing))
-        here = [path for path in continuing if not path.left] or continuing
-        # A check counts if any path made it, since many are optional. What a test proved counts only on its own path.
-        made = frozenset().union(*(path.guards - path.assumed for path in continuing))
-        self.machine.guards = made | frozenset.intersection(*(path.assumed for path in here))
-        return either(path.value for path in here)
+            if changed := [name for path in continuing for name in path.changes[position]]:
+                frame.variables.update(self._merged(position, changed, continuing))
+        here = here or continuing
+        if any(path.guards is not machine.guards for path in continuing):
+            # A check counts if any path made it, since many are optional. What a test proved counts only on its path.
+            made = _NONE.union(*(path.guards - path.assumed for path in continuing))
+            machine.guards = made | frozenset.intersection(*(path.assumed for path in here))
+        return either([path.value for path in here])
 
-    def _merged(self, position: int, paths: list[_Path]) -> dict[str, Stored]:
-        before = self.before[position]
-        changed = [
-            name for path in paths for name, value in path.variables[position].items() if value is not before.get(name)
-        ]
-        merged = {}
+    def _merged(self, position: int, changed: list[str], paths: list[_Path]) -> dict[str, Stored]:
+        before, merged = self.before[position], {}
         for name in dict.fromkeys(changed):
-            held = [
-                (path.variables[position][name], path.assumed) for path in paths if name in path.variables[position]
-            ]
-            is_one = all(value is held[0][0] for value, _ in held)
-            merged[name] = held[0][0] if is_one else either(sanitized(loaded(value), guards) for value, guards in held)
+            held = [(value, path) for path in paths if (value := path.changes[position].get(name) or before.get(name))]
+            first = held[0][0]
+            is_one = all(value is first for value, _ in held)
+            merged[name] = first if is_one else either([sanitized(loaded(value), path.assumed) for value, path in held])
         return merged
 
 
-def _local_frames(frame: Frame) -> Iterator[Frame]:
-    yield frame
+def _local_frames(frame: Frame) -> list[Frame]:
+    frames = [frame]
     while frame is not frame.home and frame.parent:
         frame = frame.parent
-        yield frame
+        frames.append(frame)
+    return frames
 
 
 def block(machine: State, node: ir.Block, frame: Frame) -> Value:
@@ -131,18 +152,18 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
             machine.trace.validates = True
         if (holds := truth(verdict)) is None:
             fork = fork or _Fork(machine, frame)
-            fork.take(body, refuted | proves(verdict, True))
+            fork.take(body, refuted | proves(verdict, True), test)
             refuted |= proves(verdict, False)
         elif holds:
             last = body
             break
     if not fork:
         return machine.evaluate(last, frame)
-    fork.take(last, refuted)
+    fork.take(last, refuted, node.branches[0][0])
     value = fork.merge()
-    if _only_logs(node.branches[0][1]) and len(node.branches) == 1 and node.otherwise in (NOTHING, ir.Block([])):
+    if len(node.branches) == 1 and node.otherwise in _EMPTY and _only_logs(node.branches[0][1]):
         machine.guards = guards  # a check that stops nothing is no guard
-    elif any(_complains(body) for _, body in node.branches):
+    elif refuted and any(_complains(body) for _, body in node.branches):
         machine.guards |= refuted  # the refusal comes later, once all the faults have been collected
     return value
 
@@ -208,7 +229,7 @@ def loop(machine: State, node: ir.Loop, frame: Frame) -> Value:
 
 def _perhaps(machine: State, body: Node, frame: Frame) -> Value:
     fork = _Fork(machine, frame)
-    fork.take(body)
+    fork.take(body, is_aside=True)
     fork.take(NOTHING)
     return fork.merge()
 
@@ -220,7 +241,7 @@ def try_block(machine: State, node: ir.Try, frame: Frame) -> Value:
     machine.catching -= bool(node.handlers)
     machine.guards |= fork.paths[0].guards  # a handler may be there because a check failed
     for handler in node.handlers:
-        fork.take(handler)
+        fork.take(handler, is_aside=True)
     value, left = fork.merge(), machine.activation.left
     machine.activation.left = ""
     machine.evaluate(node.final, frame)

@@ -50,7 +50,7 @@ class Interpreter(State):
         if not module.is_python:
             exports = Obj({}, Location(module.path))
             module.frame.variables.update(exports=exports, module=Obj({"exports": exports}, exports.at))
-        with self.apart():
+        with self.apart(module):
             self.evaluate(self.modules.body(module), module.frame)
 
     def instance_of(self, cls: ClassValue) -> Value:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Protocol
 
 from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator.branches import Branch
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
@@ -51,6 +52,10 @@ class Machine(Protocol):
         """How many `try` blocks with a handler are open."""
 
     @property
+    def branch(self) -> Branch:
+        """The innermost undecided branch. It is kept at start-up only."""
+
+    @property
     def entered(self) -> Set[ir.Function]:
         """Every function that has been called."""
 
@@ -66,8 +71,8 @@ class Machine(Protocol):
     def cut_short(self) -> bool:
         """Whether some run was given up."""
 
-    def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None) -> Value:
-        """Start a run. One that goes on too long is given up, and `cut_short` says so."""
+    def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None, origin: str = "") -> Value:
+        """Start a run, as if from the top of the module `origin`. One that goes on too long is given up."""
 
     def start(self, module: Module) -> None:
         """Run a module's top level, once."""
@@ -77,6 +82,9 @@ class Machine(Protocol):
     def call(self, callee: Value, arguments: Arguments) -> Value: ...
 
     def member(self, owner: Value, name: str) -> Value: ...
+
+    def call_back(self, callback: Closure, at: Location) -> Value:
+        """Call a function as a library might, at some time and with unknown arguments."""
 
     def instance_of(self, cls: ClassValue) -> Value:
         """The latest instance of a class, or else one made from unknown arguments."""

@@ -232,12 +232,15 @@ def key_value(name: str) -> Value:
 def elements(machine: Machine, value: Value) -> Seq:
     """What a loop over the value would see."""
     if isinstance(value, Seq):
-        return Seq(value.items, value.is_open)
+        copy = Seq(value.items, value.is_open)
+        copy.has_unknown_start = value.has_unknown_start
+        return copy
     if isinstance(value, Either):
         result = Seq()
         for option in present(value):
             extend(result, elements(machine, option))
-        return Seq({id(item): item for item in result.items}.values(), result.is_open)
+        result.items = list({id(item): item for item in result.items}.values())
+        return result
     if isinstance(value, Obj) and not value.cls:
         pairs = entries(machine, value).items()
         is_python = value.at.path.endswith(".py")  # a dict gives its keys, and a Map its entries
@@ -255,6 +258,8 @@ def elements(machine: Machine, value: Value) -> Seq:
 
 
 def extend(target: Seq, more: Seq) -> None:
+    if not target.items:
+        target.has_unknown_start |= more.has_unknown_start or (more.is_open and not more.items)
     target.is_open |= more.is_open or len(target.items) + len(more.items) > MOST_ITEMS
     target.items = (target.items + more.items)[:MOST_ITEMS]
 

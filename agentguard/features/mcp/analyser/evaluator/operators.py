@@ -18,9 +18,9 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     concatenated,
     derived,
     either,
+    joined_taints,
     options,
     string,
-    taints_of,
     text_of,
 )
 from agentguard.features.mcp.analyser.syntax import ir
@@ -139,4 +139,4 @@ def _sum(machine: Machine, left: Value, right: Value) -> Value:
 
 def formatted(template: Value, values: Value) -> Value:
     """`template % values`, or `template.format(values)`."""
-    return Symbolic(taints_of(template, values), text_of(template) + HOLE)
+    return Symbolic(joined_taints(template, values), text_of(template) + HOLE)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from agentguard.base.model import Location
+from agentguard.features.mcp.analyser.evaluator.branches import Branch
 from agentguard.features.mcp.analyser.evaluator.machine import Library, Trace
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -71,6 +72,7 @@ class State(ABC):
         self.catching = 0
         self.activation = Activation()
         self.stack: list[Closure] = []
+        self.branch = Branch(None)
         self.run_start = 0
         self.step_limit = STEPS_IN_A_RUN
         # All runs so far.
@@ -96,10 +98,10 @@ class State(ABC):
     def forget_summaries(self) -> None:
         self.summaries.clear()
 
-    def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None) -> Value:
-        outer = self.trace, self.guards, self.catching, self.stack, self.activation
+    def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None, origin: str = "") -> Value:
+        outer = self.trace, self.guards, self.catching, self.stack, self.activation, self.branch
         self.trace, self.guards, self.catching = trace, frozenset(), 0
-        self.stack, self.activation = [], Activation()
+        self.stack, self.activation, self.branch = [], Activation(), Branch(None, origin)
         self.run_start = self.steps
         self._renew_limit()
         try:
@@ -108,28 +110,34 @@ class State(ABC):
             self.cut_short = True
             return UNKNOWN
         finally:
-            self.trace, self.guards, self.catching, self.stack, self.activation = outer
+            self.trace, self.guards, self.catching, self.stack, self.activation, self.branch = outer
             self._renew_limit()
 
     def _renew_limit(self) -> None:
         self.step_limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
 
     @contextmanager
-    def apart(self) -> Iterator[None]:
+    def apart(self, module: Module) -> Iterator[None]:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
-        saved = self.trace, self.activation, self.stack, self.guards
+        saved = self.trace, self.activation, self.stack, self.guards, self.branch
         self.trace, self.activation, self.stack = None, Activation(), []
-        start = self.steps
+        self.branch, start = Branch(None, module.path), self.steps
         try:
             yield
         finally:
-            self.trace, self.activation, self.stack, self.guards = saved
+            self.trace, self.activation, self.stack, self.guards, self.branch = saved
             if self.trace:
                 self.run_start += self.steps - start
 
+    def call_back(self, callback: Closure, at: Location) -> Value:
+        outer, self.branch = self.branch, self.branch.aside()
+        result = self.call(callback, Arguments.unknown(at))
+        self.branch = outer
+        return result
+
     def later(self, node: ir.Node, frame: Frame) -> Deferred:
         def compute() -> Value:
-            with self.apart():
+            with self.apart(frame.module):
                 return self.evaluate(node, Frame(frame, frame.module))
 
         return Deferred(compute)

@@ -35,6 +35,7 @@ class Taint(NamedTuple):
     doubt: str = ""  # why it may be harmless after all
     resolved: bool = False  # any `..` in it has been folded away
     is_part: bool = False  # only a piece of the argument, such as its first word
+    is_embedded: bool = False  # it has been joined with other text
 
 
 class Guard(NamedTuple):
@@ -54,8 +55,11 @@ class Shape(NamedTuple):
     checks: Sequence[Value] = ()  # validators, to be run on the argument
     description: str | None = ""  # None if it is computed
     resolved: bool = True
+    items_fault: str = ""  # for a list: NO_ITEMS, or ZOD_ANY_ITEMS
+    is_zod_any: bool = False
 
 
+NO_ITEMS, ZOD_ANY_ITEMS = "no items", "z.any() items"  # zod 3 writes no `items` for the second
 ANYTHING, CLOSED, UNRESOLVED = Shape(), Shape(safe=HAZARDS), Shape(description=None, resolved=False)
 
 
@@ -81,6 +85,7 @@ class Seq:
         self.items = list(items)
         self.is_open = is_open or len(self.items) > MOST_ITEMS  # it may hold more than is known
         self.is_changed = False  # some items were added later, perhaps on a condition
+        self.has_unknown_start = False  # its first known item may not be its first
         del self.items[MOST_ITEMS:]
 
 
@@ -295,7 +300,7 @@ def concatenated(values: Sequence[Value]) -> Value:
     text = "".join(map(text_of, values))
     if len(text) > LONGEST_TEXT:
         text = text[: LONGEST_TEXT // 2] + HOLE + text[-20:]
-    return Symbolic(taints_of(*values), text) if HOLE in text else Const(text)
+    return Symbolic(joined_taints(*values), text) if HOLE in text else Const(text)
 
 
 def taints_of(*values: Stored | None) -> tuple[Taint, ...]:
@@ -319,6 +324,14 @@ def taints_of(*values: Stored | None) -> tuple[Taint, ...]:
     return tuple(found.values())[:MOST_OPTIONS]
 
 
+def joined_taints(*values: Value) -> tuple[Taint, ...]:
+    """The taints of a text that is made of these pieces."""
+    taints = taints_of(*values)
+    if len(values) < 2:
+        return taints
+    return tuple(taint if taint.is_embedded else taint._replace(is_embedded=True) for taint in taints)
+
+
 def _contents(value: Either | Seq | Obj) -> Iterable[Stored | None]:
     if isinstance(value, Obj):
         return (*value.fields.values(), value.rest)
@@ -327,12 +340,14 @@ def _contents(value: Either | Seq | Obj) -> Iterable[Stored | None]:
 
 def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is_part: bool = False) -> Symbolic:
     """An unknown value that was made from these."""
+    if not (taints := joined_taints(*values)):
+        return Symbolic()
     return Symbolic(
         tuple(
             taint._replace(
                 safe=taint.safe.union(safe), resolved=taint.resolved or resolved, is_part=taint.is_part or is_part
             )
-            for taint in taints_of(*values)
+            for taint in taints
         )
     )
 

@@ -15,6 +15,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Value,
     concatenated,
     either,
+    joined_taints,
     options,
     taints_of,
 )
@@ -54,7 +55,7 @@ def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
     kept = Seq(
         [item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open
     )
-    kept.is_changed = True
+    kept.is_changed = kept.has_unknown_start = True
     return kept
 
 
@@ -88,10 +89,16 @@ def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
     return UNKNOWN
 
 
+def _insert(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
+    if isinstance(receiver, Seq):
+        receiver.has_unknown_start = True  # the new items are kept at the end
+    return _add(machine, receiver, Seq(arguments.positional))
+
+
 def joined(machine: Machine, items: Value, separator: Value) -> Value:
     source = members.elements(machine, items)
     if source.is_open or source.is_changed:
-        return Symbolic(taints_of(source, separator), HOLE)
+        return Symbolic(joined_taints(source, separator), HOLE)
     return concatenated([part for item in source.items for part in (separator, item)][1:])
 
 
@@ -170,9 +177,8 @@ _BY_NAMES: dict[str, Method] = {
         either(answer for _, answer in _visits(machine, receiver, arguments))
     ),
     "reduce": _reduce,
-    "push append add unshift insert": lambda machine, receiver, arguments: _add(
-        machine, receiver, Seq(arguments.positional)
-    ),
+    "unshift insert": _insert,
+    "push append add": lambda machine, receiver, arguments: _add(machine, receiver, Seq(arguments.positional)),
     "extend update": update,
     "join": lambda machine, receiver, arguments: joined(machine, receiver, arguments.get(0)),
     "includes has": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),

@@ -28,6 +28,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.libraries import containers, schemas, sinks, standard, strings
 from agentguard.features.mcp.analyser.libraries.registry import Registry
+from agentguard.features.mcp.analyser.libraries.stdout import Stdout
 from agentguard.features.mcp.analyser.syntax.ir import Const, Regex
 
 _GUARD_NAME = r"(?i:valid|sanit|assert|ensure|check|verify|safe|allow|within)|^is[A-Z_]"
@@ -45,10 +46,12 @@ class Library:
     def __init__(self, modules: Modules, uses_summaries: bool = True) -> None:
         self.machine: Machine = Interpreter(modules, self, uses_summaries)
         self.registry = Registry(self.machine)
+        self.stdout = Stdout(self.machine)
         self.request: Value | None = None  # the next JSON message that is read, while a hand-written server is driven
 
     def call(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> Value:
         machine = self.machine
+        self.stdout.inspect(callee, receiver, name, arguments)
         if declared := self.registry.call(callee, receiver, name, arguments):
             machine.note_effect()
             return declared
@@ -157,7 +160,7 @@ class Library:
                 )
             trace.validates |= "valid" in (callee.name if isinstance(callee, External) else name).lower()
         answers = [
-            machine.call(option, Arguments.unknown(arguments.at))
+            machine.call_back(option, arguments.at)
             for value in arguments.values
             for option in options(value)
             if isinstance(option, Closure) and _may_be_called(option, callee, bool(trace))

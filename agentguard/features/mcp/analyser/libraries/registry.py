@@ -69,6 +69,8 @@ class Registration:
         self.handlers: dict[str, list[Value]] = {}
         self.mounted: list[tuple[Registration, Value]] = []
         self.is_computed = False
+        self.instructions: Value = NOTHING
+        self.lifespan: Value = NOTHING
 
 
 class ServerObject(Obj):
@@ -152,8 +154,11 @@ class Registry:
                 UNKNOWN if setting == NOTHING and arguments.rest else setting for setting in (name, version)
             )
             self._python_options(registration, arguments)
+            registration.instructions = arguments.get(1 if sdk.wraps_results else -1, "instructions")
+            registration.lifespan = arguments.get(-1, "lifespan")
         else:
             name, version = (self.setting(arguments.get(0), key) for key in ("name", "version"))
+            registration.instructions = self.setting(arguments.get(int(sdk is not sdks.SCRIPT_FASTMCP)), "instructions")
             if sdk is sdks.SCRIPT_LOW:  # releases before 0.5 took the capabilities in the first argument, or none
                 given = (self.setting(arguments.get(place), "capabilities") for place in (0, 1))
                 registration.capabilities = [*(registration.capabilities or []), *given]

@@ -1,7 +1,9 @@
 """One `Shape` from any way of declaring arguments: zod, JSON Schema, type hints or a pydantic model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from agentguard.base.model import Location
+from agentguard.features.mcp.analyser import dependencies
 from agentguard.features.mcp.analyser.evaluator import members, sanitizers
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -9,8 +11,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     CLOSED,
     HAZARDS,
     HOLE,
+    NO_ITEMS,
     UNKNOWN,
     UNRESOLVED,
+    ZOD_ANY_ITEMS,
     ClassValue,
     Closure,
     Either,
@@ -24,12 +28,14 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Value,
     either,
     forced,
+    loaded,
     options,
     present,
     string,
     text_of,
     words,
 )
+from agentguard.features.mcp.analyser.model import ITEM_KEYWORDS
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
@@ -143,13 +149,43 @@ def _of_json(machine: Machine, schema: Obj, depth: int) -> Shape:
         shape = shape._replace(inner=ANYTHING) if shape.inner is CLOSED else shape  # nothing strips other keys
     elif "items" in found:
         shape = _list_of(shape_of(machine, found["items"], depth))
+    elif _is_bare_array(schema):
+        shape = Shape(items_fault=NO_ITEMS)
     else:
         shape = Shape(safe=_pattern_safety(found["pattern"])) if "pattern" in found else ANYTHING
     return shape._replace(description=description_in(found.get("description", NOTHING)))
 
 
+def _is_bare_array(schema: Obj) -> bool:
+    types = loaded(schema.fields.get("type"))
+    is_array = any(string(name) == "array" for name in (types.items if isinstance(types, Seq) else [types]))
+    is_whole = not schema.rest and all(map(str.isprintable, schema.fields))
+    return is_array and is_whole and schema.fields.keys().isdisjoint(ITEM_KEYWORDS)
+
+
+def nested(shape: Shape, name: str = "") -> Iterator[tuple[str, Shape]]:
+    """Every shape inside one, under a name such as `filters[].tags`."""
+    inner = {f"{name}.{key}".lstrip("."): field for key, field in shape.fields.items()}
+    if shape.inner and not shape.fields and name:
+        inner[f"{name}[]"] = shape.inner
+    for inner_name, field in inner.items() if name.count(".") < _DEEPEST else ():
+        yield inner_name, field
+        yield from nested(field, inner_name)
+
+
+def descriptions(shape: Shape) -> dict[str, str]:
+    return {name: field.description for name, field in nested(shape) if field.description}
+
+
+def bare_arrays(machine: Machine, shape: Shape, at: Location) -> list[str]:
+    """The arrays for which a client gets no `items`."""
+    faults = {name: field.items_fault for name, field in nested(shape) if field.items_fault}
+    is_zod_3 = ZOD_ANY_ITEMS in faults.values() and dependencies.is_zod_3(machine.modules.files, at.path)
+    return [name for name, fault in faults.items() if fault == NO_ITEMS or is_zod_3]
+
+
 def _list_of(item: Shape) -> Shape:
-    return Shape(inner=item, safe=item.safe)
+    return Shape(inner=item, safe=item.safe, items_fault=ZOD_ANY_ITEMS if item.is_zod_any else "")
 
 
 def _pattern_safety(pattern: Value) -> frozenset[str]:
@@ -178,12 +214,16 @@ def _linked(machine: Machine, shape: Shape, link: External, given: Sequence[Valu
     if name in _CLOSED_TYPES:
         return CLOSED._replace(description=shape.description or "")
     if name in _LIST_TYPES:
-        return _list_of(shape_of(machine, given[-1], depth) if given else shape if link.arguments else ANYTHING)
+        written_before = shape if link.arguments else ANYTHING  # as in `z.string().array()`
+        listed = _list_of(shape_of(machine, given[-1], depth) if given else written_before)
+        return listed if name == "array" else listed._replace(items_fault="")
     if name in ("object", "strictObject", "looseObject", "extend", "merge") and given:
         more = _of_fields(machine, first, depth) if isinstance(first, Obj) else shape_of(machine, first, depth)
         return with_fields(
             {**shape.fields, **more.fields}, (more.inner or UNRESOLVED) if name != "looseObject" else ANYTHING
         )
+    if name == "any" and is_validator(link):
+        return Shape(is_zod_any=True)
     if name in _OPEN_TYPES:
         return constrained(shape if shape.resolved else ANYTHING, link)
     if given and name in (*_CONVERTERS, *_PASSING_ON):

@@ -1,8 +1,9 @@
 """The calls that are dangerous with an argument in them: shells, evaluators and the file system."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 
-from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser import CODE, PATH, PROGRAM, SHELL, vocabulary
 from agentguard.features.mcp.analyser.evaluator import sanitizers
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -21,48 +22,6 @@ from agentguard.features.mcp.analyser.model import Flow
 from agentguard.features.mcp.analyser.syntax.ir import Const
 
 
-def _names(listing: str) -> frozenset[str]:
-    """`os: remove rmdir; open` is os.remove, os.rmdir and open."""
-    groups = (group.rpartition(":") for group in listing.split(";"))
-    return frozenset(f"{owner.strip()}.{name}".lstrip(".") for owner, _, names in groups for name in names.split())
-
-
-_SHELLS = _names(
-    "child_process: exec execSync; shelljs: exec; os: system popen; subprocess: getoutput getstatusoutput;"
-    "asyncio: create_subprocess_shell; asyncio.subprocess: create_subprocess_shell; child-process-promise: exec"
-)
-# These start a program directly, unless they are told to use a shell or the program is one.
-_SPAWNERS = _names(
-    "child_process: spawn spawnSync execFile execFileSync; execa: execa execaSync execaCommand execaCommandSync;"
-    "execa cross-spawn; cross-spawn: spawn sync; subprocess: run call check_call check_output Popen;"
-    "asyncio: create_subprocess_exec"
-)
-_STRING_SHELLS = _names("anyio: run_process open_process")  # a string goes to a shell, and a list does not
-_SHELL_PROGRAMS = frozenset({"sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "powershell.exe", "pwsh"})
-_PYTHON_EVALUATORS = _names("eval exec; builtins: eval exec")
-_SCRIPT_EVALUATORS = _names(
-    "eval Function; globalThis: eval Function; global: eval;"
-    "vm: runInContext runInNewContext runInThisContext compileFunction Script"
-)
-_PYTHON_FILES = _names(
-    "open; io: open; codecs: open; gzip: open; tarfile: open; zipfile: ZipFile; aiofiles: open; anyio: open_file;"
-    "os: open remove unlink rmdir removedirs mkdir makedirs listdir scandir walk rename replace chmod symlink;"
-    "shutil: copy copy2 copyfile copytree move rmtree; sqlite3: connect; git: Repo; git.Repo: init;"
-    "openpyxl: load_workbook; docx: Document; pptx: Presentation; PIL.Image: open; fitz: open; pymupdf: open;"
-    "pypdf: PdfReader; PyPDF2: PdfReader; pdfplumber: open; pandas: read_csv read_excel read_json read_parquet"
-)
-_FS_CALLS = _names(
-    "readFile writeFile appendFile open readdir opendir mkdir rm rmdir unlink rename copyFile cp truncate symlink chmod"
-    " createReadStream createWriteStream readJson writeJson outputFile remove copy move ensureDir emptyDir"
-)
-_TWO_PATHS = _names("rename replace copy copy2 copyfile copyFile copytree cp move symlink")
-_PATH_METHODS = _names("read_text read_bytes write_text write_bytes open unlink rmdir mkdir iterdir glob rglob touch")
-_FALLIBLE_PACKAGES = _names(
-    "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp"
-    " urllib"
-)
-
-
 def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> None:
     """Record what a library call, made while a handler is traced, does with the handler's arguments."""
     if not (trace := machine.trace):
@@ -70,69 +29,94 @@ def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name
     if isinstance(callee, External):
         name = callee.dotted.removesuffix("()")
         reached = list(_sinks(callee, arguments))
-        if _prints(name, arguments):
-            trace.prints.append(arguments.at)
     else:
-        is_path = isinstance(receiver, Symbolic) and name in _PATH_METHODS and arguments.at.path.endswith(".py")
+        is_path = (
+            isinstance(receiver, Symbolic) and name in vocabulary.PATH_METHODS and arguments.at.path.endswith(".py")
+        )
         reached = [(PATH, [receiver])] if receiver and is_path else []
         name = f"Path.{name}"
-    if not machine.catching and (reached or (isinstance(callee, External) and callee.package in _FALLIBLE_PACKAGES)):
+    if not machine.catching and (
+        reached or (isinstance(callee, External) and callee.package in vocabulary.FALLIBLE_PACKAGES)
+    ):
         trace.uncaught = trace.uncaught or arguments.at
     for hazard, values in reached:
         for taint in taints_of(*values):
+            if hazard == PROGRAM and taint.is_embedded:
+                continue
             machine.note_effect()
-            weakness = sanitizers.shortfall(taint, hazard, machine.guards)
+            weakness = sanitizers.shortfall(taint, SHELL if hazard == PROGRAM else hazard, machine.guards)
             if taint.trace is trace and weakness is not None:
                 argument = ".".join(taint.source)
                 trace.flows.append(Flow(hazard, argument, name, arguments.at, taint.trail, weakness, taint.doubt))
 
 
-def _prints(name: str, arguments: Arguments) -> bool:
-    if arguments.at.path.endswith(".py"):
-        return name == "print" and "file" not in arguments.keywords and not arguments.rest
-    return name in ("console.log", "console.info")
-
-
 def _sinks(callee: External, arguments: Arguments) -> Iterator[tuple[str, Sequence[Value]]]:
     name, is_python = callee.dotted, arguments.at.path.endswith(".py")
     first = arguments.get(0, "args", "cmd", "command", "file", "path", "filename", "src", "name")
-    if name in _SHELLS or name in _STRING_SHELLS:
+    if name in vocabulary.SHELLS or name in vocabulary.STRING_SHELLS:
         yield SHELL, [option for option in options(first) if isinstance(option, Symbolic)]
-    elif name in _SPAWNERS:
-        yield SHELL, _shell_text(first, arguments, is_python)
-    elif name in (_PYTHON_EVALUATORS if is_python else _SCRIPT_EVALUATORS):
+    elif name in vocabulary.SPAWNERS:
+        yield from _spawned(first, arguments, is_python)
+    elif name in (vocabulary.PYTHON_EVALUATORS if is_python else vocabulary.SCRIPT_EVALUATORS):
         yield CODE, arguments.positional if callee.name == "Function" else [first]
-    elif name in _PYTHON_FILES if is_python else _is_fs_call(callee):
-        yield PATH, [first, *arguments.positional[1 : 1 + (callee.name.removesuffix("Sync") in _TWO_PATHS)]]
+    elif name in vocabulary.PYTHON_FILES if is_python else _is_fs_call(callee):
+        yield PATH, [first, *arguments.positional[1 : 1 + (callee.name.removesuffix("Sync") in vocabulary.TWO_PATHS)]]
 
 
 def _is_fs_call(callee: External) -> bool:
     is_direct = callee.package in ("fs", "fs-extra", "graceful-fs") and "(" not in callee.dotted
-    return is_direct and callee.name.removesuffix("Sync") in _FS_CALLS
+    return is_direct and callee.name.removesuffix("Sync") in vocabulary.FS_CALLS
 
 
-def _shell_text(first: Value, arguments: Arguments, is_python: bool) -> list[Value]:
-    """The values that a shell will read, when a program is started."""
-    settings = [
-        option.fields for value in arguments.positional[1:] for option in options(value) if isinstance(option, Obj)
-    ]
-    wishes = [loaded(found["shell"]) for found in (arguments.keywords, *settings) if "shell" in found]
-    if any(all(isinstance(option, Const) and option.value for option in _stated(wish)) for wish in wishes):
-        if is_python:  # with a list, only the first item is a command line
-            return [
-                value
-                for option in options(first)
-                for value in (option.items[:1] if isinstance(option, Seq) else [option])
-            ]
-        return [
-            option for value in arguments.positional[:2] for option in options(value) if not isinstance(option, Obj)
-        ]
-    words = [word for value in arguments.positional for option in options(value) for word in _words(option)]
-    programs = [(string(option) or "").rpartition("/")[2] for word in words[:1] for option in options(word)]
-    if not _SHELL_PROGRAMS.intersection(programs):
+def _spawned(first: Value, arguments: Arguments, is_python: bool) -> Iterator[tuple[str, Sequence[Value]]]:
+    """What a shell or an interpreter will read when a program is started, and what names the program."""
+    if _asks_for_a_shell(arguments):
+        yield SHELL, _command_line(first, arguments, is_python)
+        return
+    commands = options(first)
+    yield PROGRAM, [word for command in commands for word in _program(command)]
+    given = arguments.positional or [first]
+    words = [word for value in given for option in options(value) for word in _words(option)]
+    for program in {_program_name(option) for word in words[:1] for option in options(word)}:
+        if program in vocabulary.SHELL_PROGRAMS:
+            yield SHELL, _after(words, ("-c", "-lc", "/c", "/C", "-Command"))
+        elif flags := vocabulary.INLINE_CODE_FLAGS.get(program.removesuffix(".exe").rstrip("0123456789.")):
+            yield CODE, _after(list(takewhile(_is_no_script, words)), flags)
+
+
+def _asks_for_a_shell(arguments: Arguments) -> bool:
+    given = (option for value in arguments.positional[1:] for option in options(value))
+    settings = [arguments.keywords, *(option.fields for option in given if isinstance(option, Obj))]
+    wishes = [loaded(found["shell"]) for found in settings if "shell" in found]
+    return any(all(isinstance(option, Const) and option.value for option in _stated(wish)) for wish in wishes)
+
+
+def _command_line(first: Value, arguments: Arguments, is_python: bool) -> list[Value]:
+    if is_python:  # with a list, only the first item is a command line
+        return [word for option in options(first) for word in _words(option)[:1]]
+    return [option for value in arguments.positional[:2] for option in options(value) if not isinstance(option, Obj)]
+
+
+def _program(command: Value) -> list[Value]:
+    if isinstance(command, Seq) and command.has_unknown_start:
         return []
-    flags = [place for place, word in enumerate(words) if string(word) in ("-c", "-lc", "/c", "/C", "-Command")]
-    return [word for place in flags for word in words[place + 1 : place + 2]]
+    return [option for word in _words(command)[:1] for option in options(word) if isinstance(option, Symbolic)]
+
+
+def _program_name(word: Value) -> str:
+    if isinstance(word, External):
+        return {"sys.executable": "python", "process.execPath": "node"}.get(word.dotted, "")
+    return (string(word) or "").rpartition("/")[2]
+
+
+def _is_no_script(word: Value) -> bool:
+    """After a script or a module, flags are that program's and not the interpreter's."""
+    text = string(word) or ""
+    return text != "-m" and not text.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"))
+
+
+def _after(words: Sequence[Value], flags: Sequence[str]) -> list[Value]:
+    return [word for flag, word in pairwise(words) if string(flag) in flags]
 
 
 def _stated(wish: Value) -> Sequence[Value]:

@@ -204,7 +204,7 @@ _BY_NAMES: dict[str, Function] = {
     "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
-    "os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
+    "shutil.which os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
     "string.Template": lambda machine, arguments: derived(arguments.get(0)),
     "shlex.split os.path.splitext": lambda machine, arguments: Seq([derived(arguments.get(0), is_part=True)], True),
     "os.path.join pathlib.Path pathlib.PurePath anyio.Path": _joined_path(False),

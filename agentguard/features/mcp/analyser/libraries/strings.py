@@ -15,6 +15,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     derived,
     either,
     string,
+    taints_of,
     text_of,
 )
 from agentguard.features.mcp.analyser.libraries import containers
@@ -39,7 +40,7 @@ def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: 
         return Const(whole.replace(old, new))
     replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
     cleaned = derived(text, safe=sanitizers.cleaned_by(pattern, replacement, replaces_all))
-    return Symbolic(derived(cleaned, replacement).taints, text_of(text) + HOLE)
+    return Symbolic(taints_of(cleaned, replacement), text_of(text) + HOLE)
 
 
 def _starts_with(machine: Machine, text: Value, arguments: Arguments) -> Value:

@@ -77,7 +77,8 @@ class Reader:
         if outcome and not self.sdk.wraps_results:
             behaviour = outcome.behaviour._replace(wrong_result=tracing.wrong_tool_result(self.machine, outcome, False))
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
-        return Tool(name, self.at, self.description, schema, behaviour)
+        described = schemas.descriptions(shape)
+        return Tool(name, self.at, self.description, schema, behaviour, argument_descriptions=described)
 
     def resource(self) -> Resource:
         uri, is_template = self.declaration.uri, self.sdk.wraps_results
@@ -184,7 +185,11 @@ class Reader:
         )
         known = shape.fields.keys() | (_EXTRA if self.declaration.schema == NOTHING else frozenset())
         undeclared = [name for name in taken if name and name not in known] if shape.inner is CLOSED else []
-        return Schema(has_parameters=bool(shape.fields), undeclared=undeclared)
+        return Schema(
+            has_parameters=bool(shape.fields),
+            undeclared=undeclared,
+            bare_arrays=schemas.bare_arrays(self.machine, shape, self.at),
+        )
 
     def _not_text(self, result: Value) -> str:
         returns = self.function.function.returns if self.function else None

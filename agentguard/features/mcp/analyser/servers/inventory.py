@@ -21,6 +21,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.registry import Declaration, Registration, Registry
+from agentguard.features.mcp.analyser.libraries.schemas import description_in
 from agentguard.features.mcp.analyser.model import Prompt, Resource, Sdk, Server, Tool
 from agentguard.features.mcp.analyser.servers import declared, listed, lookalikes, tracing
 from agentguard.features.mcp.analyser.syntax.ir import Const
@@ -163,7 +164,16 @@ def _server(machine: Machine, registry: Registry, registration: Registration, te
         )
     handled = {method.partition("/")[0] for method in registration.handlers} & {TOOLS, RESOURCES, PROMPTS}
     undeclared = frozenset() if capabilities is None else omitted(capabilities, handled)
-    return contents.of(Server(at, sdk, declared.known_text(name), declared.known_text(version), undeclared=undeclared))
+    return contents.of(
+        Server(
+            at,
+            sdk,
+            declared.known_text(name),
+            declared.known_text(version),
+            undeclared=undeclared,
+            instructions=description_in(registration.instructions),
+        )
+    )
 
 
 def omitted(capabilities: Sequence[Value], handled: set[str]) -> frozenset[str] | None:

@@ -68,7 +68,9 @@ class Reader:
                 wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None)
             )
         description = description_in(field(machine, item, "description"))
-        return Tool(name, self._place(item), description, schema_of(machine, written, shape), behaviour)
+        at, schema = self._place(item), schema_of(machine, written, shape)
+        schema = schema and schema._replace(bare_arrays=schemas.bare_arrays(machine, shape, at))
+        return Tool(name, at, description, schema, behaviour, argument_descriptions=schemas.descriptions(shape))
 
     def resource(self, item: Value) -> Resource:
         machine = self.machine

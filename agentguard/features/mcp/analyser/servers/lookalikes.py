@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
-from agentguard.features.mcp.analyser import TOOLS
+from agentguard.features.mcp.analyser import TOOLS, vocabulary
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import External, Obj, Value, forced, string
 from agentguard.features.mcp.analyser.libraries import sdks
@@ -22,9 +22,7 @@ _DOUBT = "the tool's way to the server could not be followed"
 def tools(
     machine: Machine, registry: Registry, reader: listed.Reader, known: Collection[str], texts: Mapping[str, str]
 ) -> dict[str, Tool]:
-    likely = [
-        path for path, text in texts.items() if "description" in text and re.search(r"chema\b|parameters\b", text)
-    ]
+    likely = [path for path, text in texts.items() if vocabulary.may_describe_tools(text)]
     startup.start_modules(machine, likely)
     startup.run_unreached(machine, likely, r"description['\"]?\s*[:=]")
     found: dict[str, Tool] = {}

@@ -5,40 +5,28 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from agentguard.base import paths
-from agentguard.features.mcp.analyser import discovery
+from agentguard.features.mcp.analyser import discovery, vocabulary
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure, Value
 
-_MAKES = r"""(?x)
-    (?: Server | FastMCP ) (?: \[\w*\] )? \(  # a constructor, perhaps of a generic class
-  | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
-"""
-_DECLARES = r"""(?x)
-    \. (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
-         | register (?: Tool | Resource | Prompt | Capabilities ) \w*
-         | add _? (?: [Tt]ool | [Rr]esource | [Pp]rompt | request_handler ) \w*
-       ) [(<\n]
-  | @ \w* tool \b  # a home-made decorator
-"""
-_ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
-_ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
-
 
 def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
-    makers = [path for path in marked if re.search(_MAKES, texts[path]) or _has_an_sdk(texts[path])]
-    declarers = [path for path, text in texts.items() if re.search(_DECLARES, text)]
+    makers = [path for path in marked if re.search(vocabulary.MAKES, texts[path]) or _has_an_sdk(texts[path])]
+    declarers = [path for path, text in texts.items() if re.search(vocabulary.DECLARES, text)]
     around = {folder for path in makers for folder in paths.enclosing(path)}
     entries = [
-        path for path in texts if paths.folder_of(path) in around and paths.name_of(path).split(".")[0] in _ENTRY_FILES
+        path
+        for path in texts
+        if paths.folder_of(path) in around and paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES
     ]
     if not makers:
         return
     started = dict.fromkeys([*declarers, *makers, *entries])
     start_modules(machine, started)
     for closure in list(machine.closures.values()):
-        if closure.function.name in _ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
+        if closure.function.name in vocabulary.ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
-    run_unreached(machine, {*makers, *declarers}, _DECLARES)
+    run_unreached(machine, {*makers, *declarers}, vocabulary.DECLARES)
 
 
 def _has_an_sdk(text: str) -> bool:
@@ -60,7 +48,7 @@ def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> Non
             for function in fresh
             if machine.closures[function].at.path in files and function not in machine.entered
         }
-        for wanted in (_MAKES, pattern):
+        for wanted in (vocabulary.MAKES, pattern):
             for function, source in sources.items():
                 if function not in machine.entered and re.search(wanted, source):
                     _run(machine, machine.closures[function])
@@ -72,7 +60,7 @@ def _run(machine: Machine, closure: Closure) -> None:
         is_done = closure.function in machine.entered  # by the constructor, perhaps
         return None if is_done else machine.call(callee, Arguments.unknown(closure.at))
 
-    machine.attempt(run)
+    machine.attempt(run, origin=closure.at.path)
 
 
 def bound(machine: Machine, closure: Closure) -> Closure:

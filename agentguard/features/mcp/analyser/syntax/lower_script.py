@@ -1,5 +1,6 @@
 """TypeScript and JavaScript to the shared form."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 from tree_sitter import Node as Syntax
@@ -81,12 +82,23 @@ def _piece(node: Syntax) -> Node:
     if node.type == "template_substitution":
         return _first(node)
     written = spelling(node)
-    return Const(_ESCAPES.get(written[1:], written[1:]) if node.type == "escape_sequence" else written)
+    return Const(_unescaped(written[1:]) if node.type == "escape_sequence" else written)
+
+
+def _unescaped(escape: str) -> str:
+    """The character that the text after a backslash stands for."""
+    digits = escape[1:].strip("{}")
+    if escape[:1] in ("u", "x") and digits and (code := int(digits, 16)) <= sys.maxunicode:
+        return chr(code)
+    return _ESCAPES.get(escape, escape)
 
 
 def _string(node: Syntax) -> Node:
     pieces = [_piece(part) for part in node.named_children]
-    return pieces[0] if len(pieces) == 1 and type(pieces[0]) is Const else ir.Join(pieces)
+    if any(child.type == "template_substitution" for child in node.named_children):
+        return ir.Join(pieces)
+    # A character beyond the basic plane may be written as two escapes.
+    return Const("".join(map(ir.literal, pieces)).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def _key(node: Syntax | None) -> Node:

@@ -1,0 +1,77 @@
+"""The names and patterns that the analyser looks for. A commit reads them without loading the evaluator."""
+
+import re
+
+
+def names(listing: str) -> frozenset[str]:
+    """`os: remove rmdir; open` is os.remove, os.rmdir and open."""
+    groups = (group.rpartition(":") for group in listing.split(";"))
+    return frozenset(f"{owner.strip()}.{name}".lstrip(".") for owner, _, listed in groups for name in listed.split())
+
+
+SHELLS = names(
+    "child_process: exec execSync; shelljs: exec; os: system popen; subprocess: getoutput getstatusoutput;"
+    "asyncio: create_subprocess_shell; asyncio.subprocess: create_subprocess_shell; child-process-promise: exec"
+)
+# These start a program directly, unless they are told to use a shell or the program is one.
+SPAWNERS = names(
+    "child_process: spawn spawnSync execFile execFileSync; execa: execa execaSync execaCommand execaCommandSync;"
+    "execa cross-spawn; cross-spawn: spawn sync; subprocess: run call check_call check_output Popen;"
+    "asyncio: create_subprocess_exec"
+)
+STRING_SHELLS = names("anyio: run_process open_process")  # a string goes to a shell, and a list does not
+SHELL_PROGRAMS = frozenset({"sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "powershell.exe", "pwsh"})
+PYTHON_EVALUATORS = names("eval exec; builtins: eval exec")
+SCRIPT_EVALUATORS = names(
+    "eval Function; globalThis: eval Function; global: eval;"
+    "vm: runInContext runInNewContext runInThisContext compileFunction Script"
+)
+PYTHON_FILES = names(
+    "open; io: open; codecs: open; gzip: open; tarfile: open; zipfile: ZipFile; aiofiles: open; anyio: open_file;"
+    "os: open remove unlink rmdir removedirs mkdir makedirs listdir scandir walk rename replace chmod symlink;"
+    "shutil: copy copy2 copyfile copytree move rmtree; sqlite3: connect; git: Repo; git.Repo: init;"
+    "openpyxl: load_workbook; docx: Document; pptx: Presentation; PIL.Image: open; fitz: open; pymupdf: open;"
+    "pypdf: PdfReader; PyPDF2: PdfReader; pdfplumber: open; pandas: read_csv read_excel read_json read_parquet"
+)
+FS_CALLS = names(
+    "readFile writeFile appendFile open readdir opendir mkdir rm rmdir unlink rename copyFile cp truncate symlink chmod"
+    " createReadStream createWriteStream readJson writeJson outputFile remove copy move ensureDir emptyDir"
+)
+TWO_PATHS = names("rename replace copy copy2 copyfile copyFile copytree cp move symlink")
+PATH_METHODS = names("read_text read_bytes write_text write_bytes open unlink rmdir mkdir iterdir glob rglob touch")
+FALLIBLE_PACKAGES = names(
+    "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp"
+    " urllib"
+)
+MAKES = r"""(?x)
+    (?: Server | FastMCP ) (?: \[\w*\] )? \(  # a constructor, perhaps of a generic class
+  | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
+"""
+DECLARES = r"""(?x)
+    \. (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
+         | register (?: Tool | Resource | Prompt | Capabilities ) \w*
+         | add _? (?: [Tt]ool | [Rr]esource | [Pp]rompt | request_handler ) \w*
+       ) [(<\n]
+  | @ \w* tool \b  # a home-made decorator
+"""
+ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
+ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
+
+
+# The flags after which each interpreter takes its program as an argument.
+INLINE_CODE_FLAGS = {
+    **dict.fromkeys(("python", "pypy", "py"), ("-c",)),
+    **dict.fromkeys(("node", "bun", "tsx"), ("-e", "--eval", "-p", "--print")),
+    **dict.fromkeys(("ruby", "perl", "osascript", "lua", "Rscript"), ("-e",)),
+    "php": ("-r",),
+    "deno": ("eval",),
+}
+_PRINTING_WORDS = ("console.", "print(", "stdout", "echo(", "dotenv")
+
+
+def may_print(text: str) -> bool:
+    return any(word in text for word in _PRINTING_WORDS)
+
+
+def may_describe_tools(text: str) -> bool:
+    return "description" in text and bool(re.search(r"chema\b|parameters\b", text))
