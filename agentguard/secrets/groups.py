@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from agentguard.secrets import looks, values
-from agentguard.secrets.hits import CONFIDENT, DOUBTFUL, Hit
-from agentguard.secrets.names import PASSWORD, VAGUE, may_label_a_secret, role_of
+from agentguard.secrets import looks
+from agentguard.secrets.evidence import of_name
+from agentguard.secrets.evidence.weighing import name_points
+from agentguard.secrets.hits import Candidate
+from agentguard.secrets.names import PASSWORD, role_of
 
 _LONGEST_NAME, _LONGEST_GROUP = 80, 2000
 _NAME = r"(?<![\w-])[\w-]+\Z"
@@ -32,18 +34,17 @@ _MEMBER_LINE = r"""(?mx)
 """
 
 
-def find(data: bytes, name_end: int) -> Iterator[Hit]:
+def find(data: bytes, name_end: int) -> Iterator[Candidate]:
     line = data[max(name_end - _LONGEST_NAME, 0) : name_end].decode("latin-1").rpartition("\n")[2]
     name = re.search(_NAME, line)
-    if not name or name[0].lower() == "tokens" or (role := role_of(name[0])) in ("", VAGUE):  # coins are tokens too
+    if not name or name[0].lower() == "tokens" or name_points(name[0]) < of_name.CERTAIN:  # coins are tokens too
         return
+    role = role_of(name[0])
     following = data[name_end : name_end + _LONGEST_GROUP].decode("latin-1")
     for label, start, value in _members(line[: name.start()], following):
-        is_drawn = looks.is_plainly_random(value)
-        is_chosen = role == PASSWORD and label  # a plain list of passwords names the ones to refuse
-        if (is_drawn or is_chosen) and may_label_a_secret(label) and values.judge(value, role) == CONFIDENT:
-            hit = values.hit(name_end + start, name_end + start + len(value), value, role, CONFIDENT)
-            yield hit._replace(in_tests=DOUBTFUL)
+        is_chosen = role == PASSWORD and label and not value.isalpha()  # a plain list names the passwords to refuse
+        if (is_chosen or looks.is_plainly_random(value)) and of_name.may_label_a_secret(label):
+            yield Candidate(name_end + start, name_end + start + len(value), role, name[0])
 
 
 def _members(lead: str, text: str) -> Iterator[tuple[str, int, str]]:

@@ -18,6 +18,9 @@ class Hit(NamedTuple):
     value: str
     tier: int = CONFIDENT
     in_tests: int = CONFIDENT  # the highest tier that it has among a project's tests
+    label: str = ""  # the name that the file gives it
+    evidence: tuple[str, ...] = ()  # the names of the pieces that were weighed
+    former_value: str = ""  # the part of the value that version 0.1 took for the whole
 
 
 class Candidate(NamedTuple):
@@ -29,3 +32,15 @@ class Candidate(NamedTuple):
     name: str = ""  # the name that the file gives it, if any
     kind: str = ""  # with `title`, how a finding describes it, if the role does not say enough
     title: str = ""
+    value: str = ""  # as Latin-1, where escapes make it differ from the bytes
+    name_end: int | None = None  # where the name ends, if it stands on the value's left
+    former_value: str = ""
+
+
+class Source(NamedTuple):
+    """What a file's path says of its content."""
+
+    is_code: bool = False
+    is_test: bool = False
+    is_manual: bool = False
+    is_translation: bool = False

@@ -15,7 +15,15 @@ def _cased(words: str) -> str:
     return f"{words} {words.title()} {words.upper()}"
 
 
-_KEYS = _cased("key token auth authorization bearer credential creds") + " _PAT _pat"
+# Services whose keys have no shape of their own, and are often stored under the service's bare name.
+VENDORS = """
+    airtable algolia alphavantage assemblyai bitly cloudflare codecov cohere coveralls datadog deepgram deepl etherscan
+    finnhub gumroad heroku hubspot infura ipinfo mailchimp mailgun mailjet meraki mistral newrelic newsapi okta
+    openweather pagerduty postmark qdrant rapidapi serpapi serper shodan snyk sonar sourcegraph tmdb trello twilio virustotal
+    wandb weaviate zendesk
+"""
+_KEYS = _cased(f"key token auth authorization bearer credential creds {VENDORS}") + " _PAT _pat"
+_SERVICES = " _API _api appid APPID license: LICENSE= Client( API( Api("
 _PASSWORDS = _cased("secret password passwd passphrase passcode passwort senha pwd psk")
 _PASSWORD_ENDINGS = """ PASS Pass _pass -pass .pass epass keypass pass: pass" pass' pass= _PW _pw bindpw masterauth"""
 _COMMANDS = (
@@ -31,7 +39,7 @@ PASSWORD_LABELS = ("密码", "密碼", "口令", "パスワード", "비밀번�
 KEY_LABELS = ("密钥", "秘钥", "金鑰", "令牌", "APIキー", "トークン", "토큰", "Токен", "токен", "API-ключ")
 _ESCAPES = r"%2F %2f %3A %3a %3D %3d %22 %253 \/ \_ \:// \u002 \u003 &quot; &#34;"
 _ROUTES = {
-    "key": _KEYS.split(),
+    "key": (_KEYS + _SERVICES).split(),
     "password": (_PASSWORDS + _PASSWORD_ENDINGS).split(),
     "command": _COMMANDS.split(","),
     "label": [*PASSWORD_LABELS, *KEY_LABELS],

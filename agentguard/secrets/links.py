@@ -30,7 +30,7 @@ _SAME_CALL = r"(?: [^\n;(){}] | \)\.\w+\( ){0,100}?"
 
 # name = v, name: v, ${name:-v}, and a value on the next line or in a YAML block
 _ASSIGNMENT = r"""
-    (?: :[=-]?(?!\?) | => | ={1,3} | [?+]= | <- | !==? ) \** [ \t]*
+    (?: :{2,3}= | :[=-]?(?!\?) | => | ={1,3} | [?+.]= | <- | !==? ) \** [ \t]*
     (?: [&!][\w!]+ [ ]+ (?=[^\s#]) )?                                   # a YAML anchor or tag
     (?: (?: [|>][-+]? | \\ | \#[ ][^\n]* )? \r?\n [ \t]+ (?:-[ ])? )?   # on to the next line
 """
@@ -106,7 +106,7 @@ _SEPARATOR = r"""
     | \\ \s+                                                    # a command that goes on in the next line
 """
 _LINKS = (
-    Link(":=?+<!", _ASSIGNMENT),
+    Link(":=?+.<!", _ASSIGNMENT),
     Link(":=", _WRAPPED),
     Link(":[{sSA", _TYPED),
     Link("|?o.{", _FALLBACK),
@@ -147,10 +147,6 @@ _SENTENCE = r"""
     (?: [ ] (?:is|was|to|be|now|use|reads) :? | :\** | [ ]?= | [ ]- )
     [ ]{1,4} \**
 """
-_OTHER_SUBJECT = r"""(?i: \b
-    (?: id | uuid | hash | sha\w* | commit | digest | checksum | fingerprint
-      | request | trace | version | name | public )
-\b )"""
 
 # Where the value comes first: a piece of text that must be there, and the pattern.
 _VALUE_FIRST = (
@@ -168,9 +164,9 @@ def _verbose(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
-def after_name(lead: str, name: str, text: str, name_end: int) -> Iterator[tuple[int, bool]]:
-    """Where in `text` the value may start, and whether the syntax leaves no doubt that it is the name's value."""
-    closed = len(text) - len(text[name_end:].lstrip("\"'`])}*"))
+def after_name(lead: str, name: str, text: str) -> Iterator[tuple[int, bool]]:
+    """Where the value may start in the text after a name, and whether the syntax surely ties the two."""
+    closed = len(text) - len(text.lstrip("\"'`])}*"))
     at = len(text) - len(text[closed:].lstrip(" \t"))
     opener = text[at : at + 1]
     for openers, pattern in _LINKS:
@@ -195,10 +191,10 @@ def after_name(lead: str, name: str, text: str, name_end: int) -> Iterator[tuple
         yield at, SURE
 
 
-def in_sentence(text: str, name_end: int) -> int | None:
+def in_sentence(text: str) -> int | None:
     """Where the value starts in "the password for staging is v"."""
-    link = _verbose(_SENTENCE).match(text, len(text) - len(text[name_end:].lstrip("\"'`*")))
-    return link.end() if link and not _verbose(_OTHER_SUBJECT).search(link[0].replace("_", " ")) else None
+    link = _verbose(_SENTENCE).match(text, len(text) - len(text.lstrip("\"'`*")))
+    return link.end() if link else None
 
 
 def before_name(lead: str) -> int | None:

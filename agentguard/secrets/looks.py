@@ -22,7 +22,7 @@ _DOCUMENTED = (
     *("123e4567-e89b", "550e8400-e29b", "f47ac10b-58cc", "f81d4fae-7dec", "3fa85f64-5717", "6ba7b810-9dad"),
     *("ABC-DEF1234gh", "AAHdqTcvCH1v", "4mTqjEPIRaR8", "dGhlIHNhbXBs", "09d25e094faa", "192b9bdd22ab", "Tr0ub4dor"),
     *("e3b0c44298fc", "d41d8cd98f00", "da39a3ee5e6b", "9944b09199c6", "kAcSOqF21Fu8", "ac0974bec39a", "_5#y2L"),
-    *("DaGmWKa4JsXZ", "N7UND0UgjKTV", "django-insecure-", "JBSWY3DPEHPK3PXP", "GEZDGNBVGY3TQOJQ"),
+    *("DaGmWKa4JsXZ", "N7UND0UgjKTV", "JBSWY3DPEHPK3PXP", "GEZDGNBVGY3TQOJQ"),
     *("5f4dcc3b5aa7", "5e884898da28"),  # digests of "password"
 )
 

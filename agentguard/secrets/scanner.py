@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.base.config import SecretPattern
-from agentguard.secrets.hits import CONFIDENT, Hit
-from agentguard.secrets.search import search, without_overlaps
+from agentguard.secrets.hits import CONFIDENT, Hit, Source
+from agentguard.secrets.search import search, weighed, without_overlaps
 
 _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
-_SAMPLE = 8 * 1024
 _CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map sol ex exs zig"
+_MANUALS = ("md", "mdx", "mdc", "rst", "adoc", "html")
+_TRANSLATIONS = ("locale", "lang", "i18n", "l10n", "translation", "messages", "strings")
 _SAMPLE_FOLDERS = ("examples", "spec", "testing")  # they hold working code as well as throwaway keys
 _TEST_FILES = ("/test_", "/conftest.", "_test.", ".test.", ".spec.", "/examples-")
 
@@ -26,6 +27,14 @@ class Secret(NamedTuple):
     value: str
     confident: bool = True
     span: tuple[int, int] = (0, 0)  # in the content as UTF-8
+    label: str = ""  # the name that the file gives it
+    evidence: tuple[str, ...] = ()  # the names of the pieces that were weighed, if it has no known shape
+    former_value: str = ""  # the part of the value that version 0.1 took for the whole
+
+    @property
+    def title(self) -> str:
+        """What a finding calls it. Most shapeless secrets can be judged by their name alone."""
+        return f"{self.name} ({self.label})" if self.label and self.label.lower() != self.name else self.name
 
 
 def scan(content: bytes, path: str = "", extra: Sequence[SecretPattern] = ()) -> list[Secret]:
@@ -65,6 +74,17 @@ def is_test(path: str) -> bool:
     return (in_folder or any(mark in f"/{name}" for mark in _TEST_FILES)) and ".env" not in name
 
 
+def _source(path: str) -> Source:
+    *folders, name = path.lower().split("/")
+    ending = name.rpartition(".")[2]
+    return Source(
+        is_code=ending in _CODE.split(),
+        is_test=is_test(path),
+        is_manual=ending in _MANUALS or any(word in name for word in ("example", "sample", "template")),
+        is_translation=any(folder.startswith(_TRANSLATIONS) for folder in (*folders, name)),
+    )
+
+
 def _pieces(content: bytes) -> Iterator[bytes]:
     return (content[start : start + _WINDOW] for start in range(0, len(content), _WINDOW))
 
@@ -85,24 +105,17 @@ def _wide_codec(content: bytes) -> str:
 
 
 def _hits(window: bytes, path: str, extra: Sequence[SecretPattern], is_first: bool) -> list[Hit]:
-    if not extra and (period := _period(window)) and not _hits(window[: 2 * period + _SAMPLE], path, extra, is_first):
-        return []
-    hits = [hit for hit in search(window, path.rpartition(".")[2] in _CODE.split()) if hit.tier]
+    source = _source(path)
+    hits = [hit for hit in search(window, source) if hit.tier]
     if is_first and (path.lower().endswith((".csv", ".tsv")) or (not path and b"\n" in window)):
         from agentguard.secrets import tables
 
-        hits = without_overlaps([*hits, *tables.delimited(window)])
+        hits = without_overlaps([*hits, *weighed(window, tables.delimited(window), source)])
     if extra:
         from agentguard.secrets import custom
 
         hits = without_overlaps([*(hit for pattern in extra for hit in custom.find(pattern, window)), *hits])
     return hits
-
-
-def _period(window: bytes) -> int:
-    """The length of what a large window repeats from end to end, or 0. Then a sample tells all that it holds."""
-    period = window.find(window[:_SAMPLE], 1, 2 * _SAMPLE) if len(window) > _WINDOW else 0
-    return period if period > 0 and window.startswith(window[period:]) else 0
 
 
 def _described(hits: list[Hit], window: bytes, path: str, offset: int, line: int) -> Iterator[Secret]:
@@ -111,4 +124,6 @@ def _described(hits: list[Hit], window: bytes, path: str, offset: int, line: int
         line, counted_to = line + window.count(b"\n", counted_to, hit.start), hit.start
         tier = min(hit.tier, hit.in_tests) if in_tests else hit.tier
         span = offset + hit.start, offset + hit.end
-        yield Secret(hit.kind, hit.name, line, hit.value, tier == CONFIDENT, span)
+        yield Secret(
+            hit.kind, hit.name, line, hit.value, tier == CONFIDENT, span, hit.label, hit.evidence, hit.former_value
+        )

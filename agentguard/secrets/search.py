@@ -1,10 +1,11 @@
 """Search one window of bytes. Keywords and a few cheap tests decide which detectors are loaded at all."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
-from agentguard.secrets.hits import SHAPELESS, Candidate, Hit
+from agentguard.secrets.hits import SHAPELESS, Candidate, Hit, Source
 from agentguard.secrets.keywords import Place, keywords
 
 _DEEPEST_LAYER = 3
@@ -28,14 +29,25 @@ _RUNS = _outline({_LETTERS + _DIGITS: b"a", _JOINERS: b"-", b"\0": b"\0"})
 _KINDS = _outline({_LETTERS: b"a", _DIGITS: b"0", b"!@#$%^&*?": b"!"})
 _CASES = _outline({_LOWER: b"a", _LOWER.upper() + _DIGITS: b"A", _JOINERS: b"-"})
 
+# Signs, in the outline by _KINDS, of which a value must have one. Prose has none, so it loads no detector.
+_KEY_SIGNS = (b"0a", b"a" * 16)
+_PASSWORD_SIGNS = (b"0a", b"a0", b"!0", b"a!a", b"a" * 12, b"0" * 12, b"aaaa " * 3 + b"aaaa")
+_SIGN_BEFORE, _SIGN_AFTER = 100, 240  # how far from the name's keyword the sign may be
+_GIVEN = (b":", b"=", b"is'", b'is"', b"is`")  # a password that follows one of these needs no sign
+_PLAIN_DATA = rb"""(?x)
+    [\w-]{0,40}+ \\?["']? [ ]?[:=][ ]?
+    (?: \d{1,9} | true | false | null ) [}\]]* (?: ,[ "\\] | ,?\r?\n | [ ]\w+= )
+"""
 
-def search(data: bytes, is_code: bool = False, depth: int = 0) -> list[Hit]:
+
+def search(data: bytes, source: Source, depth: int = 0) -> list[Hit]:
     """Hits in order. Where two overlap, the one that is known by its own shape stays, or else the surer one."""
     places, runs = keywords().places(data), data.translate(_RUNS)
     hits = [*_formats(data, runs, places["format"]), *_structures(data, places)]
     if depth < _DEEPEST_LAYER:
-        hits += _layers(data, runs, places["escape"], is_code, depth + 1)
-    hits += [*_weighed(data, _by_position(data, places)), *_by_name(data, places, is_code), *_in_tables(data, places)]
+        hits += _layers(data, runs, places["escape"], source, depth + 1)
+    for detector in (_by_position, _by_name, _in_tables):
+        hits += weighed(data, detector(data, places), source)
     return without_overlaps(sorted(hits, key=lambda hit: (1, -hit.tier) if hit.kind in SHAPELESS else (0, 0)))
 
 
@@ -49,17 +61,15 @@ def without_overlaps(hits: list[Hit]) -> list[Hit]:
     return kept
 
 
-def _weighed(data: bytes, found: Iterable[Hit | Candidate]) -> Iterator[Hit]:
+def weighed(data: bytes, found: Iterable[Hit | Candidate], source: Source) -> Iterator[Hit]:
     for lead in found:
         if isinstance(lead, Hit):
             yield lead
             continue
-        from agentguard.secrets import values
+        from agentguard.secrets.evidence.weighing import weigh
 
-        value = data[lead.start : lead.end].decode("latin-1")
-        if tier := values.judge(value, lead.role):
-            hit = values.hit(lead.start, lead.end, value, lead.role, tier)
-            yield hit._replace(kind=lead.kind or hit.kind, name=lead.title or hit.name)
+        if hit := weigh(lead, data, source):
+            yield hit
 
 
 def _formats(data: bytes, runs: bytes, places: list[Place]) -> list[Hit]:
@@ -91,18 +101,18 @@ def _structures(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:
             yield from getattr(structures, detector)(data, start)
 
 
-def _layers(data: bytes, runs: bytes, escapes: list[Place], is_code: bool, depth: int) -> Iterator[Hit]:
+def _layers(data: bytes, runs: bytes, escapes: list[Place], source: Source, depth: int) -> Iterator[Hit]:
     first_run, is_wide = runs.find(_BASE64_RUN), 0 in runs and runs.find(b"a\0" * 6) >= 0
     if first_run < 0 and not is_wide and not escapes:
         return
     from agentguard.secrets import layers
 
-    inner = partial(search, depth=depth)
+    inner = partial(search, source=source._replace(is_code=False), depth=depth)
     if first_run >= 0:
         yield from layers.base64_runs(data, partial(runs.find, _BASE64_RUN), first_run, inner)
     if is_wide:
         yield from layers.wide_stretches(data, inner)
-    yield from layers.escaped_stretches(data, [start for _, start, _ in escapes], partial(inner, is_code=is_code))
+    yield from layers.escaped_stretches(data, [start for _, start, _ in escapes], partial(inner, source=source))
 
 
 def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | Candidate]:
@@ -111,19 +121,14 @@ def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | 
             from agentguard.secrets import urls
 
             yield from urls.find(data, start)
-    for _, start, end in places["command"]:
-        if _may_hold_password(data[max(start - 60, 0) : end + 220]):
+    for route, detector in (("command", "argument"), ("label", "labelled")):
+        for _, start, end in places[route]:
             from agentguard.secrets import positions
 
-            yield from positions.argument(data, start, end)
-    for _, start, end in places["label"]:
-        if _may_hold_password(data[end : end + 220]):
-            from agentguard.secrets import positions
-
-            yield from positions.labelled(data, start, end)
+            yield from getattr(positions, detector)(data, start, end)
 
 
-def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:
+def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidate]:
     for detector in ("markdown", "insert"):
         for _, start, _ in places[detector]:
             if detector == "markdown":
@@ -136,27 +141,57 @@ def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit]:
                 yield from getattr(tables, detector)(data, start)
 
 
-def _by_name(data: bytes, places: dict[str, list[Place]], is_code: bool) -> Iterator[Hit]:
-    for route, may_hold_value in (("password", _may_hold_password), ("key", _may_hold_key)):
+def _by_name(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidate]:
+    """The sign that lets a place be examined must lie in the value itself, so other text never changes a verdict."""
+    kinds = data.translate(_KINDS) if places["password"] or places["key"] else b""
+    for route, signs in (("password", _PASSWORD_SIGNS), ("key", _KEY_SIGNS)):
+        upcoming = _Upcoming(kinds, signs)
         for _, start, end in places[route]:
-            if data[end : end + 1].islower() and data[end] != ord("s") and data[end - 1 : end].isalpha():
-                continue  # as in "keyword" and "author"
-            if may_hold_value(data[max(start - 60, 0) : end + 220]):
-                from agentguard.secrets import assignments
-
-                if hit := assignments.find(data, start + 1, is_code):
-                    yield hit
-                if data[end : end + 1] in (b"s", b"S") and data[end + 1 : end + 3].strip(b"\"' ")[:1] in b":=]":
-                    from agentguard.secrets import groups
-
-                    yield from groups.find(data, end + 1)
-
-
-def _may_hold_key(text: bytes) -> bool:
-    kinds = text.translate(_KINDS)
-    return (kinds.find(b"0a") >= 0 and kinds.find(b"a0") >= 0) or kinds.find(b"a" * 20) >= 0
+            near_start, near_end = start - _SIGN_BEFORE, end + _SIGN_AFTER
+            is_given = route == "password" and data[end : end + 24].translate(None, b" \t").lstrip(b"\"'").startswith(
+                _GIVEN
+            )
+            if not is_given and upcoming.after(near_start) >= near_end:
+                continue
+            for found in _at_name(data, start, end):
+                near = kinds[max(found.start, near_start) : min(found.end, near_end)]
+                if is_given or any(sign in near for sign in signs):
+                    yield found
 
 
-def _may_hold_password(text: bytes) -> bool:
-    kinds = text.translate(_KINDS)
-    return max(map(kinds.find, (b"a0", b"0a", b"!0", b"a!a", b"a 00", b"a" * 16, b"aaaa " * 3 + b"aaaa"))) >= 0
+def _at_name(data: bytes, start: int, end: int) -> Iterator[Candidate]:
+    following = data[end : end + 1]
+    if following.islower() and following != b"s" and data[end - 1 : end].isalpha():
+        return  # as in "keyword" and "author"
+    if _plain_data().match(data, end):
+        return  # as in a log that counts "input_tokens" on every line
+    from agentguard.secrets import assignments
+
+    yield from assignments.find(data, start + 1)
+    if following in (b"s", b"S") and data[end + 1 : end + 3].strip(b"\"' ")[:1] in b":=]":
+        from agentguard.secrets import groups
+
+        yield from groups.find(data, end + 1)
+
+
+@cache
+def _plain_data() -> re.Pattern[bytes]:
+    return re.compile(_PLAIN_DATA)
+
+
+class _Upcoming:
+    """Where the next of several signs is. Asked with growing offsets, it passes over the text once for each sign."""
+
+    def __init__(self, text: bytes, signs: tuple[bytes, ...]) -> None:
+        self._text = text
+        self._places = dict.fromkeys(signs, -_SIGN_BEFORE - 1)
+        self._nearest = -_SIGN_BEFORE - 1
+
+    def after(self, offset: int) -> int:
+        if self._nearest < offset:
+            for sign, place in self._places.items():
+                if place < offset:
+                    place = self._text.find(sign, max(offset, 0))
+                    self._places[sign] = place if place >= 0 else len(self._text) + _SIGN_AFTER
+            self._nearest = min(self._places.values())
+        return self._nearest

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from agentguard.secrets import values
-from agentguard.secrets.hits import Hit
-from agentguard.secrets.names import VAGUE, role_of
+from agentguard.secrets.evidence import of_name
+from agentguard.secrets.evidence.weighing import name_points
+from agentguard.secrets.hits import Candidate
+from agentguard.secrets.names import role_of
 
 _LONGEST_ROW = 4000
-_NAMED_BY_ROW = "row"  # the column holds values, and an earlier cell says of what
+_VALUE_HEADINGS = ("value", "default")  # the column holds values, and an earlier cell says of what
 _WRAPPING = " \t\r\"'`*"
 _INSERT = rb"""(?ix)
     insert[ ]into[ ] [^\s(]{1,80} [ ]?
@@ -21,38 +22,42 @@ _INSERTED_ROW = rb"""(?x)
 """
 
 
-def markdown(data: bytes, at: int) -> Iterator[Hit]:
+def markdown(data: bytes, at: int) -> Iterator[Candidate]:
     """`at` is at the end of the line of dashes under the headings."""
     above = data[max(at - _LONGEST_ROW, 0) : at].rsplit(b"\n", 2)
-    if len(above) > 1 and (roles := _roles(above[-2], "|")):
+    if len(above) > 1 and (columns := _columns(above[-2], "|")):
         for start, row in _rows(data, data.find(b"\n", at) + 1):
             if b"|" not in row or not row.strip(b"|:- \r"):
                 return
-            yield from _cells(row, start, "|", roles)
+            yield from _cells(row, start, "|", columns)
 
 
-def delimited(data: bytes) -> Iterator[Hit]:
+def delimited(data: bytes) -> Iterator[Candidate]:
     """The headings may come after a few lines of title."""
     data = data.replace(b"\r", b"\n")
     for heading in islice(re.finditer(rb"[^\n]+", data[:_LONGEST_ROW]), 8):
         delimiter = max(",;\t|", key=heading[0].decode("latin-1").count)
-        if delimiter.encode() in heading[0] and (roles := _roles(heading[0], delimiter)):
+        if delimiter.encode() in heading[0] and (columns := _columns(heading[0], delimiter)):
             for start, row in _rows(data, heading.end() + 1):
-                yield from _cells(row, start, delimiter, roles)
+                yield from _cells(row, start, delimiter, columns)
             return
 
 
-def insert(data: bytes, at: int) -> Iterator[Hit]:
+def insert(data: bytes, at: int) -> Iterator[Candidate]:
     match = re.compile(_INSERT).match(data, at)
-    if match and (roles := _roles(match["columns"], ",")):
+    if match and (columns := _columns(match["columns"], ",")):
         while match := re.compile(_INSERTED_ROW).match(data, match.end()):
-            yield from _cells(match["cells"], match.start("cells"), ",", roles)
+            yield from _cells(match["cells"], match.start("cells"), ",", columns)
 
 
-def _roles(heading: bytes, delimiter: str) -> dict[int, str]:
-    names = (name.strip(_WRAPPING + "\n") for name in heading.decode("latin-1").split(delimiter))
-    roles = (_NAMED_BY_ROW if name.lower() in ("value", "default") else role_of(name[:80]) for name in names)
-    return {column: role for column, role in enumerate(roles) if role not in ("", VAGUE)}
+def _columns(heading: bytes, delimiter: str) -> dict[int, str]:
+    """The heading of each column that may hold credentials, by the column's number."""
+    names = (name.strip(_WRAPPING + "\n")[:80] for name in heading.decode("latin-1").split(delimiter))
+    return {column: name for column, name in enumerate(names) if name.lower() in _VALUE_HEADINGS or _is_certain(name)}
+
+
+def _is_certain(name: str) -> bool:
+    return name_points(name) >= of_name.CERTAIN
 
 
 def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
@@ -64,14 +69,17 @@ def _rows(data: bytes, start: int) -> Iterator[tuple[int, bytes]]:
         start = end + 1
 
 
-def _cells(row: bytes, start: int, delimiter: str, roles: dict[int, str]) -> Iterator[Hit]:
+def _cells(row: bytes, start: int, delimiter: str, columns: dict[int, str]) -> Iterator[Candidate]:
     cell_pattern = rf"""([ \n]*+(?:"[^"]*"|'[^']*')?[^{delimiter}]*)[{delimiter}]?"""
-    row_role = ""
+    is_named_by_row = any(heading.lower() in _VALUE_HEADINGS for heading in columns.values())
+    row_name = ""
     for column, cell in enumerate(re.finditer(cell_pattern, row.decode("latin-1"))):
         value = cell[1].strip(_WRAPPING + "\n")
-        role = row_role if roles.get(column) == _NAMED_BY_ROW else roles.get(column)
-        if role and (tier := values.judge(value, role)):
+        name = columns.get(column, "")
+        if name.lower() in _VALUE_HEADINGS:
+            name = row_name
+        if name:
             at = start + cell.start() + cell[1].index(value)
-            yield values.hit(at, at + len(value), value, role, tier)
-        elif _NAMED_BY_ROW in roles.values() and not row_role and len(value) < 60:
-            row_role = role_of(value)
+            yield Candidate(at, at + len(value), role_of(name), name)
+        elif is_named_by_row and not row_name and len(value) < 60 and name_points(value):
+            row_name = value

@@ -8,6 +8,10 @@ _CONFIDENT, _DOUBTFUL = "S-003", "SEC-002"
 
 def secret_finding(path: str, secret: Secret, message: str, member: str | None = None) -> Finding:
     """`member` is given for a secret in a container. It is empty where the content has no name, as in a gzip file."""
+    # An accepted secret stays accepted when the scanner becomes more sure of it, or less, or reads more of it.
+    formerly = [Former(code=_DOUBTFUL if secret.confident else _CONFIDENT)]
+    if secret.former_value:
+        formerly += [Former(secret.former_value, code) for code in (_CONFIDENT, _DOUBTFUL)]
     finding = Finding(
         Location(path, secret.line),
         message,
@@ -15,8 +19,7 @@ def secret_finding(path: str, secret: Secret, message: str, member: str | None =
         fault=f"secret {secret.line}",
         redaction=secret.kind,
         filed_under=_CONFIDENT if secret.confident else _DOUBTFUL,
-        # An accepted secret stays accepted when the scanner becomes more sure of it, or less.
-        formerly=(Former(code=_DOUBTFUL if secret.confident else _CONFIDENT),),
+        formerly=tuple(formerly),
     )
     return finding if member is None else _in_member(finding, member, secret.line)
 

@@ -110,7 +110,7 @@ def no_value_looks_like_a_secret(file: File) -> Iterator[Finding]:
     for member, secret in contents_of(file.scope.project, file.path).all_secrets:
         if not secret.confident and not is_committed(file.scope.project, secret):
             remedy = "" if member is None and markers.fits_in(file.path) else _WITHOUT_A_COMMENT
-            yield secret_finding(file.path, secret, f"possible {secret.name}", member)._replace(remedy=remedy)
+            yield secret_finding(file.path, secret, f"possible {secret.title}", member)._replace(remedy=remedy)
 
 
 @rule("SEC-003", "security.files.unscanned", SOFT, each=files, knows_history=True)
@@ -170,7 +170,7 @@ def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
     for member, secret in contents_of(project, file.path).all_secrets:
         if not secret.confident:
             continue
-        finding = secret_finding(file.path, secret, secret.name, member)
+        finding = secret_finding(file.path, secret, secret.title, member)
         where = f" in {place}" if (place := rotate_at(secret.kind)) else ""
         if is_committed(project, secret):
             remedy = f"Rotate it{where}: it is in the history already. Then take it out of the file."

@@ -145,5 +145,5 @@ def _secrets(server: Server, subject: Subject) -> Iterator[Finding]:
         if project.change and path not in project.change.paths:
             continue
         for secret in (secret for secret in secrets_in(project, path) if secret.confident):
-            finding = secret_finding(path, secret, f"{secret.name} in the server's source")
+            finding = secret_finding(path, secret, f"{secret.title} in the server's source")
             yield finding._replace(severity=SOFT) if is_committed(project, secret) else finding

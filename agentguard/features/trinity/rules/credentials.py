@@ -125,7 +125,7 @@ def values_are_placeholders(agent: Scope) -> Iterator[Finding]:
     """
     path = agent.files.resolve(agent.path(ENV_EXAMPLE)) or agent.path(ENV_EXAMPLE)
     for secret in secrets_in(agent.project, path):
-        yield secret_finding(path, secret, f"{secret.name} in place of a placeholder")
+        yield secret_finding(path, secret, f"{secret.title} in place of a placeholder")
 
 
 @rule("S-010", "security.credentials.names", SOFT, each=agents)
