@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentguard.engine import runner, selection
 from agentguard.engine.project import Project
-from agentguard.features.guard.bypass import bypass
+from agentguard.features.guard.bypass import objection
 from agentguard.git.snapshot import REGULAR, Snapshot, too_large
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
@@ -74,7 +74,7 @@ def _checks(kind):
 def crashes(kind, content):
     """The codes of the rules that this content crashes."""
     if kind == "command":
-        bypass(content.decode(errors="replace"))
+        objection(content.decode(errors="replace"), "/nowhere")
         return []
     path = KINDS[kind].path
     files = {name: agent_files()[name] for name in KINDS[kind].beside.split()} | {path: content}

@@ -41,7 +41,8 @@ def described(repository: Repository, revisions: Sequence[str]) -> Iterator[Desc
 
 def tags_among(repository: Repository, revisions: Iterable[str]) -> Iterator[Described]:
     """The annotated tags that these revisions name, and the tags that those are tags of."""
-    pending, seen = list(revisions), set()
+    pending = list(revisions)
+    seen: set[str] = set()
     while pending:
         tags = {tag.id: tag for tag in described(repository, pending) if tag.kind == "tag" and tag.id not in seen}
         seen |= tags.keys()

@@ -1,14 +1,11 @@
-"""The native search for every word that can lead to a credential."""
+"""The search for every word that can lead to a credential."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
 from agentguard.secrets.formats import FORMATS, Format, keyword_of
-
-Place = tuple[int, int, int]  # the keyword's number, its start and its end
+from agentguard.secrets.matchers import NativeMatcher, Place, PlainMatcher, for_bulk
 
 
 def _cased(words: str) -> str:
@@ -19,8 +16,8 @@ def _cased(words: str) -> str:
 VENDORS = """
     airtable algolia alphavantage assemblyai bitly cloudflare codecov cohere coveralls datadog deepgram deepl etherscan
     finnhub gumroad heroku hubspot infura ipinfo mailchimp mailgun mailjet meraki mistral newrelic newsapi okta
-    openweather pagerduty postmark qdrant rapidapi serpapi serper shodan snyk sonar sourcegraph tmdb trello twilio virustotal
-    wandb weaviate zendesk
+    openweather pagerduty postmark qdrant rapidapi serpapi serper shodan snyk sonar sourcegraph tmdb trello twilio
+    virustotal wandb weaviate zendesk
 """
 _KEYS = _cased(f"key token auth authorization bearer credential creds {VENDORS}") + " _PAT _pat"
 _SERVICES = " _API _api appid APPID license: LICENSE= Client( API( Api("
@@ -65,16 +62,16 @@ class Keywords:
         self.shapes = list(shapes.values())  # by the keyword's number
         self._words = [word.encode() for words in (shapes, *_ROUTES.values()) for word in words]
         self._routes = ["format"] * len(shapes) + [route for route, words in _ROUTES.items() for _ in words]
-        self._matcher = BytesAhoCorasick(self._words, implementation=Implementation.NoncontiguousNFA)
+        self._matcher: PlainMatcher | NativeMatcher = PlainMatcher(self._words)
         self._searched = 0
 
     def places(self, data: bytes) -> dict[str, list[Place]]:
         """Where the keywords are, by the detector that each calls for."""
         if self._searched <= _BULK_BYTES < self._searched + len(data):  # now the slower build pays for itself
-            self._matcher = BytesAhoCorasick(self._words, implementation=Implementation.DFA)
+            self._matcher = for_bulk(self._words)
         self._searched += len(data)
         routes, by_route = self._routes, defaultdict(list)
-        for place in self._matcher.find_matches_as_indexes(data, overlapping=True):
+        for place in self._matcher.find(data):
             by_route[routes[place[0]]].append(place)
         for route, places in by_route.items():
             if len(places) > max(len(data) // 100, 1000) and route != "escape":

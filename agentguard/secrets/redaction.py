@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
-
 from agentguard.base.config import SecretPattern
 from agentguard.base.model import Finding, Report
 from agentguard.secrets import typed_keys
+from agentguard.secrets.matchers import PlainMatcher
 from agentguard.secrets.scanner import scan_bytes
 
 
@@ -38,9 +37,8 @@ def redact(text: str, extra: Sequence[SecretPattern] = (), known: Mapping[str, s
 
 def _repeats(content: bytes, values: Mapping[str, str]) -> list[tuple[int, int, str]]:
     """A password that is named in one place is as secret where it stands alone."""
-    kinds = {value.encode("utf-8", "replace"): kind for value, kind in values.items()}
-    places = BytesAhoCorasick(list(kinds), MatchKind.LeftmostLongest).find_matches_as_indexes(content)
-    return [(start, end, kinds[content[start:end]]) for _, start, end in places]
+    kinds = {value.encode("utf-8", "replace"): kind for value, kind in values.items() if value}
+    return [(start, end, kinds[content[start:end]]) for _, start, end in PlainMatcher(list(kinds)).find(content)]
 
 
 def redacted(report: Report, extra: Sequence[SecretPattern] = ()) -> Report:

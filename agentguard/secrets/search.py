@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from agentguard.secrets.hits import SHAPELESS, Candidate, Hit, Source
-from agentguard.secrets.keywords import Place, keywords
+from agentguard.secrets.keywords import keywords
+from agentguard.secrets.matchers import Place
 
 _DEEPEST_LAYER = 3
 _BASE64_RUN = b"a" * 24

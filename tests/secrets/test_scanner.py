@@ -202,7 +202,7 @@ def test_plain_prose_loads_no_detector():
         "print(*sorted(name.split('.')[2] for name in sys.modules if name.startswith('agentguard.secrets.')))"
     )
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert loaded.split() == ["formats", "hits", "keywords", "scanner", "search"]
+    assert loaded.split() == ["formats", "hits", "keywords", "matchers", "scanner", "search"]
 
 
 def test_every_command_keyword_has_a_position_and_every_position_a_keyword():

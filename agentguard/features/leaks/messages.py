@@ -40,10 +40,10 @@ def _in_person(person: bytes, patterns: tuple[SecretPattern, ...]) -> list[Secre
 
 
 def _finding(entry: Described, field: str, secret: Secret) -> Finding:
-    finding = secret_finding(f"({entry.kind} {field})", secret, secret.name)._replace(facts={"field": field})
+    finding = secret_finding(f"({entry.kind} {field})", secret, secret.title)._replace(facts={"field": field})
     if entry.kind == "tag":
         name = paths.decode(entry.headers.get(b"tag", b""))
         remedy = f"Delete the tag, and make it again without. If anyone else could have seen it, {rotation(finding)}."
         facts = {"field": field, "tag": name}
-        finding = finding._replace(message=f"{secret.name} in the tag {name}", remedy=remedy, facts=facts)
+        finding = finding._replace(message=f"{secret.title} in the tag {name}", remedy=remedy, facts=facts)
     return finding if secret.confident else finding._replace(message=f"possible {finding.message}", remedy=_IF_REAL)

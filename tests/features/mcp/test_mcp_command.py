@@ -44,7 +44,7 @@ def test_all_five_categories_add_up_to_100(folder):
 def test_an_injection_fails_at_any_score_unless_its_rule_is_left_out(folder):
     run = folder.write(INJECTED).agentguard("mcp", ".")
     assert run.code == 1 and "Critical:\nserver.py:11: MCP-017 SEM-INC/C tool work passes name" in run.out
-    assert run.out.endswith("NON_COMPLIANT: notes scores 92/100\n")
+    assert run.out.endswith("NON_COMPLIANT: notes scores 92/100, but tool work passes name to a shell (MCP-017)\n")
     assert folder.agentguard("mcp", ".", "--ignore", "MCP-017").code == 0
     assert folder.write({".agentguard.toml": '[severity]\nMCP-017 = "soft"\n'}).agentguard("mcp", ".").code == 0
 
@@ -60,6 +60,7 @@ def test_the_markdown_report(folder):
 def test_the_scorecard_json_leads_with_the_worst_server(folder):
     folder.write(SOUND, "a").write(script_tool("execSync(name);"), "b")
     document = json.loads(folder.agentguard("mcp", ".", "--format", "scorecard").out)
+    assert document["result"].pop("reason") == "tool work passes name to a shell (MCP-017)"
     assert document["result"] == {"score": 92, "max_score": 100, "decision": "NON_COMPLIANT", "threshold": 80}
     (issue,) = document["categories"][-1]["findings"][1]["issues"]
     assert (issue["file_path"], issue["line_number"], issue["failure_code"]) == ("b/server.ts", 9, "SEM-INC/C")

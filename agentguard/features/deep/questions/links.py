@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agentguard.base import paths
 from agentguard.engine.project import Scope
-from agentguard.features.agent_files.instructions import MEMORY_NAMES
+from agentguard.features.agent_files import MEMORY_NAMES
 from agentguard.features.agent_files.skills import SKILL, Skill
 from agentguard.features.deep.questions.documents import may_hold_credentials, optional, summary
 from agentguard.features.deep.questions.values import DOCUMENT_BYTES, Document

@@ -58,7 +58,7 @@ def schemas_are_complete(tool: Tool, _: Subject) -> Iterator[Remark]:
             "has a schema whose root type is not object": schema.root_type != "object",
             f"needs {listed(schema.undeclared)}, which its schema does not declare": schema.undeclared,
             f"has no type for {listed(schema.untyped)}": schema.untyped,
-            f"has no `items` for the array {listed(schema.bare_arrays)}, so major clients reject it": schema.bare_arrays,
+            f"has no `items` for the array {listed(schema.bare_arrays)}, which clients reject": schema.bare_arrays,
             "takes **kwargs, which no schema can describe": schema.takes_any_keywords,
         }
         facts = {"failure_code": "STR-OMI/H"}  # the tool can still be called

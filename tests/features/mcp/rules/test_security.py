@@ -77,7 +77,7 @@ def test_an_argument_that_reaches_a_shell_blocks(folder, files):
     deny_list=python_tool(f'if any(it in name for it in [";", "&", "|", "$", "`"]):\n    raise ValueError\n{RUN}'),
     deny_string=python_tool(f'if any(it in name for it in ";&|$`"):\n    raise ValueError\n{RUN}'),
     shell_switched_off=python_tool(
-        "run(name)", helpers="def run(it, shell=False):\n    subprocess.run(it, shell=shell)"
+        "run(name)", helpers="def run(it, shell=False):\n    subprocess.run('ls ' + it, shell=shell)"
     ),
     constant=python_tool('os.system("ls")\nreturn name'),
     only_its_length=python_tool('os.system(f"seq {len(name)}")'),

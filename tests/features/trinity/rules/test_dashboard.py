@@ -48,7 +48,7 @@ def test_a_dashboard_that_does_not_parse_blocks_once(agent):
     agent.stage({"dashboard.yaml": OUTLINE + "refresh: a: b\n"})
     assert agent.places("D-001") == agent.places("D-003") == ["dashboard.yaml:5"]
     run = agent.agentguard("hook")
-    assert (run.code, run.text.count("dashboard.yaml:5")) == (1, 1)
+    assert (run.code, run.text.count("\ndashboard.yaml:5")) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_refresh(agent, line, fires):
 @pytest.mark.parametrize("key", ["title: ", ""], ids=["a syntax error", "one long text to YAML"])
 def test_a_conflict_is_shown_once(agent, name, key):
     run = agent.stage({name: f"<<<<<<< HEAD\n{key}A\n=======\n{key}B\n>>>>>>> other\n"}).agentguard("hook")
-    assert (run.code, run.text.count(f"{name}:"), "merge conflict" in run.text) == (1, 1, True)
+    assert (run.code, run.text.count(f"\n{name}:"), "merge conflict" in run.text) == (1, 1, True)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ class _Fork:
 
     def _undone(self) -> list[dict[str, Stored]]:
         """Put the variables back as they were. Returns those that the path changed, for each frame."""
-        changes = []
+        changes: list[dict[str, Stored]] = []
         for frame, before in zip(self.frames, self.before, strict=True):
             variables = frame.variables
             if len(variables) == len(before) and all(map(is_, variables.values(), before.values())):

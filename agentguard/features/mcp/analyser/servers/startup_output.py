@@ -16,7 +16,9 @@ from agentguard.features.mcp.analyser.servers import startup
 _NOISY_DOTENV = 17  # neither 16 nor 18 writes to stdout
 # Only the imports at the top level, which run at start. `import type` does not.
 _SCRIPT_IMPORT = r"""(?mx)
-    ^ (?: (?:import|export) \s (?!type\b) [^;'"()=]{0,2000}? \b from | import | (?:const|let|var)? [^\n(]{0,200}? \b require \( )
+    ^ (?: (?:import|export) \s (?!type\b) [^;'"()=]{0,2000}? \b from
+        | import
+        | (?:const|let|var)? [^\n(]{0,200}? \b require \( )
     \s* ['"] (?P<module> [^'"\n]+ )
 """
 _PYTHON_IMPORT = r"""(?mx)
