@@ -156,6 +156,7 @@ def _whole_at(text: str, at: int) -> _Value | None:
     if match.lastgroup == "line" and not re.fullmatch(r"[ \t]*[:=][ \t]*", text[:at]):
         return None
     is_followed = any(mark in value for mark in ('",', "\\n", "</", "&amp;")) and len(value) > 50
-    if is_followed or value.isalnum() or not chance.is_generated(value, margin=3):
+    is_quoted_inside = value.startswith(('\\"', '@"')) and value.rstrip(";").endswith('"')
+    if is_followed or is_quoted_inside or value.isalnum() or not chance.is_generated(value, margin=3):
         return None
     return _Value(value, match.start(match.lastgroup))

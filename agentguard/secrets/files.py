@@ -2,8 +2,10 @@
 
 from agentguard.base import paths
 
+ENVIRONMENT_FILE = "environment file"
 _CREDENTIAL_NAMES = {
-    **dict.fromkeys((".env", ".env.local"), "environment file"),
+    **dict.fromkeys((".env", ".env.local"), ENVIRONMENT_FILE),
+    ".env.keys": "dotenvx key file",
     **dict.fromkeys(("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk"), "private key file"),
     **dict.fromkeys((".git-credentials", ".pgpass", "pgpass.conf", ".netrc", "_netrc", ".vault-token"), "login file"),
     **dict.fromkeys(
@@ -24,7 +26,7 @@ def credential_by_name(path: str) -> str:
     """What kind of credential file this is, whatever it holds today, or nothing."""
     name = paths.name_of(path)
     if name.startswith(".env.") and name.endswith(".local"):
-        return "" if any(word in name for word in ("example", "sample", "template")) else "environment file"
+        return "" if any(word in name for word in ("example", "sample", "template")) else ENVIRONMENT_FILE
     return "login file" if f"/{path}".endswith(_CREDENTIAL_PATHS) else _CREDENTIAL_NAMES.get(name, "")
 
 

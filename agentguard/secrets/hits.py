@@ -5,7 +5,8 @@ from typing import NamedTuple
 # Plain numbers, so that min() lowers a tier. HARMLESS claims text that no later detector may report.
 HARMLESS, DOUBTFUL, CONFIDENT = range(3)
 CUT_MARKS = ("...", "\xe2\x80\xa6", "***", "\xe2\x80\xa2", "<trunc", "[trunc", "<redact", "[REDACT")  # UTF-8 as Latin-1
-SHAPELESS = ("password", "url-password", "generic-secret", "generic-key")  # kinds known only by name or place
+# The kinds that are known only by name or place.
+SHAPELESS = ("password", "url-password", "url-key", "session-cookie", "generic-secret", "generic-key")
 
 
 class Hit(NamedTuple):

@@ -29,8 +29,17 @@ _COMMANDS = (
     "| sudo -S,NCRYPTED PASSWORD ,ncrypted password ,_superuser(,create_user(,set_password(,crypt.hash,hashpw(,"
     "ogin:,redentials:,jwt.sign(,jwt.verify(,jwt.encode(,jwt.decode(,createHmac(,hmac.new(,Fernet(,cookieParser(,"
     "wandb login ,vault login ,basic_auth(,new PDO(,new mysqli(,mysqli_connect(,mysql.connect(,new Sequelize(,btoa(,"
-    "Buffer.from(,b64encode(,ldapsearch ,mosquitto_,rabbitmqctl "
+    "Buffer.from(,b64encode(,ldapsearch ,mosquitto_,rabbitmqctl ,sonar.login,operator unseal "
 )
+_STORES = (
+    "env add ,env set ,env:set ,dotenvx set ,config set ,put-parameter ,secret put ,secret set ,secret create ,"
+    "secrets create ,secrets set ,secrets:set ,secrets versions add ,-generic-password ,--with-token,--with-api-key,"
+    "--password-stdin"
+)
+_WALLETS = 'accounts:,accounts":,accounts =,Wallet(,KeyToAccount(,from_key(,wallet.add(,roadcast(0x,HDWalletProvider('
+_PHRASES = "nemonic,NEMONIC,eed phrase,eed Phrase,eed_phrase,eedPhrase,SEED_PHRASE,ecovery phrase,ecovery Phrase,"
+_PHRASES += "ecovery_phrase,RECOVERY_PHRASE,fromPhrase(,助记词"
+_LOGINS = "ign in,ign-in,og in,ogin ,ogin:,ogin*,redentials,ccount:,ccount*,ccount is,Auth:,Auth*,账号"
 # Labels in other languages. The first letter is left off where it has two cases.
 PASSWORD_LABELS = ("密码", "密碼", "口令", "パスワード", "비밀번호", "ароль", "ontraseña", "ot de passe", "ennwort")
 KEY_LABELS = ("密钥", "秘钥", "金鑰", "令牌", "APIキー", "トークン", "토큰", "Токен", "токен", "API-ключ")
@@ -41,6 +50,15 @@ _ROUTES = {
     "command": _COMMANDS.split(","),
     "label": [*PASSWORD_LABELS, *KEY_LABELS],
     "url": ["://"],
+    "server_path": ["/mcp", "mcp.", "/sse"],
+    "signature": ["sig=", "Signature="],
+    "cookie_header": ["ookie", "OOKIE", " -b '", ' -b "'],
+    "cookie_record": ['"httpOnly"'],
+    "cookie_jar": ["\tTRUE\t/", "\tFALSE\t/"],
+    "stored": _STORES.split(","),
+    "wallet_key": _WALLETS.split(","),
+    "recovery_phrase": _PHRASES.split(","),
+    "login_pair": _LOGINS.split(","),
     "escape": _ESCAPES.split(),
     "markdown": [f"{end}|{line_end}" for end in ("--", "-- ", "-:", "-: ") for line_end in "\r\n"],
     "insert": ["INSERT INTO", "insert into"],

@@ -72,6 +72,8 @@ _KEY_AFTER = {
     b"cookieParser(": _STRING,
     b"wandb login ": _WORD,
     b"vault login ": _WORD,
+    b"operator unseal ": _WORD,
+    b"sonar.login": rb"""["']?[=:, ]{1,3}""" + _WORD,
 }
 _ECHOED = rb"""echo (?:-n )?["']?([^\s"']{6,200})["']? \Z"""
 _BEFORE = {
@@ -81,6 +83,18 @@ _BEFORE = {
     b"| sudo -S": _ECHOED,
 }
 _AFTER_LABEL = r"""\** ?(?::|：|=|是|为|は)\** {0,4}["'`]?([!#-&*-;?-Z^_a-z~=]{6,200}+)(?<![.,;])(?![(<\[{\\])"""  # noqa: RUF001
+
+_LOGIN_PAIR = rb"""(?x)
+    [^\n/]{0,60}? (?: with | as | us(?:e|ing) | is | : | \xef\xbc\x9a ) \** [ ]{0,3} `?
+    (?P<user> [A-Za-z][\w.+@-]{1,60} ) `? (?: / | [ ]/[ ] ) `?
+    (?P<password> [^\s/"'`\\]{6,60}? ) [`.,;)|]{0,2} (?: \s | \Z | \\n )
+"""
+
+
+def login_pair(data: bytes, _start: int, end: int) -> Iterator[Candidate]:
+    """A note such as "sign in with admin/PASSWORD"."""
+    if match := re.compile(_LOGIN_PAIR).match(data, end - data.endswith(b":", 0, end)):
+        yield Candidate(*match.span("password"), PASSWORD)
 
 
 def argument(data: bytes, start: int, end: int) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
+from importlib import import_module
 
 from agentguard.secrets.hits import SHAPELESS, Candidate, Hit, Source
 from agentguard.secrets.keywords import keywords
@@ -14,7 +15,7 @@ _BASE64_RUN = b"a" * 24
 _COLUMN_WORDS = (b"key", b"token", b"secret", b"pass", b"pwd", b"credential", b"value")
 _LOWER, _DIGITS = b"abcdefghijklmnopqrstuvwxyz", b"0123456789"
 _LETTERS = _LOWER + _LOWER.upper()
-_JOINERS = b"_-.+/:~$"
+_JOINERS = b"_-.+/:~$|!"
 
 
 def _outline(classes: dict[bytes, bytes]) -> bytes:
@@ -35,6 +36,19 @@ _KEY_SIGNS = (b"0a", b"a" * 16)
 _PASSWORD_SIGNS = (b"0a", b"a0", b"!0", b"a!a", b"a" * 12, b"0" * 12, b"aaaa " * 3 + b"aaaa")
 _SIGN_BEFORE, _SIGN_AFTER = 100, 240  # how far from the name's keyword the sign may be
 _GIVEN = (b":", b"=", b"is'", b'is"', b"is`")  # a password that follows one of these needs no sign
+_MIXED = (b"a0a", b"0a0", b"a" * 20)
+# The module, the detector and route, the signs of a value, and how far before and after the keyword one may be.
+_SETTINGS = (
+    ("cookies", "cookie_header", _MIXED, 0, 4000),
+    ("cookies", "cookie_record", _MIXED, 2000, 2000),
+    ("cookies", "cookie_jar", _MIXED, 0, 400),
+    ("urls", "server_path", _MIXED, 100, 200),
+    ("signed_urls", "signature", _MIXED, 0, 40),
+    ("stores", "stored", (*_MIXED, b"a!", b"0!"), 200, 200),
+    ("wallets", "wallet_key", _MIXED, 0, 100),
+    ("wallets", "recovery_phrase", (b"aaa a",), 0, 40),
+    ("positions", "login_pair", (b"a00", b"!0", b"0!", b"a!a", b"a0a"), 0, 140),
+)
 _PLAIN_DATA = rb"""(?x)
     [\w-]{0,40}+ \\?["']? [ ]?[:=][ ]?
     (?: \d{1,9} | true | false | null ) [}\]]* (?: ,[ "\\] | ,?\r?\n | [ ]\w+= )
@@ -47,7 +61,7 @@ def search(data: bytes, source: Source, depth: int = 0) -> list[Hit]:
     hits = [*_formats(data, runs, places["format"]), *_structures(data, places)]
     if depth < _DEEPEST_LAYER:
         hits += _layers(data, runs, places["escape"], source, depth + 1)
-    for detector in (_by_position, _by_name, _in_tables):
+    for detector in (_by_position, _by_setting, _by_name, _in_tables):
         hits += weighed(data, detector(data, places), source)
     return without_overlaps(sorted(hits, key=lambda hit: (1, -hit.tier) if hit.kind in SHAPELESS else (0, 0)))
 
@@ -127,6 +141,15 @@ def _by_position(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | 
             from agentguard.secrets import positions
 
             yield from getattr(positions, detector)(data, start, end)
+
+
+def _by_setting(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | Candidate]:
+    """Credentials that one kind of text is known to hold. The detector loads only if a possible value is in reach."""
+    for module, detector, signs, before, after in _SETTINGS:
+        for _, start, end in places[detector]:
+            nearby = data[max(start - before, 0) : end + after].translate(_KINDS)
+            if any(sign in nearby for sign in signs):
+                yield from getattr(import_module(f"agentguard.secrets.{module}"), detector)(data, start, end)
 
 
 def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidate]:

@@ -33,6 +33,8 @@ def find(form: Format, shape: str, data: bytes, at: int) -> Hit | None:
     distinct = len(keyword_of(form, shape)) >= _DISTINCT
     if not distinct and (not _starts_word(data, start) or _lies_in_blob(data, start, end)):
         return None
+    if _continues_a_token(data, start):
+        return None
     value = match[0].decode().rstrip(".")
     body = b"-".join(match.groups()).decode()
     if not _has_checksum(value) and (
@@ -64,6 +66,7 @@ def _compiled(form: Format, shape: str) -> tuple[re.Pattern[bytes], int, int]:
         full_length += int(count) + len(literal)
         lead += most * before_keyword
         before_keyword = before_keyword and keyword not in literal
+        lead += len(literal) * before_keyword
     return re.compile(pattern.encode() + rb"(?![A-Za-z0-9])"), lead, full_length
 
 
@@ -83,6 +86,14 @@ def _starts_word(data: bytes, start: int) -> bool:
         return True
     # An escape, a terminal colour, a short option or the start of a Telegram address also ends a word.
     return bool(re.search(rb"(?:\\[nrtbf]|\\u\w{4}|\\x\w\w|%\w\w|=3D|[\[;]\d{1,3}m|\s-\w|/bot)\Z", before))
+
+
+def _continues_a_token(data: bytes, start: int) -> bool:
+    """Whether the prefix is the middle of something else, as in `pi_RANDOM_secret_RANDOM`."""
+    if not data.endswith(b"_", 0, start):
+        return False
+    before = re.search(rb"[A-Za-z0-9]{12,}_\Z", data[max(start - 60, 0) : start])
+    return before is not None and looks.is_random(before[0].decode())
 
 
 def _lies_in_blob(data: bytes, start: int, end: int) -> bool:

@@ -46,7 +46,7 @@ def test_strings_that_run_together_in_a_binary_do_not_block():
 
 
 def test_there_are_many_formats_and_each_says_where_to_rotate_it():
-    assert len({form.kind for form in FORMATS}) >= 120
+    assert len({form.kind for form in FORMATS}) >= 300
     assert all(rotate_at(form.kind) for form in FORMATS)
 
 

@@ -17,7 +17,8 @@ Subject = TypeVar("Subject")
 class Case:
     """A value in its place. The text around it is bytes read as Latin-1."""
 
-    def __init__(self, name: Name, value: str, lead: str, link: str, after: str, source: Source) -> None:
+    def __init__(self, name: Name, value: str, lead: str, link: str, after: str, source: Source, kind: str) -> None:
+        self.kind = kind  # if its place tells more than its role does
         self.name = name
         self.value = value
         self.lead = lead  # what precedes the name, or the value if no name does

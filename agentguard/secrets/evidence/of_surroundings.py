@@ -228,6 +228,26 @@ def browser_setting(case: Case) -> object:
     return is_doc_search or contains(libraries, case.lead.lower())
 
 
+@evidence(DOUBT, "https://mcp.acme.io/{h32}/sse", "https://mcp.acme.io/sse?token={h32}")
+def segment_of_a_path(case: Case) -> bool:
+    """Hosted servers take a key in their path, but a workspace's ID looks the same."""
+    return case.kind == "url-key"
+
+
+@evidence(DOUBT, "Set-Cookie: sessionid={a32}", "Cookie: sessionid={a32}")
+def cookie_on_show(case: Case) -> bool:
+    """A recorded response, a test or a manual mostly shows a session that nobody signed in to."""
+    is_response = "set-cookie" in case.lead[-120:].lower()
+    return case.kind == "session-cookie" and (is_response or case.source.is_test or case.source.is_manual)
+
+
+@evidence(DOUBT, "Sign in with acme/Walnut{word}88", "Sign in with acme/{chosen}")
+def pair_like_a_path(case: Case) -> bool:
+    """Without a symbol in the second half, `user/password` cannot be told from `owner/repository`."""
+    is_pair = case.name.role == PASSWORD and not case.link and case.lead.endswith("/")
+    return is_pair and case.value.replace("-", "").replace(".", "").isalnum()
+
+
 @evidence(DOUBT, "\0\0\0\0 pwd {chosen} must", "\0\0\0\0 api_key={a32}", "a.bin")
 def strings_run_together(case: Case) -> bool:
     """In a compiled file, one string runs into the next."""

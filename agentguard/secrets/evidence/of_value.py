@@ -198,7 +198,7 @@ def ciphertext(case: Case) -> object:
     pattern = r"""
         ENC[\[(] | encrypted: | \$ANSIBLE | \{cipher\}
         | AQICAH | AQECAH | gAAAAA | U2FsdGVk   # AWS KMS, Fernet and OpenSSL
-        | A[gQ] (?= .*[+/] ) [A-Za-z0-9+/]{340} # Sealed Secrets, in standard base64: a key's length, then that key
+        | A[gQ] (?= .*[+/] ) [A-Za-z0-9+/]{190} # Sealed Secrets, in standard base64: a key's length, then that key
     """
     return starts(pattern, case.value)
 
@@ -211,6 +211,7 @@ def public_value(case: Case) -> object:
         | pub[0-9a-f]{32} \Z | NRJS- | ExponentPushToken
         | age1 | ssh- | AAAAB3Nz | AAAAC3Nz | AAAAE2Vj
         | MIIBIjAN | MIICIjAN | MIGfMA0G | MFkwEwYH | MCowBQYD | MII.{5}CCA
+        | (?: pi | seti ) _\w+_secret_          # Stripe hands a payment's client secret to the browser
         | toolu_ | msg_ | req_ | tok_ | price_ | cus_
         | 0x[0-9a-fA-F]{40} \Z                  # a wallet's address
     """
@@ -231,7 +232,7 @@ def package_version(case: Case) -> object:
 def other_data(case: Case) -> object:
     """It is a date, a colour, a price, a cipher's name, an option, escaped text, or the next setting on the line."""
     certain = r"""
-        \d{4}-\d\d-\d\d | \#[0-9a-fA-F]{6,8} (?: , | \Z )
+        \d{4}-\d\d-\d\d | (?: \w+, )? \#[0-9a-fA-F]{6,8} (?: , | \Z )
         | ~? \$? \d[\d.,]* [kKM+]? / [a-z/]+ \Z | (?i: x?chacha20 | aes-?\d{3} ) | --[a-z]{2}
         | .* \\ (?: 0?33 | e | x1[bB] | u001[bB] ) \[           # a terminal's colours
         | .* (?: \\+ u [0-9a-fA-F]{4} ){2}
@@ -244,7 +245,10 @@ def other_data(case: Case) -> object:
 @evidence(PROOF, "DB_PASSWORD=^(?=.*[A-Z])(?=.*\\d).{8,}$", "DB_PASSWORD=" + "^{a6}(*{a6}$")
 def source_code(case: Case) -> object:
     """It is a call, a member, a redirection or a regular expression."""
-    pattern_part = r"\[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}"
+    pattern_part = r"""
+        \[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}
+        | \w \[ ["'] \w+ ["'] \]        # a lookup
+    """
     expression = r"""
         [A-Za-z_][\w.]{2,} [(\[] (?: .* [)\]] \Z | ['"$] | [A-Za-z_.]* \Z )
         | [\w.]+ \?\. [A-Za-z] | [12&] > [/&] | .* \\[wds]

@@ -94,14 +94,16 @@ def case_of(candidate: Candidate, data: bytes, source: Source) -> Case | None:
     name = names.parse(candidate.name)
     if not name.role:
         name = Name(candidate.role, candidate.name)
-    name, value = _decoded(name, _as_written(candidate, data))
+    name, value = _decoded(name, _as_written(candidate, data), candidate.kind == "url-password")
     if len(value) < _SHORTEST or " " in value:
         return None
     lead_end, link = candidate.start, b""
     if candidate.name_end is not None:
         lead_end, link = max(candidate.name_end - len(candidate.name), 0), data[candidate.name_end : candidate.start]
     lead, after = data[max(lead_end - _REACH, 0) : lead_end], data[candidate.end : candidate.end + _REACH]
-    return Case(name, value, lead.decode("latin-1"), link.decode("latin-1"), after.decode("latin-1"), source)
+    return Case(
+        name, value, lead.decode("latin-1"), link.decode("latin-1"), after.decode("latin-1"), source, candidate.kind
+    )
 
 
 def _as_written(candidate: Candidate, data: bytes) -> str:
@@ -119,12 +121,13 @@ def _from_latin_1(text: str) -> str:
     return text.encode("latin-1").decode("utf-8", "replace")
 
 
-def _decoded(name: Name, value: str) -> tuple[Name, str]:
+def _decoded(name: Name, value: str, is_in_url: bool = False) -> tuple[Name, str]:
     """The credential itself, where the value is an encoding of it."""
     if name.role == PASSWORD and len(value) == 19 and value[4::5] == "   ":  # an app password, shown in four groups
         joined = value.replace(" ", "")
         return name, joined if joined.isalpha() and joined.islower() and looks.is_random(joined) else value
-    if "%" in value and not re.search(r"%(?![2-7][0-9A-F])", value):
+    may_be_escaped = is_in_url or name.role != PASSWORD or value.count("%") > 1
+    if "%" in value and may_be_escaped and not re.search(r"%(?![2-7][0-9A-F])", value):
         return name, re.sub(r"%(..)", lambda escape: chr(int(escape[1], 16)), value).replace(" ", "+")
     if len(value) % 4 or len(value) < 8 or not re.fullmatch(r"[A-Za-z0-9+/]+=*", value):
         return name, value

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentguard.base import markers
+from agentguard.base.decoding import decode
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import HARD, SOFT, Finding, Former, Location
 from agentguard.base.wording import counted
@@ -18,8 +19,9 @@ from agentguard.features.leaks.scan import (
     secrets_in,
     was_packed,
 )
+from agentguard.git.snapshot import SYMLINK, Snapshot
 from agentguard.parse import containers
-from agentguard.secrets.files import credential_by_name
+from agentguard.secrets.files import ENVIRONMENT_FILE, credential_by_name
 from agentguard.secrets.formats import rotate_at
 from agentguard.secrets.scanner import is_test
 
@@ -71,13 +73,14 @@ def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
 
     Files such as .env, private keys, key stores and a Trinity agent's .mcp.json exist to hold credentials, whatever
     they hold today. Ignoring a file does not unstage it. One that is already in the history gets a warning instead, as
-    does a key among tests, or a file in an archive that only its name marks.
+    does a key among tests, or a file in an archive that only its name marks. A symlink is none, and outside Trinity
+    neither is a .env that holds only dotenvx or sops ciphertext.
 
     Remedy: Run `git rm --cached` on the file, which keeps it on disk, and add it to .gitignore.
     """
     scope, path = file
-    by_name = _credential_by_name(scope, path)
     try:
+        by_name = _credential_by_name(scope, scope.files, path)
         kind = by_name or contents_of(scope.project, path).credential
     except UnreadableError:
         return  # S-003 names the file
@@ -90,6 +93,9 @@ def no_credential_file_is_committed(file: File) -> Iterator[Finding]:
     command = f"git rm --cached {end_of_options}{quote(path)}"
     remedy = f"Run `{command}`, which keeps the file on disk, and add it to .gitignore."
     finding = Finding(Location(path), f"credential file ({kind})", remedy, identity="credential file")
+    if line := _plain_among_ciphertext(scope, scope.files, path):
+        message, remedy = f"{finding.message}: this value is not encrypted", "Encrypt it, and stage the file again."
+        finding = finding._replace(at=Location(path, line), message=message, remedy=remedy)
     if _was_committed(file, bool(by_name)):
         remedy = f"Rotate what it holds, since it is in the history already, then run `{command}`."
         finding = finding._replace(remedy=remedy, severity=SOFT, facts=_COMMITTED_EARLIER)
@@ -181,8 +187,21 @@ def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
         yield finding
 
 
-def _credential_by_name(scope: Scope, path: str) -> str:
-    return "MCP configuration" if scope.is_agent and path == scope.path(MCP) else credential_by_name(path)
+def _credential_by_name(scope: Scope, files: Snapshot, path: str) -> str:
+    kind = "MCP configuration" if scope.is_agent and path == scope.path(MCP) else credential_by_name(path)
+    if not kind or files.mode(path) in (None, SYMLINK) or _plain_among_ciphertext(scope, files, path) == 0:
+        return ""
+    return kind
+
+
+def _plain_among_ciphertext(scope: Scope, files: Snapshot, path: str) -> int | None:
+    """For an encrypted environment file, its first line in the clear, or 0. Trinity cannot decrypt such a file."""
+    if scope.is_agent or credential_by_name(path) != ENVIRONMENT_FILE:
+        return None
+    from agentguard.secrets import encrypted_env
+
+    text = decode(files.raw(path), "replace")
+    return encrypted_env.first_plain_line(text) if encrypted_env.has_ciphertext(text) else None
 
 
 def _was_committed(file: File, by_name: bool) -> bool:
@@ -192,7 +211,7 @@ def _was_committed(file: File, by_name: bool) -> bool:
         return False
     earlier_names = change.renamed_from(path)
     if by_name:
-        return not change.adds(path) or any(_credential_by_name(scope, name) for name in earlier_names)
+        return any(_credential_by_name(scope, old, name) for old in change.parents for name in (path, *earlier_names))
     secrets = secrets_in(scope.project, path)
     if secrets:
         return all(is_committed(scope.project, secret) for secret in secrets)
