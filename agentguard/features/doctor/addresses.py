@@ -5,7 +5,18 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 _PROTOCOLS = {"postgres": "postgresql", "mariadb": "mysql", "valkey": "redis", "valkeys": "rediss"}
-_PORTS = {"http": 80, "https": 443, "postgresql": 5432, "redis": 6379, "rediss": 6379, "mysql": 3306, "mongodb": 27017}
+_PORTS = {
+    "http": 80,
+    "https": 443,
+    "postgresql": 5432,
+    "redis": 6379,
+    "rediss": 6379,
+    "mysql": 3306,
+    "mongodb": 27017,
+    "arcadedb": 2480,
+    "arcadedbs": 2490,
+}
+CATALOG_PROTOCOLS = ("postgresql", "arcadedb", "arcadedbs")  # the databases that the doctor signs in to
 _HOST = r"""(?x)
     [\w.-]{1,253}                                                  # a name, or IPv4
     | \[? [0-9A-Fa-f.]* : [0-9A-Fa-f.]* : [0-9A-Fa-f:.]* \]?       # IPv6
@@ -19,7 +30,7 @@ class Address(NamedTuple):
     host: str
     port: int
     user: str = ""
-    password: str = ""  # only for HTTP: a database is never sent one
+    password: str = ""  # only for HTTP; a database's is in its `Login`
     resource: str = ""  # an HTTP path with its query, or a database's name
     has_credentials: bool = False
 
@@ -61,9 +72,17 @@ def from_url(url: str) -> Address:
     )
 
 
+def split(rest: str) -> tuple[str, str, dict[str, str]]:
+    """The credentials, location and options after `://`. People leave `/`, `#` and `@` in a password unescaped."""
+    start = re.search(r"[?;][\w.-]{1,40}=", rest)
+    credentials, _, location = rest[: start.start() if start else None].rpartition("@")
+    pairs = rest[start.start() + 1 :].split("&" if start[0][0] == "?" else ";") if start else []
+    return credentials, location, {name: unquote(value) for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
 def _tidied(rest: str) -> str:
-    """A connection string with one host, and without its password, in which people leave `/`, `#` and `@` unescaped."""
-    credentials, _, location = re.split(r"[?;][\w.-]{1,40}=", rest, maxsplit=1)[0].rpartition("@")
+    """A connection string with one host, and without its password."""
+    credentials, location, _ = split(rest)
     hosts, _, name = location.partition("/")
     user = quote(credentials.partition(":")[0], "%", errors="replace")
     return f"{user}@{hosts.partition(',')[0]}/{name}"

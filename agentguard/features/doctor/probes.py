@@ -8,10 +8,11 @@ import struct
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from agentguard.features.doctor.addresses import Address
 
+NETWORK_ERRORS = (OSError, UnicodeError, http.client.HTTPException)
 _LONGEST_REPLY = 4096
 _POSTGRESQL_BUSY = {b"57P03": "is starting up or shutting down", b"53300": "has no free connection"}
 _REDIS_BUSY = {
@@ -24,6 +25,8 @@ _REDIS_BUSY = {
 }
 _MYSQL_BUSY = {1040: "has no free connection", 1053: "is shutting down"}
 
+Value = TypeVar("Value")
+
 
 class Answer(NamedTuple):
     ready: bool
@@ -32,26 +35,29 @@ class Answer(NamedTuple):
 
 
 def ask(address: Address, seconds: float) -> Answer:
-    """A socket's timeout covers neither the name look-up nor a reply that trickles in, so a thread does the work."""
-    answer: Future[Answer] = Future()
-
-    def work() -> None:
-        try:
-            answer.set_result(_talk(address, seconds))
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
     try:
-        return answer.result(seconds)
-    except TimeoutError:
-        return Answer(False, f"gave no answer within {seconds * 1000:g} ms")
-    except (OSError, UnicodeError, http.client.HTTPException) as error:
-        return Answer(False, _failure(error))
+        return within(seconds, lambda: _talk(address, seconds))
+    except NETWORK_ERRORS as error:
+        return Answer(False, failure(error, seconds))
 
 
-def _failure(error: Exception) -> str:
+def within(seconds: float, work: Callable[[], Value]) -> Value:
+    """A socket's timeout covers neither the name look-up nor a reply that trickles in, so a thread does the work."""
+    result: Future[Value] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return result.result(seconds)
+
+
+def failure(error: Exception, seconds: float) -> str:
     causes = {
+        TimeoutError: f"gave no answer within {seconds * 1000:g} ms",
         ConnectionRefusedError: "refused the connection",
         ConnectionError: "closed the connection without an answer",
         socket.gaierror | UnicodeError: "has a host name that does not resolve",
@@ -65,6 +71,9 @@ def _failure(error: Exception) -> str:
 def _talk(address: Address, seconds: float) -> Answer:
     if address.protocol in ("http", "https"):
         return _http(address, seconds)
+    if address.protocol in ("arcadedb", "arcadedbs"):
+        answer = _http(address._replace(user="", resource="/api/v1/ready"), seconds)
+        return answer._replace(state="is ready") if answer.ready else answer
     with socket.create_connection((address.host, address.port), seconds) as connection:
         if address.protocol == "rediss":
             with ssl.create_default_context().wrap_socket(connection, server_hostname=address.host) as secured:
@@ -74,8 +83,9 @@ def _talk(address: Address, seconds: float) -> Answer:
     return Answer(True, "accepts TCP connections")
 
 
-def _http(address: Address, seconds: float) -> Answer:
-    kind = http.client.HTTPSConnection if address.protocol == "https" else http.client.HTTPConnection
+def get(address: Address, seconds: float, most_bytes: int = 0) -> tuple[int, bytes]:
+    """The status, and the start of the body. A redirect is not followed."""
+    kind = http.client.HTTPSConnection if address.protocol in ("https", "arcadedbs") else http.client.HTTPConnection
     headers = {"User-Agent": "agentguard-doctor", "Accept": "*/*"}
     if address.user or address.password:
         headers["Authorization"] = "Basic " + base64.b64encode(f"{address.user}:{address.password}".encode()).decode()
@@ -83,9 +93,13 @@ def _http(address: Address, seconds: float) -> Answer:
     try:
         connection.request("GET", address.resource, headers=headers)
         with connection.getresponse() as response:
-            status = response.status
+            return response.status, response.read(most_bytes) if most_bytes else b""
     finally:
         connection.close()
+
+
+def _http(address: Address, seconds: float) -> Answer:
+    status = get(address, seconds)[0]
     redirect = ", a redirect, which is not followed" if status // 100 == 3 else ""
     return Answer(status // 100 == 2, f"answered HTTP {status}{redirect}", status)
 

@@ -14,22 +14,23 @@ _POLL_SECONDS = 0.1
 
 def exit_code(command: str, folder: str, seconds: float) -> int:
     """Run a line of shell. Its output is dropped, since a build log can hold anything."""
-    return _finish(command, folder, seconds, subprocess.DEVNULL)[0]
+    return _finish(command, folder, seconds, subprocess.DEVNULL, subprocess.DEVNULL)[0]
 
 
-def output(arguments: Sequence[str], folder: str, seconds: float) -> str | None:
+def output(arguments: Sequence[str], folder: str, seconds: float, with_errors: bool = False) -> str | None:
     """What a program prints, or None if it fails."""
-    code, printed = _finish(arguments, folder, seconds, subprocess.PIPE)
+    stderr = subprocess.STDOUT if with_errors else subprocess.DEVNULL
+    code, printed = _finish(arguments, folder, seconds, subprocess.PIPE, stderr)
     return None if code else printed.decode(errors="replace")
 
 
-def _finish(command: str | Sequence[str], folder: str, seconds: float, stdout: int) -> tuple[int, bytes]:
+def _finish(command: str | Sequence[str], folder: str, seconds: float, stdout: int, stderr: int) -> tuple[int, bytes]:
     """Raises TimeoutError when the time is up."""
     quiet, shell, deadline = subprocess.DEVNULL, isinstance(command, str), time.monotonic() + seconds
     with (
         _deferred_interrupts() as interrupts,
         subprocess.Popen(
-            command, shell=shell, cwd=folder, stdin=quiet, stdout=stdout, stderr=quiet, start_new_session=True
+            command, shell=shell, cwd=folder, stdin=quiet, stdout=stdout, stderr=stderr, start_new_session=True
         ) as process,
     ):
         while not interrupts and (left := deadline - time.monotonic()) > 0:

@@ -15,6 +15,7 @@ from agentguard.features.doctor.adapters import (
     commit_hook,
     containers,
     contracts,
+    databases,
     repo,
     services,
 )
@@ -25,7 +26,7 @@ from agentguard.git.folder import plain_folder
 from agentguard.git.repository import nearest_work_tree
 
 COMPONENTS = ("repo", *KINDS, "containers", "contracts", "artifacts")
-_ADAPTERS = (repo, commit_hook, agent_guard, agent_needs, services, containers, contracts)
+_ADAPTERS = (repo, commit_hook, agent_guard, agent_needs, services, databases, containers, contracts)
 # The other rules about the manifest ask whether a commit holds a path. The doctor looks on disk instead.
 _MANIFEST_RULES = (manifest_rules.manifest_is_sound, manifest_rules.fields_are_known, manifest_rules.one_manifest)
 

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from agentguard.base import paths
 from agentguard.base.errors import Skip, UnreadableError
-from agentguard.base.model import Finding
+from agentguard.base.model import Finding, Location
 from agentguard.engine.project import Scope, once
 from agentguard.features.doctor import addresses
 from agentguard.parse.json_file import read_json
@@ -18,8 +18,9 @@ from agentguard.parse.text import Text
 MANIFESTS = ("agentarmy.services.json", ".agent/services.json")
 VERSION = "agentarmy.services.v1"
 KINDS = ("frontend", "backend", "database")
-_TEXT_FIELDS = ("name", "kind", "path", "build", "test", "health_url", "openapi", "url", "url_env", "host")
-FIELDS = (*_TEXT_FIELDS, "port", "required")
+ADDRESS_FIELDS = ("health_url", "url", "host", "url_env")
+_TEXT_FIELDS = ("name", "kind", "path", "build", "test", "openapi", *ADDRESS_FIELDS, "admin_url_env")
+FIELDS = (*_TEXT_FIELDS, "port", "required", "tables", "read_only")
 _LONGEST_PATH = 1000
 
 
@@ -35,6 +36,10 @@ class Service(NamedTuple):
 
     def text(self, field: str) -> str:
         return (self.node[field].string or "").strip()
+
+    @property
+    def address_at(self) -> Location:
+        return next((self.node[field].at for field in ADDRESS_FIELDS if self.text(field)), self.node.at)
 
 
 class Manifest(NamedTuple):
@@ -95,7 +100,7 @@ def _manifest(scope: Scope, path: str) -> Manifest:
     names: set[str] = set()
     for entry in manifest.entries:
         name = _slug(entry["name"].text)
-        faults = list(_type_faults(entry)) or [*_path_faults(entry), *_address_faults(entry)]
+        faults = list(_type_faults(entry)) or [*_path_faults(entry), *_address_faults(entry), *_catalog_faults(entry)]
         if name and name in names:
             faults.append((entry["name"], "an earlier service has the same name"))
         names.add(name)
@@ -146,13 +151,24 @@ def _path_faults(entry: Node) -> Iterator[tuple[Node, str]]:
             return
 
 
+def _catalog_faults(entry: Node) -> Iterator[tuple[Node, str]]:
+    if _slug(entry["kind"].text).lower() != "database":
+        return
+    if not isinstance(entry["read_only"].value, bool | None):
+        yield entry["read_only"], f"read_only is {entry['read_only'].kind}, not true or false"
+    tables = entry["tables"]
+    if tables.value is not None and not (tables.is_list and all((item.string or "").strip() for item in tables.items)):
+        yield tables, "tables is not a list of names"
+
+
 def _address_faults(entry: Node) -> Iterator[tuple[Node, str]]:
     is_database = _slug(entry["kind"].text).lower() == "database"
     given = [field for field in ("health_url", "url", "host") if entry[field].string]
     if is_database and not given and not entry["url_env"].string:
         yield entry, "a database needs url, url_env, or host and port"
-    if entry["url_env"].string and not re.fullmatch(r"[A-Za-z_]\w*", entry["url_env"].text):
-        yield entry["url_env"], "url_env must be the name of an environment variable"
+    for field in ("url_env", "admin_url_env"):
+        if entry[field].string and not re.fullmatch(r"[A-Za-z_]\w*", entry[field].text):
+            yield entry[field], f"{field} must be the name of an environment variable"
     if given == ["host"] and entry["port"].value is None:
         yield entry["host"], "host needs a port"
         return

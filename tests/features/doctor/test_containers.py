@@ -1,13 +1,16 @@
 import json
+import os
 import sys
 
 import pytest
 
+from tests.support import github_token
+
 FAKE = """#!{python}
 import sys
 open({log!r}, "a").write(" ".join(sys.argv[1:]) + "\\n")
-printed = {replies!r}[sys.argv[1]]
-print(printed or "")
+printed = {replies!r}.get("details" if "{{{{json .}}}}" in sys.argv else sys.argv[1])
+print(printed or "", file=sys.stderr if sys.argv[1] == "logs" else sys.stdout)
 sys.exit(printed is None)
 """
 WEB = {"ID": "a1", "Name": "web", "State": "running", "Health": "", "ExitCode": 0}
@@ -68,6 +71,52 @@ def test_a_client_in_the_repository_is_never_used(clone, docker, programs, monke
 def test_engine_compose_and_restarts(clone, docker, replies, expected):
     docker(**replies)
     assert statuses(clone, "--live", "--timeout-ms", 60_000) == expected
+
+
+def failing(clone, docker, log, environment=(), **replies):
+    details = {
+        "Config": {"Env": list(environment)},
+        "HostConfig": {"PortBindings": {"80/tcp": [{"HostIp": "", "HostPort": "8080"}]}},
+        "NetworkSettings": {"Ports": {"9000/tcp": None}},
+    }
+    crashed = json.dumps({**WEB, "State": "exited", "ExitCode": 1})
+    docker(**{"compose": crashed, "details": json.dumps(details), "logs": log, **replies})
+    return clone.agentguard("doctor", "--live", "--component", "containers", "--timeout-ms", 60_000).out
+
+
+def test_a_failing_container_shows_its_ports_and_the_end_of_its_log(clone, docker):
+    shown = failing(clone, docker, "first\nsecond\n\n\x1b[31mthird\x1b[0m\r\nport 80 is taken\n")
+    assert "exited with 1; ports 8080->80/tcp and 9000/tcp; its log ends: second | third | port 80 is taken\n" in shown
+    assert "(7 times); ports 8080" in failing(clone, docker, "", compose=json.dumps(WEB), inspect="7")
+
+
+def test_no_log_is_read_of_a_sound_container_or_one_that_cannot_be_inspected(clone, docker, tmp_path):
+    failing(clone, docker, "text", compose=json.dumps(WEB))
+    assert "exited with 1\n" in failing(clone, docker, "text", details=None)
+    assert "logs" not in (tmp_path / "log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "variable"),
+    [
+        ("cannot sign in with {}", "DB_PASSWORD={}"),
+        ("cannot sign in with {}", "DB_URL=postgresql://app:{}@db/app"),
+        ("cannot reach amqp://app:{}@queue", ""),
+        ('config: {{"password": "{}"}}', ""),
+        ("settings: password={} retries=3", ""),
+        ("GET /?user=a&token={}", ""),
+        ("Authorization: Bearer {}", ""),
+    ],
+)
+def test_a_weak_password_is_taken_out_of_the_log(clone, docker, line, variable):
+    word = "changeme" + os.urandom(1).hex()
+    shown = failing(clone, docker, line.format(word), [variable.format(word)])
+    assert "[redacted" in shown and word not in shown
+
+
+def test_a_token_is_taken_out_before_its_line_is_cut(clone, docker):
+    shown = failing(clone, docker, "word " * 35 + github_token() + " word" * 50)
+    assert github_token()[4:14] not in shown and "...\n" in shown
 
 
 def test_a_stopped_engine_fails_strict_only_with_a_compose_file(clone, docker):

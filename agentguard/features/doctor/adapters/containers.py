@@ -6,10 +6,10 @@ from typing import Any
 
 from agentguard.base.errors import NotRun, Skip
 from agentguard.base.model import INFO, SOFT, Evidence, Finding, Location
-from agentguard.base.wording import counted
+from agentguard.base.wording import counted, listed
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope, once
-from agentguard.features.doctor import process
+from agentguard.features.doctor import container_details, process
 from agentguard.features.doctor.clone import Clone, clones
 from agentguard.install.site import on_path
 
@@ -69,7 +69,8 @@ def containers_run(clone: Clone) -> Iterator[Finding | Evidence]:
     troubled = [(container, trouble) for container in containers if (trouble := _trouble(container))]
     for container, trouble in troubled:
         name = _name(container)
-        yield Finding(at, f"the container {name} {trouble}", fault=f"container {name} {container.get('State')}")
+        finding = Finding(at, f"the container {name} {trouble}", fault=f"container {name} {container.get('State')}")
+        yield _with_details(finding, clone, container)
     facts = {"containers": [{"name": _name(entry), "state": str(entry.get("State"))} for entry in containers]}
     yield Evidence("" if troubled else f"{counted(len(containers), 'container')} running or finished", facts)
 
@@ -84,29 +85,53 @@ def no_restart_loop(clone: Clone) -> Iterator[Finding | Evidence]:
     """
     if not (containers := _containers(clone.scope)):
         raise Skip("no containers")
-    identifiers = [str(container.get("ID") or container.get("Name")) for container in containers]
+    identifiers = map(_identifier, containers)
     counts = (_docker(clone, "inspect", "--format", "{{.RestartCount}}", "--", *identifiers) or "").split()
     counted_all = len(counts) == len(containers) and all(map(str.isdecimal, counts))
     for index, container in enumerate(containers):
         restarts, name = int(counts[index]) if counted_all else 0, _name(container)
         if container.get("State") == "restarting" or restarts >= _LOOP_RESTARTS:
             message = f"the container {name} keeps restarting" + (f" ({restarts} times)" if restarts > 1 else "")
-            yield Finding(Location(_compose_file(clone)), message, identity=name, fault=f"container {name} restarting")
+            at = Location(_compose_file(clone))
+            finding = Finding(at, message, identity=name, fault=f"container {name} restarting")
+            yield _with_details(finding, clone, container)
     if not counted_all:
         raise NotRun("`docker inspect` gave no restart counts")
+
+
+def _with_details(finding: Finding, clone: Clone, container: Record) -> Finding:
+    """Add the ports and the end of the log. The log is left out unless its container's secrets are known."""
+    identifier = _identifier(container)
+    try:
+        inspected = json.loads(_docker(clone, "inspect", "--format", "{{json .}}", "--", identifier) or "")
+    except ValueError:
+        return finding
+    if not isinstance(inspected, dict):
+        return finding
+    log = _docker(clone, "logs", "--tail", str(container_details.LINES_READ), "--", identifier, with_errors=True)
+    ports = container_details.ports(inspected)
+    lines = container_details.log_snippet(log or "", inspected, clone.scope.project.config.secrets_patterns)
+    message = finding.message + (f"; ports {listed(ports)}" if ports else "")
+    message += f"; its log ends: {' | '.join(lines)}" if lines else ""
+    facts = {"ports": ports, "log": lines}
+    return finding._replace(message=message, identity=finding.identity or finding.message, facts=facts)
+
+
+def _identifier(container: Record) -> str:
+    return str(container.get("ID") or container.get("Name"))
 
 
 def _compose_file(clone: Clone) -> str:
     return next((name for name in _COMPOSE_FILES if clone.scope.has(name)), "")
 
 
-def _docker(clone: Clone, *arguments: str) -> str | None:
+def _docker(clone: Clone, *arguments: str, with_errors: bool = False) -> str | None:
     if not (program := on_path("docker")):
         raise Skip("Docker is not installed")
     if not clone.options.live:
         raise Skip("needs --live")
     try:
-        return process.output((program, *arguments), clone.top, clone.options.probe_seconds)
+        return process.output((program, *arguments), clone.top, clone.options.probe_seconds, with_errors)
     except OSError:  # the time limit too
         return None
 

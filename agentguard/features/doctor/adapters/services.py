@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.base.errors import Skip, UnreadableError
 from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Severity
 from agentguard.engine.declare import Check, rule
-from agentguard.engine.project import Scope
+from agentguard.engine.project import Scope, once
 from agentguard.features.doctor import addresses, process
 from agentguard.features.doctor.clone import Clone, clones
 from agentguard.features.doctor.service_manifest import (
+    ADDRESS_FIELDS,
     KINDS,
     Service,
     declared_address,
@@ -20,8 +21,10 @@ from agentguard.features.doctor.service_manifest import (
 from agentguard.parse.nodes import shown
 from agentguard.secrets.typed_keys import shown_name
 
-_ADDRESS_FIELDS = ("health_url", "url", "host", "url_env")
-_NEEDS = {"path": ("path",), "openapi": ("openapi",), "build": ("build",), "test": ("test",), "health": _ADDRESS_FIELDS}
+if TYPE_CHECKING:
+    from agentguard.features.doctor.probes import Answer
+
+_NEED_IT_RUNNING = ("health", "sign-in", "schema")  # these only warn for an optional service
 
 
 class Declared(NamedTuple):
@@ -49,14 +52,57 @@ def expand(checks: Sequence[Check], clone: Clone) -> Iterator[Check]:
         service = subject.service
         for check in checks:
             aspect = check.rule.id.rpartition(".")[2]
-            if check.each is declared_services and any(map(service.text, _NEEDS[aspect])):
-                severity = SOFT if aspect == "health" and not service.required else check.rule.severity
+            if check.each is declared_services and _declares(service, aspect):
+                severity = SOFT if aspect in _NEED_IT_RUNNING and not service.required else check.rule.severity
                 yield _about(subject, _naming(service, check), f"{service.kind}.{service.name}.{aspect}", severity)
     for check in checks:
         if check.each is undeclared_kinds:
             yield from (_about(kind, check, f"{kind}.services", INFO) for kind in undeclared_kinds(clone.scope))
         elif check.each is not declared_services:
             yield check
+
+
+def address_of(service: Service) -> addresses.Address | None:
+    """Raises ValueError if the variable holds no URL."""
+    url = os.environ.get(service.text("url_env"))
+    return addresses.from_url(url) if url else declared_address(service.node)
+
+
+def readiness(clone: Clone, address: addresses.Address) -> "Answer":
+    from agentguard.features.doctor import probes  # ssl and http are slow to import
+
+    answers = _answers(clone.scope)
+    if address not in answers:
+        answers[address] = probes.ask(address, clone.options.probe_seconds)
+    return answers[address]
+
+
+@once
+def _answers(_: Scope) -> dict[addresses.Address, "Answer"]:
+    return {}
+
+
+def _declares(service: Service, aspect: str) -> bool:
+    if aspect == "health":
+        return any(map(service.text, ADDRESS_FIELDS))
+    if aspect not in ("sign-in", "schema", "read-only"):
+        return bool(service.text(aspect))
+    if service.kind != "database":
+        return False
+    if aspect == "read-only":
+        return service.node["read_only"].value is True
+    return _names_an_account(service) or (aspect == "schema" and bool(service.node["tables"].items))
+
+
+def _names_an_account(service: Service) -> bool:
+    """A bare host and port asks only whether the server is ready."""
+    try:
+        address = address_of(service)
+    except ValueError:
+        return False
+    if address is None or address.protocol not in addresses.CATALOG_PROTOCOLS:
+        return False
+    return address.has_credentials
 
 
 def _naming(service: Service, check: Check) -> Check:
@@ -155,24 +201,21 @@ def is_up(subject: Declared) -> Iterator[Finding | Evidence]:
     Remedy: Start the service, or correct its address.
     """
     clone, service = subject
-    at = next(service.node[field].at for field in _ADDRESS_FIELDS if service.text(field))
+    at, variable = service.address_at, shown_name(service.text("url_env"))
     if not clone.options.live:
         if not (service.required and clone.options.strict):
             raise Skip("needs --live")
         yield Finding(at, "it is required, and was not contacted", "Add --live, or leave out --strict.")
         return
-    from agentguard.features.doctor import probes  # ssl and http are slow to import
-
-    url, variable = os.environ.get(service.text("url_env"), ""), shown_name(service.text("url_env"))
     try:
-        address = addresses.from_url(url) if url else declared_address(service.node)
+        address = address_of(service)
     except ValueError as error:
         yield Finding(at, f"the URL in {variable} {error}", f"Correct {variable}.")
         return
     if address is None:
         yield Finding(at, f"{variable} is not set", f"Export {variable} with the service's URL.")
         return
-    answer = probes.ask(address, clone.options.probe_seconds)
+    answer = readiness(clone, address)
     facts: dict[str, object] = {"address": str(address)}
     facts |= {"http_status": answer.http_status} if answer.http_status else {}
     facts |= {"redactions": ["url-credentials"]} if address.has_credentials else {}
