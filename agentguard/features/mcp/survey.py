@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agentguard.engine.inputs import Input
 from agentguard.engine.project import Scope, once
-from agentguard.features.mcp.analyser.discovery import packages
+from agentguard.features.mcp.analyser.discovery import Package, packages, speaks_of_mcp
+from agentguard.git.stored import StoredSnapshot
 
 if TYPE_CHECKING:
     from agentguard.features.mcp.analyser.model import Gap, Listing, Server
@@ -30,12 +31,24 @@ def from_source(scope: Scope) -> tuple[list[Server], list[Gap]]:
     servers: list[Server] = []
     gaps: list[Gap] = []
     for package in packages(scope):
-        from agentguard.features.mcp.analyser.analysis import analyse
-
-        found, missed = analyse(scope.files, package)
-        servers.extend(found)
-        gaps.extend(missed)
+        if speaks_of_mcp(scope.files, package):
+            found, missed = _servers_in(scope, package)
+            servers.extend(found)
+            gaps.extend(missed)
     return servers, gaps
+
+
+def _servers_in(scope: Scope, package: Package) -> tuple[Sequence[Server], Sequence[Gap]]:
+    """Only a commit uses records. A check of a folder, which may be a stranger's, neither reads nor writes one."""
+    if scope.project.change and isinstance(scope.files, StoredSnapshot):
+        from agentguard.features.mcp.analyser.lookup import record_of
+
+        record = record_of(scope.files, package, scope.project.config.secrets_patterns)
+        return record.servers, record.gaps
+    from agentguard.features.mcp.analyser.analysis import analyse
+
+    analysis = analyse(scope.files, package)
+    return analysis.servers, analysis.gaps
 
 
 @once

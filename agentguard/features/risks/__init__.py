@@ -49,9 +49,9 @@ def changes_text_for_the_model(scope: Scope) -> bool:
         if instructions.judged(scope):
             return True
     if any(path.endswith(SOURCE_SUFFIXES) for path in scope.judged):
-        from agentguard.features.mcp.analyser import discovery
+        from agentguard.features.mcp.survey import survey
 
-        return bool(discovery.packages(scope))
+        return bool(survey(scope)[0])
     return False
 
 

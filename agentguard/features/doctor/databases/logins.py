@@ -37,5 +37,5 @@ def from_variable(url: str) -> Login:
 def from_manifest(address: Address, url: str) -> Login:
     """Without a password, whatever the URL holds, and without the options that name a file of this machine."""
     options = addresses.split(url.strip().partition("://")[2])[2]
-    tls = {name: options[name] for name in ("sslmode", "ssl") if name in options}
+    tls = {name: value for name, value in options.items() if name in ("sslmode", "ssl")}
     return Login(address, options.get("user") or address.user, options=tls)

@@ -5,25 +5,20 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser import discovery
+from agentguard.features.mcp.analyser import discovery, vocabulary
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
-from agentguard.features.mcp.analyser.model import Gap, Server
+from agentguard.features.mcp.analyser.model import Behaviour, Gap, Server
 from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
 from agentguard.features.mcp.analyser.servers.startup_output import StartupOutput
 from agentguard.git.snapshot import Snapshot
 
-_TRANSPORTS = {
-    "stdio": "StdioServerTransport( stdio_server( serveStdio run_stdio 'stdio' \"stdio\" sys.stdin process.stdin",
-    "http": "StreamableHTTPServerTransport( StreamableHTTPSessionManager( streamable-http http_app( createMcpHandler "
-    "run_http run_streamable_http httpStream transport='http' transport=\"http\"",
-    "sse": "SSEServerTransport( SseServerTransport( sse_app( run_sse 'sse' \"sse\"",
-}
-_OTHER_TRANSPORTS = ".connect( .start( .listen( .run( .run_async( .serve_forever("
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
@@ -32,27 +27,38 @@ _ASIDES = frozenset({"example", "examples", "samples", "docs", "scripts"})
 _DEEPEST_STACK = 6000
 
 
-def analyse(files: Snapshot, package: discovery.Package, uses_summaries: bool = True) -> tuple[list[Server], list[Gap]]:
-    """The servers, or else the reasons why none could be read. Built output is read only if the source has none."""
+class Analysis(NamedTuple):
+    servers: list[Server]
+    gaps: list[Gap]  # why there are none
+    machines: list[Machine]
 
+
+def analyse(
+    files: Snapshot, package: discovery.Package, uses_summaries: bool = True, known: Mapping[str, Behaviour] = {}
+) -> Analysis:
+    """Built output is read only if the source has no server. The tools in `known` are not traced."""
+    files.read_ahead(package.sources)
     texts = {path: discovery.content(files, path).decode("utf-8", "replace") for path in package.sources}
     # A build often holds the same code twice, as an ES module and as CommonJS.
     twins = {path for path in texts if path.endswith(".cjs") and texts.keys() & {path[:-3] + "js", path[:-3] + "mjs"}}
     grades = {path: _grade(paths.below(path, package.root), text) for path, text in texts.items() if path not in twins}
     servers: list[Server] = []
     gaps: list[Gap] = []
+    machines: list[Machine] = []
     with _room():
         for grade in (_SOURCE, _BUILT, _BUNDLE):
             is_settled = gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers)
-            if not is_settled and (marked := [path for path in package.marked if grades.get(path) == grade]):
-                read = {path: texts[path] for path in grades if grades[path] == grade}
-                found, gaps = _analyse(Modules(files, package.root), read, marked, grade != _BUNDLE, uses_summaries)
+            read = {path: texts[path] for path in grades if grades[path] == grade}
+            if not is_settled and (marked := [path for path in read if discovery.is_marked(files, path)]):
+                library = Library(Modules(files, package.root), uses_summaries, known)
+                machines.append(library.machine)
+                found, gaps = _analyse(library, read, marked, grade != _BUNDLE)
                 servers.extend(
                     other
                     for other in found
                     if other.name not in [server.name for server in servers] or grade == _SOURCE
                 )
-    return servers, gaps
+    return Analysis(servers, gaps, machines)
 
 
 def _grade(path: str, text: str) -> int:
@@ -72,14 +78,14 @@ def _room() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(limit)
         if collects:
+            gc.freeze()  # or its first pass would walk them all
             gc.enable()
 
 
 def _analyse(
-    modules: Modules, texts: Mapping[str, str], marked: list[str], may_be_by_hand: bool, uses_summaries: bool
+    library: Library, texts: Mapping[str, str], marked: list[str], may_be_by_hand: bool
 ) -> tuple[list[Server], list[Gap]]:
-    library = Library(modules, uses_summaries)
-    machine, registry = library.machine, library.registry
+    machine, registry, modules = library.machine, library.registry, library.machine.modules
     startup.start_up(machine, texts, marked)
     if not registry.registrations and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
         return [], unread
@@ -100,22 +106,21 @@ def _analyse(
 
 
 def _own(server: Server, files: list[str]) -> list[str]:
-    return [path for path in files if path.endswith(".py") == server.sdk.is_python]
+    return [path for path in files if server.is_written_like(path)]
 
 
 def _completed(server: Server, texts: Mapping[str, str], output: StartupOutput, is_the_only_one: bool) -> Server:
-    """How it is served is read from the text, since that is often chosen at run time and in another file."""
     own = [texts[path] for path in _own(server, list(texts))]
 
     def mentions(*words: str) -> bool:
         return any(word in text for text in own for word in words)
 
-    found = {name for name, words in _TRANSPORTS.items() if mentions(*words.split())}
-    if not found and mentions(*_OTHER_TRANSPORTS.split()):
+    found = {name for name, words in vocabulary.TRANSPORTS.items() if mentions(*words.split())}
+    if not found and mentions(*vocabulary.OTHER_TRANSPORTS):
         found = {"stdio" if server.sdk.is_python else "custom"}
     if server.sdk in _LATEST or mentions("serveStdio", "createMcpHandler"):
         server = server._replace(handshakes=server.handshakes | {"server/discover"})
-    if mentions("console.log =", "redirect_stdout", "sys.stdout =", "stdout.write ="):
+    if mentions(*vocabulary.REDIRECTS):
         tools = [
             tool._replace(behaviour=tool.behaviour and tool.behaviour._replace(prints=())) for tool in server.tools
         ]

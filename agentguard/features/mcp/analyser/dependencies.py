@@ -4,6 +4,7 @@ import re
 
 from agentguard.base import paths
 from agentguard.features.mcp.analyser.discovery import content
+from agentguard.features.mcp.analyser.vocabulary import ZOD_4
 from agentguard.git.snapshot import Snapshot
 
 MANIFEST = "package.json"
@@ -21,7 +22,7 @@ def major_version(files: Snapshot, importer: str, package: str) -> int | None:
 
 def is_zod_3(files: Snapshot, importer: str) -> bool:
     """Version 3.25 also holds zod 4, under another import."""
-    return major_version(files, importer, "zod") == 3 and b"zod/v4" not in content(files, importer)
+    return major_version(files, importer, "zod") == 3 and ZOD_4.encode() not in content(files, importer)
 
 
 def requirement(manifest: bytes, package: str) -> str | None:

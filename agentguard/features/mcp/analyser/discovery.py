@@ -31,7 +31,7 @@ _SDK_IMPORT = r"""(?x)
   | ["'] fastmcp ["']
   | (?: from | import ) [ ] (?: fastmcp | mcp\.server )
 """
-_MOST_SEARCHED = 400
+_MOST_SEARCHED = 2000
 _NEIGHBOURS = 32
 _SUBFOLDERS = 8
 
@@ -39,12 +39,11 @@ _SUBFOLDERS = 8
 class Package(NamedTuple):
     root: str
     sources: list[str]
-    marked: list[str]  # the sources whose text speaks of MCP
 
 
 @once
 def packages(scope: Scope) -> list[Package]:
-    """The packages with a file to check and a file that speaks of MCP."""
+    """The packages with a file to check. In a commit, only those where a server may be near the change."""
     project, files = scope.project, scope.files
     base = paths.folder_of(project.focus) if files.mode(project.focus) else project.focus
     roots: dict[str, str] = {}
@@ -55,22 +54,29 @@ def packages(scope: Scope) -> list[Package]:
             roots[folder] = _root_of(files, path, scope.root)
         return roots[folder]
 
+    change = project.change
     for path in project.judged_by_root.get(scope.root, []):
-        if is_source(paths.below(path, base)):
+        if is_source(paths.below(path, base)) and not (change and _is_only_reported(change, path)):
             groups.setdefault(root_of(path), []).append(path)
+    if not change:
+        return [Package(root, sources) for root, sources in groups.items()]
     found = []
-    for root, sources in groups.items():
-        if project.change:
-            if not _is_near_a_server(project.change, root, sources):
-                continue
-            # In a large package only the likeliest files are searched. What they import is still followed.
-            others = _likeliest(path for path in scope.under(paths.below(root, scope.root)) if is_source(path))
-            sources = sorted(
-                {*filter(files.mode, sources), *(path for path in others[:_MOST_SEARCHED] if root_of(path) == root)}
-            )
-        if marked := [path for path in sources if _is_marked(files, path)]:
-            found.append(Package(root, sources, marked))
+    for root, changed in groups.items():
+        if change.is_reversed or _is_near_a_server(change, root, changed):
+            under = scope.under(paths.below(root, scope.root))
+            own = [path for path in under if is_source(paths.below(path, base)) and root_of(path) == root]
+            # In a huge package only the likeliest files are searched. What they import is still followed.
+            found.append(Package(root, sorted({*filter(files.mode, changed), *_likeliest(own)[:_MOST_SEARCHED]})))
     return found
+
+
+def _is_only_reported(change: Change, path: str) -> bool:
+    """A parent is also checked where the commit has findings, but these came from the packages that it changes."""
+    return change.is_reversed and path not in change.parents[0].patched and path not in change.aliases.links
+
+
+def speaks_of_mcp(files: Snapshot, package: Package) -> bool:
+    return any(is_marked(files, path) for path in _likeliest(package.sources))
 
 
 def is_source(path: str) -> bool:
@@ -97,7 +103,7 @@ def _root_of(files: Snapshot, path: str, top: str) -> str:
 def _is_near_a_server(change: Change, root: str, changed: list[str]) -> bool:
     """Whether a changed file could be a server or its helper, without reading the whole package."""
     files = change.snapshot
-    if any(_is_marked(files, path) for path in changed):
+    if any(is_marked(files, path) for path in changed):
         return True
     folders = list(
         dict.fromkeys(folder for path in changed for folder in paths.enclosing(path) if paths.within(folder, root))
@@ -105,7 +111,7 @@ def _is_near_a_server(change: Change, root: str, changed: list[str]) -> bool:
     manifests = (content(files, paths.join(folder, name)) for folder in folders for name in _MANIFESTS)
     if any(_depends_on_an_sdk(manifest) for manifest in manifests):
         return True
-    return any(_is_marked(files, path) for path in _neighbours(change, folders, changed))
+    return any(is_marked(files, path) for path in _neighbours(change, folders, changed))
 
 
 def _depends_on_an_sdk(manifest: bytes) -> bool:
@@ -151,8 +157,16 @@ def is_bundle(text: str) -> bool:
     return "assertCapabilityForMethod" in text and "_requestHandlers" in text
 
 
-def _is_marked(files: Snapshot, path: str) -> bool:
-    text = content(files, path)
+def kind_of_text(text: str) -> tuple[bool, ...]:
+    return _has_marks(text.encode(errors="replace")), names_an_sdk(text), is_bundle(text)
+
+
+def is_marked(files: Snapshot, path: str) -> bool:
+    """Whether a file speaks of MCP."""
+    return _has_marks(content(files, path))
+
+
+def _has_marks(text: bytes) -> bool:
     if any(word in text for word in _WORDS) or any(one in text and other in text for one, other in _WORD_PAIRS):
         return True
     return b"mcp" in text and any(f"{quote}{name}".encode() in text for name in UNSUPPORTED for quote in "'\"")

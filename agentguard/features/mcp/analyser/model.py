@@ -139,3 +139,6 @@ class Server(NamedTuple):
     # Only a hand-written server can lack these.
     speaks_json_rpc: bool = True
     survives_errors: bool = True
+
+    def is_written_like(self, path: str) -> bool:
+        return path.endswith(".py") == self.sdk.is_python

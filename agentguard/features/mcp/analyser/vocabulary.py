@@ -1,4 +1,4 @@
-"""The names and patterns that the analyser looks for. A commit reads them without loading the evaluator."""
+"""The names and patterns that the analyser looks for."""
 
 import re
 
@@ -48,12 +48,14 @@ MAKES = r"""(?x)
   | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
 """
 DECLARES = r"""(?x)
-    \. (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
+    \. (?<! inquirer\. )  # whose `prompt` asks a person
+       (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
          | register (?: Tool | Resource | Prompt | Capabilities ) \w*
          | add _? (?: [Tt]ool | [Rr]esource | [Pp]rompt | request_handler ) \w*
        ) [(<\n]
   | @ \w* tool \b  # a home-made decorator
 """
+DESCRIBES = r"""description['"]?\s*[:=]"""
 ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 
@@ -67,6 +69,24 @@ INLINE_CODE_FLAGS = {
     "deno": ("eval",),
 }
 _PRINTING_WORDS = ("console.", "print(", "stdout", "echo(", "dotenv")
+
+# How a server is served is read from the text, since that is often chosen at run time and in another file.
+TRANSPORTS = {
+    "stdio": "StdioServerTransport( stdio_server( serveStdio run_stdio 'stdio' \"stdio\" sys.stdin process.stdin",
+    "http": "StreamableHTTPServerTransport( StreamableHTTPSessionManager( streamable-http http_app( createMcpHandler "
+    "run_http run_streamable_http httpStream transport='http' transport=\"http\"",
+    "sse": "SSEServerTransport( SseServerTransport( sse_app( run_sse 'sse' \"sse\"",
+}
+OTHER_TRANSPORTS = (".connect(", ".start(", ".listen(", ".run(", ".run_async(", ".serve_forever(")
+REDIRECTS = ("console.log =", "redirect_stdout", "sys.stdout =", "stdout.write =")
+QUIET_DOTENV = "DOTENV_CONFIG_QUIET"
+ZOD_4 = "zod/v4"
+
+
+def serving_words(text: str) -> set[str]:
+    """The words that count wherever in a file they stand."""
+    words = (*" ".join(TRANSPORTS.values()).split(), *OTHER_TRANSPORTS, *REDIRECTS, QUIET_DOTENV, ZOD_4)
+    return {word for word in words if word in text}
 
 
 def may_print(text: str) -> bool:

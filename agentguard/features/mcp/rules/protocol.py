@@ -111,9 +111,10 @@ def transport_is_set_up(server: Server, _: Subject) -> Iterator[Remark]:
         yield Finding(server.at, f"the running server wrote {counted(server.listing.noise, 'stray line')} to stdout")
     if "stdio" in server.transports:
         places = {at: tool.name for tool in server.tools if tool.behaviour for at in tool.behaviour.prints}
-        yield from (
-            Finding(at, f"tool {name} prints to stdout, which carries the protocol") for at, name in places.items()
-        )
+        for at, name in places.items():
+            # Which of the tools that reach the print is named does not make it another finding.
+            message = f"tool {name} prints to stdout, which carries the protocol"
+            yield Finding(at, message, fault=f"print {at.line}")
         yield from map(_at_start_up, server.startup_output)
     elif server.transports == {"sse"}:
         yield Note("HTTP+SSE is deprecated in favour of Streamable HTTP")

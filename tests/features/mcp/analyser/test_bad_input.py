@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentguard.features.mcp.analyser.evaluator import modules, state
+from agentguard.base import limits
+from agentguard.features.mcp.analyser.evaluator import state
 from tests.features.mcp.servers import FIRST_LINE, card, python, python_tool, script, script_tool
 from tests.support import Folder
 
@@ -18,7 +19,7 @@ INJECTED = [python_tool("os.system(name)"), script_tool("execSync(name);")]
         (script("server.tool('a', => {);"), f"server.ts:{FIRST_LINE}: it has a syntax error"),
         (python("x = " + "(" * 5000 + ")" * 5000), "server.py"),
         (script("server.tool(" + "[" * 9000 + "]" * 9000 + ");"), "server.ts: it is nested too deeply"),
-        (script("// " + "x" * modules.SOURCE_BYTES), "server.ts: it is larger than the limit"),
+        (script("// " + "x" * limits.SOURCE_BYTES), "server.ts: it is larger than the limit"),
         ({"index.ts": 'import { MCPServer } from "mcp-framework";'}, "index.ts:1: it uses mcp-framework"),
     ],
     ids=["python", "typescript", "nested python", "nested typescript", "huge", "framework"],

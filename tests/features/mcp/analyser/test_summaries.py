@@ -38,7 +38,7 @@ def server(*bodies):
 def flows(folder, uses_summaries):
     files, _ = targets.disk_snapshot(str(folder.path))
     (package,) = discovery.packages(Project(files).scope(""))
-    (found,), _ = analysis.analyse(files, package, uses_summaries=uses_summaries)
+    (found,) = analysis.analyse(files, package, uses_summaries=uses_summaries).servers
     return {
         (tool.name, flow.hazard, flow.argument, flow.at.line, flow.weakness)
         for tool in found.tools

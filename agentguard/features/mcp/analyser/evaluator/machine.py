@@ -17,14 +17,24 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Source,
     Value,
 )
-from agentguard.features.mcp.analyser.model import Flow
+from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.syntax import ir
+
+
+class Call:
+    """One call that was followed. A summary that stands in for a later call stands for this one again."""
+
+    def __init__(self, closure: Closure | None = None) -> None:
+        self.closure = closure  # None for the top of a run
+        self.inner: list[Call] = []
 
 
 class Trace:
     """What was seen during one run of a handler."""
 
     def __init__(self) -> None:
+        self.top = Call()
+        self.tool = ""  # its name, if the handler is a tool's
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
         self.sorts_by_type = False  # so its result may be of fewer types than it seems
@@ -58,6 +68,18 @@ class Machine(Protocol):
     @property
     def entered(self) -> Set[ir.Function]:
         """Every function that has been called."""
+
+    @property
+    def known_tools(self) -> Mapping[str, Behaviour]:
+        """What an earlier analysis found of the tools whose code has not changed since."""
+
+    @property
+    def traces(self) -> Sequence[Trace]:
+        """Every handler's run so far."""
+
+    @property
+    def untraced(self) -> Call:
+        """The calls that were no part of a handler's run."""
 
     @property
     def closures(self) -> Mapping[ir.Function, Closure]:

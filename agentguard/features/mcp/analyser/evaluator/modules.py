@@ -8,12 +8,12 @@ from functools import cached_property
 
 from agentguard.base import limits, paths
 from agentguard.base.errors import UnreadableError
+from agentguard.features.mcp.analyser.discovery import is_source
 from agentguard.features.mcp.analyser.evaluator.values import UNKNOWN, External, Module, Value
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 from agentguard.git.snapshot import Snapshot
 from agentguard.parse.text import read_text
 
-SOURCE_BYTES = 2 * limits.MEGABYTE
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx")
 _ALIASES = ("~/", "@/", "#/", "#", "src/", "@src/")
 _MOST_WORKSPACES = 300
@@ -27,17 +27,19 @@ class Modules:
         self.root = root
         self.texts: dict[str, str] = {}  # of the files that were lowered
         self.unreadable: list[UnreadableError] = []
+        self.consulted: set[str] = set()  # the files that imports led to, or would have if they were there
         self._modules: dict[str, Module] = {}
         self._resolved: dict[tuple[str, str], Value] = {}
 
     def at(self, path: str) -> Module:
         if path not in self._modules:
             self._modules[path] = Module(path)
+            self.consulted.add(path)
         return self._modules[path]
 
     def body(self, module: Module) -> Node:
         try:
-            if not (text := read_text(self.files, module.path, SOURCE_BYTES)):
+            if not (text := read_text(self.files, module.path, limits.SOURCE_BYTES)):
                 return NOTHING  # a Python package with no __init__.py
             if module.is_python:
                 from agentguard.features.mcp.analyser.syntax.lower_python import lower
@@ -83,7 +85,7 @@ class Modules:
                 yield from (base, paths.join(base, "src"))
 
     def _python_module(self, stem: str) -> Module | None:
-        if self.files.mode(f"{stem}.py") and not self.files.mode(f"{stem}/__init__.py"):
+        if self._has(f"{stem}.py") and not self._has(f"{stem}/__init__.py"):
             return self.at(f"{stem}.py")
         return self.at(f"{stem}/__init__.py") if any(path.endswith(".py") for path in self.files.under(stem)) else None
 
@@ -114,13 +116,21 @@ class Modules:
         exact = [written] if suffix in _SCRIPT_SUFFIXES else []
         index = "index" if written == "." else f"{written}/index"
         candidates = [*exact, *(base + ending for base in (stem, index) for ending in _SCRIPT_SUFFIXES)]
-        return next((self.at(path) for path in candidates if self.files.mode(path)), None)
+        return next((self.at(path) for path in candidates if self._has(path)), None)
+
+    def _has(self, path: str) -> bool:
+        """A file that comes to be among the package's own sources shows in the list of those."""
+        is_there = bool(self.files.mode(path))
+        if not is_there and not (paths.within(path, self.root) and is_source(path)):
+            self.consulted.add(path)
+        return is_there
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:
         """The folder of each npm package in the repository, by its name."""
         found = {}
         manifests = [path for path in self.files.named("package.json") if "node_modules/" not in path]
+        self.consulted.update(manifests[:_MOST_WORKSPACES])
         for path in manifests[:_MOST_WORKSPACES]:
             try:
                 found[json.loads(self.files.read(path) or b"")["name"]] = paths.folder_of(path)

@@ -1,13 +1,13 @@
 """The machine's mutable state. Only `interpreter`, `calls`, `control` and `summaries` may import it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
-from agentguard.features.mcp.analyser.evaluator.machine import Library, Trace
+from agentguard.features.mcp.analyser.evaluator.machine import Call, Library, Trace
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -22,6 +22,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Seq,
     Value,
 )
+from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.syntax import ir
 
 STEPS_IN_A_RUN = 150_000
@@ -57,17 +58,22 @@ class Summary(NamedTuple):
     uncaught: Location | None
     dispatches: bool
     has_effects: bool
+    call: Call
 
 
 class State(ABC):
     """Implements `Machine`, which describes the public members, except for what needs the whole interpreter."""
 
-    def __init__(self, modules: Modules, library: Library, uses_summaries: bool = True) -> None:
+    def __init__(
+        self, modules: Modules, library: Library, uses_summaries: bool, known_tools: Mapping[str, Behaviour]
+    ) -> None:
+        self.known_tools = known_tools
         self.modules = modules
         self.library = library
         self.uses_summaries = uses_summaries
         # The run under way.
         self.trace: Trace | None = None
+        self.untraced = self.current = Call()
         self.guards: frozenset[Guard] = frozenset()
         self.catching = 0
         self.activation = Activation()
@@ -76,6 +82,7 @@ class State(ABC):
         self.run_start = 0
         self.step_limit = STEPS_IN_A_RUN
         # All runs so far.
+        self.traces: list[Trace] = []
         self.entered: set[ir.Function] = set()
         self.closures: dict[ir.Function, Closure] = {}
         self.records: list[Obj] = []
@@ -99,7 +106,9 @@ class State(ABC):
         self.summaries.clear()
 
     def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None, origin: str = "") -> Value:
-        outer = self.trace, self.guards, self.catching, self.stack, self.activation, self.branch
+        outer = self.trace, self.guards, self.catching, self.stack, self.activation, self.branch, self.current
+        self.current = trace.top if trace else self.untraced
+        self.traces += [trace] if trace else []
         self.trace, self.guards, self.catching = trace, frozenset(), 0
         self.stack, self.activation, self.branch = [], Activation(), Branch(None, origin)
         self.run_start = self.steps
@@ -110,7 +119,7 @@ class State(ABC):
             self.cut_short = True
             return UNKNOWN
         finally:
-            self.trace, self.guards, self.catching, self.stack, self.activation, self.branch = outer
+            self.trace, self.guards, self.catching, self.stack, self.activation, self.branch, self.current = outer
             self._renew_limit()
 
     def _renew_limit(self) -> None:
@@ -119,13 +128,13 @@ class State(ABC):
     @contextmanager
     def apart(self, module: Module) -> Iterator[None]:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
-        saved = self.trace, self.activation, self.stack, self.guards, self.branch
-        self.trace, self.activation, self.stack = None, Activation(), []
+        saved = self.trace, self.activation, self.stack, self.guards, self.branch, self.current
+        self.trace, self.activation, self.stack, self.current = None, Activation(), [], self.untraced
         self.branch, start = Branch(None, module.path), self.steps
         try:
             yield
         finally:
-            self.trace, self.activation, self.stack, self.guards, self.branch = saved
+            self.trace, self.activation, self.stack, self.guards, self.branch, self.current = saved
             if self.trace:
                 self.run_start += self.steps - start
 

@@ -7,6 +7,7 @@ took no argument to a sink. The one exception is the very same call in the same 
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
+from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import State, Summary
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
@@ -162,8 +163,11 @@ def _is_aside(closure: Closure, arguments: Arguments) -> bool:
 
 
 def _measured(machine: State, closure: Closure, enter: Callable[[], Value]) -> Value:
-    start = machine.steps
+    start, caller = machine.steps, machine.current
+    machine.current = Call(closure)
+    caller.inner.append(machine.current)
     result = enter()
+    machine.current = caller
     machine.costs[closure.function] = max(machine.steps - start, machine.costs.get(closure.function, 0))
     return result
 
@@ -187,6 +191,7 @@ def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Su
         uncaught=uncaught,
         dispatches=machine.dispatches > dispatches,
         has_effects=machine.effects > effects,
+        call=machine.current.inner[-1],
     )
 
 
@@ -222,6 +227,7 @@ def _replayed(machine: State, summary: Summary, taints: list[Taint], result: Val
     machine.assume(Guard(taint.source, *check) for taint in taints for check in summary.checks)
     machine.dispatches += summary.dispatches
     machine.effects += summary.has_effects
+    machine.current.inner.append(summary.call)
     if trace := machine.trace:
         trace.validates |= summary.validates
         trace.uncaught = trace.uncaught or summary.uncaught

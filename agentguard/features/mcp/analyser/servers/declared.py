@@ -72,13 +72,17 @@ class Reader:
 
     def tool(self, name: str) -> Tool:
         shape = self._shape()
-        outcome = self._trace(shape)
-        behaviour = outcome.behaviour if outcome else None
-        if outcome and not self.sdk.wraps_results:
-            behaviour = outcome.behaviour._replace(wrong_result=tracing.wrong_tool_result(self.machine, outcome, False))
+        behaviour = self.machine.known_tools.get(name) or self._behaviour(name, shape)
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
         described = schemas.descriptions(shape)
         return Tool(name, self.at, self.description, schema, behaviour, argument_descriptions=described)
+
+    def _behaviour(self, tool: str, shape: Shape) -> Behaviour | None:
+        if not (outcome := self._trace(shape)):
+            return None
+        outcome.trace.tool = tool
+        wrong = "" if self.sdk.wraps_results else tracing.wrong_tool_result(self.machine, outcome, False)
+        return outcome.behaviour._replace(wrong_result=wrong)
 
     def resource(self) -> Resource:
         uri, is_template = self.declaration.uri, self.sdk.wraps_results

@@ -59,18 +59,21 @@ class Reader:
         machine = self.machine
         written = field(machine, item, "inputSchema", "input_schema")
         shape = ANYTHING if written == NOTHING else schemas.shape_of(machine, written)
-        outcome = self.ask("tools/call", shape, partial(call_params, name))
-        behaviour = None
-        if outcome:
-            wrong = "" if self.sdk.is_hand_written else tracing.wrong_tool_result(machine, outcome, self.sdk.is_python)
-            validates = outcome.behaviour.validates
-            behaviour = outcome.behaviour._replace(
-                wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None)
-            )
+        behaviour = machine.known_tools.get(name) or self._behaviour(name, shape)
         description = description_in(field(machine, item, "description"))
         at, schema = self._place(item), schema_of(machine, written, shape)
         schema = schema and schema._replace(bare_arrays=schemas.bare_arrays(machine, shape, at))
         return Tool(name, at, description, schema, behaviour, argument_descriptions=schemas.descriptions(shape))
+
+    def _behaviour(self, tool: str, shape: Shape) -> Behaviour | None:
+        if not (outcome := self.ask("tools/call", shape, partial(call_params, tool))):
+            return None
+        outcome.trace.tool = tool
+        wrong = "" if self.sdk.is_hand_written else tracing.wrong_tool_result(self.machine, outcome, self.sdk.is_python)
+        validates = outcome.behaviour.validates
+        return outcome.behaviour._replace(
+            wrong_result=wrong, validates=validates or (validates if outcome.trace.read else None)
+        )
 
     def resource(self, item: Value) -> Resource:
         machine = self.machine

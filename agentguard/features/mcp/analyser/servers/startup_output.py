@@ -63,7 +63,7 @@ class StartupOutput:
         if output.call != DOTENV:
             return True
         modules = self._library.machine.modules
-        is_silenced = any("DOTENV_CONFIG_QUIET" in text for text in modules.texts.values())
+        is_silenced = any(vocabulary.QUIET_DOTENV in text for text in modules.texts.values())
         return not is_silenced and dependencies.major_version(modules.files, output.at.path, "dotenv") == _NOISY_DOTENV
 
 

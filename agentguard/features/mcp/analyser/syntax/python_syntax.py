@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from functools import lru_cache
 
 # Python 3.11 cannot parse `def f[T](` or `type X =`, which mean nothing at run time.
 _TYPE_PARAMETERS = r"""(?mx)
@@ -28,6 +29,7 @@ _F_STRING = rf"""(?x)
 """
 
 
+@lru_cache(maxsize=512)  # a commit and its parent share most files, and an outline needs the same tree
 def parse(source: str) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the file's escape sequences, which are not our subject

@@ -1,0 +1,170 @@
+"""Which parts of a recorded analysis a change makes stale.
+
+A function is stale if its text changed, or if it mentions a name whose meaning did. A tool is stale if its run called a
+stale function. Everything is, if start-up called one or if a module's own statements changed.
+"""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Mapping
+
+from agentguard.base import limits
+from agentguard.base.errors import UnreadableError
+from agentguard.features.mcp.analyser import dependencies, discovery, vocabulary
+from agentguard.features.mcp.analyser.reuse.record import Calls, Record
+from agentguard.features.mcp.analyser.reuse.source import MODULE, Key, Source
+from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION
+from agentguard.git.stored import StoredSnapshot
+from agentguard.parse.text import Text
+
+_MOST_EDITED = 60  # files
+
+
+class _AllStaleError(Exception):
+    pass
+
+
+class Impact:
+    def __init__(self, files: StoredSnapshot, record: Record) -> None:
+        self.stale_tools: set[str] = set()
+        self.may_declare = False  # start-up could now find other tools, or read them otherwise
+        self.moves: dict[str, dict[int, int]] = {}  # in each edited file, where the unchanged lines now are
+        self._files = files
+        self._record = record
+        self._sources: dict[str, Source] = {}
+        self._names: set[str] = set()
+        self._pending: list[str] = []
+
+    def add_edit(self, path: str, version: str) -> None:
+        old, new = self._recorded(path), Source(self._text(path, version))
+        if _facts(old.text.content) != _facts(new.text.content) and old.text.content and new.text.content:
+            raise _AllStaleError
+        self.may_declare |= _declares(old.text, new.text) or _own_modules(old) != _own_modules(new)
+        moves = self.moves[path] = {}
+        for key in {*old.own_lines, *new.own_lines}:
+            if old.own_text(key) == new.own_text(key):
+                moves.update(zip(old.own_lines[key], new.own_lines[key], strict=True))
+            else:
+                self._add_changed(old, new, key)
+        for name, module, _ in old.bindings ^ new.bindings:
+            self.may_declare |= module not in sys.stdlib_module_names  # `from . import tools` starts a module
+            self._add_mentions(old, name)
+            if module not in sys.stdlib_module_names and _offers(old, name):
+                self._add_name(name)
+
+    def follow_names(self) -> None:
+        texts = {path: self._bytes(path, version) for path, version in self._record.inputs.items() if self._pending}
+        while self._pending:
+            name = self._pending.pop()
+            pattern = re.compile(re.escape(name.encode()) + rb"\b")
+            for path, content in texts.items():
+                if not path.endswith(dependencies.MANIFEST) and pattern.search(content):
+                    source = self._recorded(path)
+                    self._add_mentions(source, name)
+                    for alias, _, original in source.bindings:
+                        if original == name:
+                            self._add_name(alias)
+
+    def _add_changed(self, old: Source, new: Source, key: Key) -> None:
+        if key == MODULE:
+            raise _AllStaleError
+        if key in old.definitions:
+            self._add_stale(old, key)
+        if old.head(key) != new.head(key):
+            versions = [source.definitions[key] for source in (old, new) if key in source.definitions]
+            self.may_declare |= not all(definition.is_plain for definition in versions)
+            # A caller that reached the old function is stale already. One that did not may reach a new one.
+            if len(versions) == 1 or old.definitions[key].kind != FUNCTION:
+                self._add_definition(new if key in new.definitions else old, key)
+
+    def _add_definition(self, source: Source, key: Key) -> None:
+        """Its name means something else now. A local one is known only in the function around it."""
+        name, outer = key[-1][0], source.definitions.get(key[:-1])
+        if outer and (outer.kind != CLASS or name.startswith("__") or name == "constructor"):
+            if outer.kind != FUNCTION:
+                self._add_definition(source, key[:-1])
+        elif name:
+            self._add_name(name)
+
+    def _add_name(self, name: str) -> None:
+        if name not in self._names:
+            self._names.add(name)
+            self._pending.append(name)
+
+    def _add_mentions(self, source: Source, name: str) -> None:
+        if name == "*":
+            raise _AllStaleError
+        lines = source.lines_with(name)
+        for key in [key for key, own in source.own_lines.items() if not lines.isdisjoint(own)]:
+            if key == MODULE:
+                raise _AllStaleError
+            if source.definitions[key].kind == FUNCTION:
+                self._add_stale(source, key)
+            else:
+                self.may_declare = True
+                self._add_definition(source, key)
+
+    def _add_stale(self, source: Source, key: Key) -> None:
+        """A variable's functions go with it. A class's methods are judged one by one."""
+        path, definition = source.text.path, source.definitions[key]
+        lines = source.own_lines[key] if definition.kind == CLASS else definition.lines
+
+        def is_in(calls: Calls) -> bool:
+            return any(line in lines for line in calls.get(path, ()))
+
+        if is_in(self._record.shared):
+            raise _AllStaleError
+        self.stale_tools.update(tool for tool, calls in self._record.tools.items() if is_in(calls))
+
+    def _recorded(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(self._text(path, self._record.inputs.get(path, "")))
+        return self._sources[path]
+
+    def _text(self, path: str, version: str) -> Text:
+        return Text(path, self._bytes(path, version))
+
+    def _bytes(self, path: str, version: str) -> bytes:
+        is_blob = version and not path.endswith(dependencies.MANIFEST)
+        return self._files.blobs.read(version, path, limits.SOURCE_BYTES) if is_blob else b""
+
+
+def impact_of(files: StoredSnapshot, record: Record, edited: Mapping[str, str]) -> Impact | None:
+    """`edited` has the new version of each file that differs from the record. None means that nothing can be kept."""
+    if len(edited) > _MOST_EDITED or any(path.endswith(dependencies.MANIFEST) for path in edited):
+        return None
+    impact = Impact(files, record)
+    try:
+        for path, version in edited.items():
+            impact.add_edit(path, version)
+        impact.follow_names()
+    except (_AllStaleError, UnreadableError):  # the latter for a syntax error, or a blob that has been pruned
+        return None
+    return impact
+
+
+def _facts(text: str) -> list[object]:
+    """The analyser decides by a file's words what to start, and how a server is served."""
+    return [vocabulary.serving_words(text), discovery.kind_of_text(text)]
+
+
+def _declares(old: Text, new: Text) -> bool:
+    if not (old.content and new.content):
+        return True
+    if any(fact(old.content) != fact(new.content) for fact in (vocabulary.may_print, vocabulary.may_describe_tools)):
+        return True
+    before, after = Counter(old.lines), Counter(new.lines)
+    changed = "\n".join([*(before - after), *(after - before), ""])
+    patterns = [vocabulary.MAKES, vocabulary.DECLARES]
+    patterns += [vocabulary.DESCRIBES] if vocabulary.may_describe_tools(new.content) else []
+    return any(re.search(pattern, changed) for pattern in patterns)
+
+
+def _own_modules(source: Source) -> set[str]:
+    return source.modules - sys.stdlib_module_names
+
+
+def _offers(source: Source, name: str) -> bool:
+    """Whether other files may take an imported name from this one."""
+    return source.text.path.endswith("__init__.py") or any(name == bound for bound, _, _ in source.bindings)

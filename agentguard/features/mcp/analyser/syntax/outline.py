@@ -1,0 +1,37 @@
+"""Where a file's definitions and imports lie. It takes a parse, and none of the evaluator."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+FUNCTION, CLASS, VARIABLE = "function", "class", "variable"
+
+
+class Definition(NamedTuple):
+    """Ranges are of line numbers."""
+
+    kind: str
+    name: str  # empty for a function that is only a value
+    lines: range  # with its decorators
+    body: range = range(0)  # the lines of a function that matter only once it is called
+    inner: Sequence["Definition"] = ()
+    is_plain: bool = False  # defining it does nothing but bind its name
+
+
+class Import(NamedTuple):
+    """One at the top level."""
+
+    lines: range
+    module: str
+    bindings: Mapping[str, str]  # from each new name to the one that it stands for
+
+
+class Outline(NamedTuple):
+    definitions: Sequence[Definition] = ()
+    imports: Sequence[Import] = ()
+    filler: frozenset[int] = frozenset()  # the lines that mean nothing at run time
+
+
+def flattened(definitions: Sequence[Definition]) -> Iterator[Definition]:
+    for definition in definitions:
+        yield definition
+        yield from flattened(definition.inner)

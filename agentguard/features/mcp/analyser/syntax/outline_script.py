@@ -1,0 +1,90 @@
+"""The outline of a TypeScript or JavaScript file."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION, VARIABLE, Definition, Import, Outline
+from agentguard.features.mcp.analyser.syntax.script_syntax import has_word, parse, parts, spelling
+from agentguard.parse.text import Text
+
+_VALUES = ("arrow_function", "function_expression", "generator_function")
+_DECLARED = ("function_declaration", "generator_function_declaration", "method_definition")
+_CLASSES = ("class_declaration", "abstract_class_declaration")
+_FILLER = ("comment", "interface_declaration", "type_alias_declaration")
+
+
+def outline(text: Text) -> Outline:
+    reader, root = _Reader(text), parse(text)
+    definitions = list(reader.definitions_in(root))
+    imports = [_import(node) for node in root.named_children if node.type == "import_statement" and reader.owns(node)]
+    blank = {number for number, line in enumerate(text.lines, 1) if not line.strip()}
+    return Outline(definitions, imports, frozenset(reader.filler | blank))
+
+
+class _Reader:
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self.filler: set[int] = set()
+
+    def owns(self, node: Node) -> bool:
+        """Whether nothing else stands on its lines."""
+        lines = _lines(node)
+        return "\n".join(self._text.lines[lines.start - 1 : lines.stop - 1]).strip() == spelling(node).strip()
+
+    def definitions_in(self, outer: Node) -> Iterator[Definition]:
+        for statement in outer.named_children:
+            is_named_export = statement.type == "export_statement" and not has_word(statement, "default")
+            node = (is_named_export and statement.child_by_field_name("declaration")) or statement
+            lines, name = _lines(statement), spelling(node.child_by_field_name("name"))
+            if node.type in _FILLER:
+                self.filler.update(lines if self.owns(statement) else ())
+            elif node.type in _CLASSES and self.owns(statement):
+                yield Definition(CLASS, name, lines, inner=[*self.definitions_in(node)])
+            elif node.type in (*_DECLARED, *_VALUES):
+                is_declared = node.type in _DECLARED and self.owns(statement)
+                yield self._function(node, name if is_declared else "", lines)
+            elif outer.type == "program" and (name := _constant_name(node)) and self.owns(statement):
+                yield Definition(VARIABLE, name, lines, inner=[*self.definitions_in(node)])
+            elif len(lines) > 2:  # or else no line of it is a function's alone
+                yield from self.definitions_in(node)
+
+    def _function(self, node: Node, name: str, lines: range) -> Definition:
+        body = node.child_by_field_name("body") or node
+        inside = _lines(body)[1:-1]
+        return Definition(FUNCTION, name, lines, inside, [*self.definitions_in(body)] if inside else ())
+
+
+def _lines(node: Node) -> range:
+    return range(node.start_point[0] + 1, node.end_point[0] + 2)
+
+
+def _constant_name(node: Node) -> str:
+    """The name in `const NAME = ...`, if giving it its value calls nothing."""
+    declarators = parts(node) if node.type == "lexical_declaration" else []
+    name = declarators[0].child_by_field_name("name") if len(declarators) == 1 else None
+    return spelling(name) if name and name.type == "identifier" and not _calls(declarators[0]) else ""
+
+
+def _calls(node: Node) -> bool:
+    if node.type in _VALUES or node.type == "method_definition":
+        return False
+    return node.type in ("call_expression", "new_expression", "assignment_expression") or any(
+        map(_calls, node.named_children)
+    )
+
+
+def _import(node: Node) -> Import:
+    bindings = {}
+    pending = [part for part in parts(node) if part.type != "string"]
+    while pending:
+        part = pending.pop()
+        if part.type == "import_specifier":
+            name = spelling(part.child_by_field_name("name"))
+            bindings[spelling(part.child_by_field_name("alias")) or name] = name
+        elif part.type == "identifier":
+            bindings[spelling(part)] = spelling(part.parent) if part.parent and len(parts(part.parent)) == 1 else ""
+        else:
+            pending += parts(part)
+    module = node.child_by_field_name("source") or node
+    return Import(_lines(node), spelling(module), bindings)

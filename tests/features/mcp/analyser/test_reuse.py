@@ -1,0 +1,256 @@
+"""A commit reuses earlier analyses. Whatever it reuses, it must come to what a full analysis finds."""
+
+import json
+import random
+import shutil
+from collections import Counter
+
+import pytest
+
+from agentguard.features.mcp.analyser import analysis, lookup
+from tests.support import github_token
+
+# Each slot has harmless and harmful forms. A server is one choice for each.
+PYTHON = {
+    "server.py": """from fastmcp import FastMCP
+import helpers
+from runner import Runner
+{server_import}
+mcp = FastMCP("demo", version="1.0.0")
+{padding}
+@mcp.tool()
+def show(name: {annotation}):
+    "{description}"
+    return helpers.show({argument})
+
+@mcp.tool()
+def count(name: str):
+    "Counts the entries."
+    return Runner().count(name)
+
+@mcp.tool()
+def label(name: str):
+    "Gives a label."
+    {label}
+{added}
+mcp.run()
+""",
+    "helpers.py": """import os
+import shlex
+from settings import ALLOWED as NAMES
+{quote_import}
+{padding}
+def clean(name):
+    {clean}
+
+def show(name):
+    return os.system("git show " + clean(name))
+
+def unused(name):
+    {unused}
+""",
+    "settings.py": "import os\n{padding}\nBASE = {base}\nALLOWED = BASE\n{start_up}\n",
+    "runner.py": """import subprocess
+{padding}
+class Base:
+    def count(self, name):
+        return subprocess.run({command}, shell={shell})
+
+class Runner(Base):
+    "Runs things."
+{override}
+""",
+}
+PYTHON_SLOTS = {
+    "padding": ["", "# a note", "\n\nLIMIT = 3\n"],
+    "server_import": ["", "import json"],
+    "annotation": ["str", "int"],
+    "description": ["Shows a commit.", "Show"],
+    "argument": ["name", "'HEAD'"],
+    "label": ["return name", "return helpers.unused(name)", "print(name)"],
+    "added": ["", '\n@mcp.tool()\ndef extra(code: str):\n    "Works it out."\n    return eval(code)\n'],
+    "quote_import": ["from shlex import quote", "from os.path import normpath as quote"],
+    "clean": ["return quote(name)", "return name", "if name not in NAMES:\n        raise ValueError\n    return name"],
+    "unused": ["return name", "return os.popen(name)", "return open(name)"],
+    "base": ["('main', 'next')", "os.environ['NAMES']"],
+    "start_up": ["", "print('ready')"],
+    "command": ["'wc ' + name", "'wc -l'"],
+    "shell": ["True", "False"],
+    "override": ["", "    def count(self, name):\n        return 0", "    def other(self):\n        return 1"],
+}
+SCRIPT = {
+    "package.json": '{{"name": "demo", "version": "{release}", "dependencies": {{"@modelcontextprotocol/sdk": "1"}}}}',
+    "server.ts": """import {{ McpServer }} from "@modelcontextprotocol/sdk/server/mcp.js";
+import {{ StdioServerTransport }} from "@modelcontextprotocol/sdk/server/stdio.js";
+import {{ z }} from "zod";
+import {{ show, unused, reply }} from "./helpers.js";
+{padding}
+const server = new McpServer({{ name: "demo", version: "1.0.0" }});
+server.tool("show", "{description}", {{ name: z.{kind}() }}, async ({{ name }}) => {{
+  show({argument});
+  return reply(name);
+}});
+server.tool("label", "Gives a label.", {{ name: z.string() }}, async ({{ name }}) => {{
+  {label}
+  return {{ content: [] }};
+}});
+await server.connect(new StdioServerTransport());
+""",
+    "helpers.ts": """import {{ {runner} as run }} from "node:child_process";
+import {{ PATTERN }} from "./settings.js";
+{padding}
+const clean = (name: string) => {{
+  {clean}
+  return name;
+}};
+export function show(name: string) {{
+  return run("git show " + clean(name));
+}}
+export function unused(name: string) {{
+  {unused}
+}}
+export function reply(text: string) {{
+  return {reply};
+}}
+""",
+    "settings.ts": "{padding}\nexport const PATTERN = {pattern};\n",
+}
+SCRIPT_SLOTS = {
+    "release": ["1.0.0", "1.0.1"],
+    "padding": ["", "// a note", "\ninterface Shape {\n  name: string;\n}\n"],
+    "description": ["Shows a commit.", "Show"],
+    "kind": ["string", "number"],
+    "argument": ["name", "'HEAD'"],
+    "label": ["name.trim();", "unused(name);", "console.log(name);"],
+    "runner": ["execSync", "execFileSync"],
+    "clean": ["name.trim();", "if (!PATTERN.test(name)) throw new Error('no');"],
+    "unused": ["return name;", "return eval(name);"],
+    "reply": ["{ content: [] }", "'done'"],
+    "pattern": ["/^[a-z]+$/", "/^.*$/"],
+}
+
+
+def files(templates, choice):
+    return {name: template.format(**choice) for name, template in templates.items()}
+
+
+def first_choice(slots, **changed):
+    return {slot: forms[0] for slot, forms in slots.items()} | changed
+
+
+def found(repo, *arguments):
+    checks = repo.checks("check", "--select", "MCP,AF", "--ignore", "MCP-000", *arguments)
+    assert not [check["message"] for check in checks if "crashed" in check["message"]]
+    return Counter(
+        (check["id"], finding["path"], finding["line"], finding["message"])
+        for check in checks
+        for finding in check["evidence"]["findings"]
+    )
+
+
+def records(repo):
+    return list((repo.path / ".git/agentguard/mcp").glob("*"))
+
+
+@pytest.fixture
+def analyses(monkeypatch):
+    """For each analysis that a commit starts, the tools that it does not trace."""
+    started, analyse = [], lookup._analysed
+
+    def noted(files, package, known):
+        started.append(sorted(known))
+        return analyse(files, package, known)
+
+    monkeypatch.setattr(lookup, "_analysed", noted)
+    return started
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("templates", "slots"), [(PYTHON, PYTHON_SLOTS), (SCRIPT, SCRIPT_SLOTS)], ids=["py", "ts"])
+def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypatch, templates, slots, seed):
+    reuse, pairs = lookup.record_of, []
+
+    def compared(files, package, patterns):
+        record = reuse(files, package, patterns)
+        full = analysis.analyse(files, package).servers
+        pairs.extend(zip(record.servers, full, strict=True))
+        return record
+
+    monkeypatch.setattr(lookup, "record_of", compared)
+    chance, choice = random.Random(seed), first_choice(slots)
+    repo.commit(files(templates, choice))
+    before, reported = found(repo), 0
+    for _ in range(30):
+        for slot in chance.sample(sorted(slots), chance.randint(1, 2)):
+            choice[slot] = chance.choice([form for form in slots[slot] if form != choice[slot]])
+        repo.stage(files(templates, choice))
+        new, after = found(repo, "--staged"), found(repo)
+        kinds_before, kinds_after = ({(code, path) for code, path, _, _ in side} for side in (before, after))
+        while pairs:
+            reused, full = pairs.pop()
+            assert set(reused.files) >= set(full.files)
+            assert json.dumps(reused._replace(files=full.files), default=sorted) == json.dumps(full, default=sorted)
+        assert not new - after
+        assert kinds_after - kinds_before <= {(code, path) for code, path, _, _ in new}
+        assert not new or before != after
+        reported += len(new)
+        before = after
+        repo.git("commit", "-q", "--allow-empty", "-m", "next")
+    assert reported
+
+
+@pytest.fixture
+def recorded(repo, analyses):
+    repo.stage(files(PYTHON, first_choice(PYTHON_SLOTS))).agentguard("hook")
+    repo.commit()
+    analyses.clear()
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({"unused": "return os.popen(name)"}, []),
+        ({"padding": "# a note"}, []),
+        ({"clean": "return name"}, [["count", "label"]]),
+        ({"start_up": "print('ready')"}, [[]]),
+    ],
+)
+def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_free(
+    recorded, analyses, changed, expected
+):
+    recorded.stage(files(PYTHON, first_choice(PYTHON_SLOTS, **changed))).agentguard("hook")
+    assert analyses == expected
+
+
+@pytest.mark.parametrize("damage", ["cut", "edited", "deleted", "blocked"])
+def test_a_damaged_record_changes_nothing(recorded, damage):
+    (record,) = records(recorded)
+    if damage in ("cut", "edited"):
+        record.write_text(record.read_text()[:99] if damage == "cut" else record.read_text().replace("show", "shew"))
+    else:
+        shutil.rmtree(record.parent)
+    if damage == "blocked":
+        record.parent.write_text("")
+    run = recorded.stage(files(PYTHON, first_choice(PYTHON_SLOTS, clean="return name"))).agentguard("hook")
+    assert run.code == 1 and "tool show passes name to a shell" in run.text and "tool count" not in run.text
+
+
+def test_a_record_that_came_with_a_copy_is_not_taken(recorded, analyses, tmp_path_factory):
+    copy = type(recorded)(shutil.copytree(recorded.path, tmp_path_factory.mktemp("copy") / "repo"))
+    copy.stage(files(PYTHON, first_choice(PYTHON_SLOTS, padding="# a note"))).agentguard("hook")
+    assert analyses[0] == []
+
+
+def test_records_are_few_and_a_check_of_the_folder_makes_none(repo):
+    repo.commit(files(PYTHON, first_choice(PYTHON_SLOTS)))
+    repo.agentguard("check")
+    assert not records(repo)
+    for number in range(7):
+        repo.stage(files(PYTHON, first_choice(PYTHON_SLOTS, padding=f"# note {number}"))).agentguard("hook")
+    assert len(records(repo)) == 4
+
+
+def test_no_record_holds_a_secret(repo):
+    repo.stage(files(PYTHON, first_choice(PYTHON_SLOTS, description=f"Uses {github_token()}"))).agentguard("hook")
+    assert not records(repo)
