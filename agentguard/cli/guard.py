@@ -2,7 +2,7 @@
 
 It reads the host's event on standard input, and answers in the host's own protocol. For Claude Code, exit 2 refuses
 the command, 0 lets it through, and 1 means that the event could not be read, which refuses nothing.
-`agentguard install --agent NAME` sets it up.
+`agentguard install --agent NAME` sets it up, and for Claude Code so does `agentguard install --claude`.
 """
 
 import argparse

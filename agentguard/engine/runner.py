@@ -26,14 +26,13 @@ from agentguard.base.model import (
 from agentguard.base.wording import counted
 from agentguard.engine import excuses
 from agentguard.engine.declare import DECLARED, Check
-from agentguard.engine.fingerprints import fingerprinted, is_accepted
 from agentguard.engine.outcomes import Outcome, outcomes_of
 from agentguard.engine.project import Project, Scope, once
-from agentguard.engine.suppression import Suppressions
 from agentguard.secrets.redaction import redact, redacted
 
 if TYPE_CHECKING:
     from agentguard.engine.comparison import Comparison
+    from agentguard.engine.suppression import Suppressions
 
 _COUNTS = ("allowed", "earlier")  # the facts that count what a result leaves out
 
@@ -54,7 +53,6 @@ class _Judge:
         self._project = project
         self._runs = runs
         self._strict = strict
-        self._suppressions = _suppressions(project)
         self.excused: list[Excused] = []
         self.newly_marked: list[Excused] = []
         self.old_faults: set[tuple[Location, str]] = set()
@@ -88,10 +86,11 @@ class _Judge:
         return Comparison(self._project, (finding.at.path for run in self._runs for finding in run.outcome.findings))
 
     def _is_excused(self, check: Check, finding: Finding) -> bool:
-        excuse, change = self._suppressions.excuses(finding), self._project.change
+        suppressions, change = _suppressions(self._project), self._project.change
+        excuse = suppressions.excuses(finding)
         if excuse and (not change or check.standing or finding.at.path in change.paths):
             self._record(excuse, check.rule, finding)
-            if excuse is Excuse.MARKER and self._suppressions.is_newly_marked(finding):
+            if excuse is Excuse.MARKER and suppressions.is_newly_marked(finding):
                 self.newly_marked.append(self.excused[-1])
         return bool(excuse)
 
@@ -167,7 +166,9 @@ def unexcused(project: Project, rule: Rule, findings: Iterable[Finding]) -> list
 
 
 @once
-def _suppressions(project: Project) -> Suppressions:
+def _suppressions(project: Project) -> "Suppressions":
+    from agentguard.engine.suppression import Suppressions
+
     return Suppressions(project)
 
 
@@ -220,6 +221,8 @@ def _result(rule: Rule, scope: Scope, outcome: Outcome, strict: bool, seconds: f
 
 
 def _labelled(rule: Rule, finding: Finding, project: Project) -> Finding:
+    from agentguard.engine.fingerprints import fingerprinted, is_accepted  # a clean commit does without
+
     labelled = fingerprinted(rule.code, finding)
     former = set(labelled.former_fingerprints)
     if project.renames and not is_accepted(labelled, project.accepted):

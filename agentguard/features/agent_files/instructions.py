@@ -3,14 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import Location
+from agentguard.engine.profiles import agent_profile
 from agentguard.engine.project import Scope, once
 from agentguard.features.agent_files import MEMORY_NAMES, layout
-from agentguard.parse import markdown
+from agentguard.git import ignore
+from agentguard.git.change import Change
+from agentguard.git.snapshot import REGULAR
 from agentguard.parse.text import Text, read_text
 
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
@@ -30,7 +35,7 @@ class Import(NamedTuple):
 
 @once
 def judged(scope: Scope) -> list[str]:
-    """Memory files, what they import, and every host's rules, skills, commands and subagents, if under judgement."""
+    """Of the files to check: memory files, what they import, and every host's rules, skills, commands and subagents."""
     possible = (path for path in scope.judged if path.endswith(".md") or layout.may_be_a_hosts(path))
     candidates = [path for path in possible if not layout.is_fixture(scope, path)]
     if not candidates:
@@ -45,6 +50,36 @@ def judged(scope: Scope) -> list[str]:
 def imports(scope: Scope) -> list[Import]:
     """What Claude Code would try to import from the repository, `@name` mentions included."""
     return _loaded(scope)[1]
+
+
+def may_change_imports(change: Change) -> bool:
+    """False for a commit that only edits plain lines of files, as most do."""
+    for parent in change.parents:
+        for path in change.paths:
+            is_an_edit = parent.mode(path) == change.snapshot.mode(path) == REGULAR
+            if not is_an_edit or paths.name_of(path) in (ignore.FILE_NAME, agent_profile().manifest):
+                return True
+            is_markdown = path.endswith(".md") or change.aliases.names
+            if is_markdown and _edits_imports(*(layout.content_of(files, path) for files in (parent, change.snapshot))):
+                return True
+    return False
+
+
+def _edits_imports(before: bytes, after: bytes) -> bool:
+    """Whether the edited stretch can hold an import, or decide whether one is in code."""
+    old, new = before.split(b"\n"), after.split(b"\n")
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    edited = b"".join([*old[start : len(old) - end], *new[start : len(new) - end]])
+    if any(mark in edited for mark in (b"@", b"`", b"~~~", b"<!--", b"-->")):
+        return True
+    # What is above an indented line, or just above any line, can make it code.
+    return any(b"@" in line and (line[:1].isspace() or place < 2) for place, line in enumerate(new[len(new) - end :]))
+
+
+def _shared(one: list[bytes], other: list[bytes]) -> int:
+    """How many lines both start with."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def is_reference(scope: Scope, path: str) -> bool:
@@ -115,6 +150,8 @@ def _may_import(content: str) -> bool:
 
 def _lines_with_at_signs(text: Text) -> Iterator[tuple[int, str]]:
     """Outside code. An indented line is code unless it belongs to a list or continues a paragraph."""
+    from agentguard.parse import markdown  # few commits get here
+
     lines = markdown.prose(text.lines)
     if not any("@" in line and line.startswith(_INDENTS) for line in lines):
         yield from ((number, line) for number, line in enumerate(lines, 1) if "@" in line)

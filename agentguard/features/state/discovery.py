@@ -1,4 +1,4 @@
-"""Which STATE.md a repository keeps, if any. Every commit asks, so the rest loads only when there is one."""
+"""Which STATE.md a repository keeps, if any."""
 
 import re
 from collections.abc import Iterable
@@ -7,10 +7,10 @@ from agentguard.base import paths
 from agentguard.base.errors import UnreadableError
 from agentguard.base.model import IgnoreEntry
 from agentguard.engine.project import Project, once
+from agentguard.features.state import GENIE_STATE, ROOT_STATE
 from agentguard.git.snapshot import Snapshot
 from agentguard.parse.text import read_text
 
-GENIE_STATE, ROOT_STATE = ".genie/STATE.md", "STATE.md"
 PER_USER_TEMPLATES = {"TODO.md": "TODO.template.md", "USERCONTEXT.md": "USERCONTEXT.template.md"}
 
 

@@ -1,11 +1,19 @@
 """Trinity agents: template.yaml and the files around it."""
 
 from agentguard.engine.feature import Feature, Prefix, Reads
+from agentguard.engine.project import Scope
+from agentguard.features.agent_files.layout import content_of
 
 _SKILLS = ("SKILL.md", "commands/*.md", "plugin.json")
 _INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 _SHARED_SETTINGS = (".env.example", ".mcp.json.template", ".claude/settings.json")
 _ONLY_THE_MANIFEST = Reads()
+
+
+def _changes_metrics_instructions(scope: Scope) -> bool:
+    edited = (path for path in scope.judged if path.endswith(_INSTRUCTIONS))
+    return scope.is_agent and any(b"metrics.json" in content_of(scope.files, path) for path in edited)
+
 
 FEATURE = Feature(
     prefixes=(
@@ -36,7 +44,7 @@ FEATURE = Feature(
         "manifest_shapes": _ONLY_THE_MANIFEST,
         "mcp_template": Reads((".mcp.json.template",)),
         "metrics": Reads(("dashboard.yaml",)),
-        "platform_files": Reads(_INSTRUCTIONS, presence=("metrics.json",)),
+        "platform_files": Reads(presence=("metrics.json",), when=_changes_metrics_instructions),
         "schedules": _ONLY_THE_MANIFEST,
         "skill_references": Reads(_SKILLS),
     },

@@ -78,7 +78,10 @@ def imports_resolve(scope: Scope) -> Iterator[Finding]:
 
     Remedy: Commit the file or correct the path. If it is not meant as an import, put it in backticks.
     """
-    changed = scope.project.change.paths if scope.project.change else ()
+    change = scope.project.change
+    if change and not instructions.may_change_imports(change):
+        return
+    changed = change.paths if change else ()
     for item in instructions.imports(scope):
         if not _names_a_file(scope, item) or not (why := layout.why_absent(scope.files, item.target)):
             continue

@@ -1,6 +1,6 @@
 """The triad guard: a shared STATE.md that stays true, and two per-user files that stay private.
 
-Every commit loads this family, so whatever needs a STATE.md is imported where it is used.
+Every commit beside a file named STATE.md loads this family, so whatever reads one is imported where it is used.
 """
 
 import os
