@@ -12,6 +12,7 @@ PLACE = r"# (?:At the end of|In a new file,|In) (?P<path>[\w/.]+)(?:, below the 
 RECIPES = dict(re.findall(r"(?ms)^## (Add [^\n]+)\n(.*?)(?=^## |\Z)", (PROJECT / "CONTRIBUTING.md").read_text("utf-8")))
 # The tests that look at every rule, which a new one must not break.
 CATALOG_TESTS = ("tests/engine/test_catalog.py", "tests/engine/test_runner.py::test_every_rule_is_described")
+READ_BY = {"tests/secrets/format_samples.txt": "tests/secrets/test_formats.py"}
 
 
 def paste(project, block):
@@ -34,12 +35,12 @@ def test_a_recipe_makes_its_own_test_pass(title, tmp_path):
     for name in ("agentguard", "tests"):
         shutil.copytree(PROJECT / name, project.path / name)
     shutil.copy(PROJECT / "pyproject.toml", project.path)
-    changed = [paste(project, block) for block in re.findall(r"(?s)```python\n(.*?)```", RECIPES[title])]
-    new_tests = [path for path in changed if path.startswith("tests/")]
+    changed = [paste(project, block) for block in re.findall(r"(?s)```(?:python|text)\n(.*?)```", RECIPES[title])]
+    new_tests = [READ_BY.get(path, path) for path in changed if path.startswith("tests/")]
     assert new_tests
     run = project.run(sys.executable, "-m", "pytest", "-q", *new_tests, *CATALOG_TESTS)
     assert run.code == 0, run.text
-    lint = project.run(sys.executable, "-m", "ruff", "check", *changed)
+    lint = project.run(sys.executable, "-m", "ruff", "check", *(path for path in changed if path.endswith(".py")))
     assert lint.code == 0, lint.text
 
 

@@ -15,9 +15,10 @@ _WRAPPED = rb"[\w+/-]++(?:(?<=[\w+/-]{60})\r?\n[ \t]{0,40}[\w+/-]++(?![:.]))*+={
 
 def base64_runs(data: bytes, next_run: Callable[[int], int], start: int, search: Search) -> Iterator[Hit]:
     """`next_run` finds the next 24 letters and digits in a row, of which the first are at `start`."""
+    wrapped, plain = re.compile(_WRAPPED), re.compile(rb"[A-Za-z0-9+]+")
     while start >= 0:
         skip = _aligned(data, start)
-        blob = re.compile(_WRAPPED if skip >= 0 else rb"[A-Za-z0-9+]+").match(data, start + max(skip, 0))
+        blob = (wrapped if skip >= 0 else plain).match(data, start + max(skip, 0))
         assert blob
         if skip >= 0 and (hits := search(from_base64(blob[0]))):
             yield from _placed(hits, blob[0], blob.start())

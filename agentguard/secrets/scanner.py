@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -12,6 +13,7 @@ from agentguard.secrets.search import search, weighed, without_overlaps
 _WINDOW = 1024 * 1024
 _MARGIN = 32 * 1024  # more than the longest credential
 _CODE = "py pyi js mjs cjs jsx ts mts tsx go rs java kt cs rb php c h cc cpp swift scala dart lua map sol ex exs zig"
+_CODE_ENDINGS = frozenset(_CODE.split())
 _MANUALS = ("md", "mdx", "mdc", "rst", "adoc", "html")
 _TRANSLATIONS = ("locale", "lang", "i18n", "l10n", "translation", "messages", "strings")
 _SAMPLE_FOLDERS = ("examples", "spec", "testing")  # they hold working code as well as throwaway keys
@@ -74,11 +76,12 @@ def is_test(path: str) -> bool:
     return (in_folder or any(mark in f"/{name}" for mark in _TEST_FILES)) and ".env" not in name
 
 
+@lru_cache(maxsize=64)
 def _source(path: str) -> Source:
     *folders, name = path.lower().split("/")
     ending = name.rpartition(".")[2]
     return Source(
-        is_code=ending in _CODE.split(),
+        is_code=ending in _CODE_ENDINGS,
         is_test=is_test(path),
         is_manual=ending in _MANUALS or any(word in name for word in ("example", "sample", "template")),
         is_translation=any(folder.startswith(_TRANSLATIONS) for folder in (*folders, name)),

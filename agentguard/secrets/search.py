@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from importlib import import_module
+from types import ModuleType
 
 from agentguard.secrets.hits import SHAPELESS, Candidate, Hit, Source
 from agentguard.secrets.keywords import keywords
@@ -147,9 +148,8 @@ def _by_setting(data: bytes, places: dict[str, list[Place]]) -> Iterator[Hit | C
     """Credentials that one kind of text is known to hold. The detector loads only if a possible value is in reach."""
     for module, detector, signs, before, after in _SETTINGS:
         for _, start, end in places[detector]:
-            nearby = data[max(start - before, 0) : end + after].translate(_KINDS)
-            if any(sign in nearby for sign in signs):
-                yield from getattr(import_module(f"agentguard.secrets.{module}"), detector)(data, start, end)
+            if _has_a_sign(data[max(start - before, 0) : end + after], signs):
+                yield from getattr(_detectors(module), detector)(data, start, end)
 
 
 def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidate]:
@@ -167,55 +167,42 @@ def _in_tables(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidat
 
 def _by_name(data: bytes, places: dict[str, list[Place]]) -> Iterator[Candidate]:
     """The sign that lets a place be examined must lie in the value itself, so other text never changes a verdict."""
-    kinds = data.translate(_KINDS) if places["password"] or places["key"] else b""
     for route, signs in (("password", _PASSWORD_SIGNS), ("key", _KEY_SIGNS)):
-        upcoming = _Upcoming(kinds, signs)
         for _, start, end in places[route]:
-            near_start, near_end = start - _SIGN_BEFORE, end + _SIGN_AFTER
-            is_given = route == "password" and data[end : end + 24].translate(None, b" \t").lstrip(b"\"'").startswith(
-                _GIVEN
-            )
-            if not is_given and upcoming.after(near_start) >= near_end:
+            if _is_no_name(data, end):
+                continue
+            following = data[end : end + 24].translate(None, b" \t").lstrip(b"\"'")
+            is_given = route == "password" and following.startswith(_GIVEN)
+            near_start, near_end = max(start - _SIGN_BEFORE, 0), end + _SIGN_AFTER
+            if not is_given and not _has_a_sign(data[near_start:near_end], signs):
                 continue
             for found in _at_name(data, start, end):
-                near = kinds[max(found.start, near_start) : min(found.end, near_end)]
-                if is_given or any(sign in near for sign in signs):
+                if is_given or _has_a_sign(data[max(found.start, near_start) : min(found.end, near_end)], signs):
                     yield found
 
 
-def _at_name(data: bytes, start: int, end: int) -> Iterator[Candidate]:
+def _has_a_sign(text: bytes, signs: tuple[bytes, ...]) -> bool:
+    return any(map(text.translate(_KINDS).__contains__, signs))
+
+
+def _is_no_name(data: bytes, end: int) -> bool:
     following = data[end : end + 1]
     if following.islower() and following != b"s" and data[end - 1 : end].isalpha():
-        return  # as in "keyword" and "author"
-    if _plain_data().match(data, end):
-        return  # as in a log that counts "input_tokens" on every line
-    from agentguard.secrets import assignments
+        return True  # as in "keyword" and "author"
+    return bool(_plain_data().match(data, end))  # as in a log that counts "input_tokens" on every line
 
-    yield from assignments.find(data, start + 1)
-    if following in (b"s", b"S") and data[end + 1 : end + 3].strip(b"\"' ")[:1] in b":=]":
-        from agentguard.secrets import groups
 
-        yield from groups.find(data, end + 1)
+def _at_name(data: bytes, start: int, end: int) -> Iterator[Candidate]:
+    yield from _detectors("assignments").find(data, start + 1)
+    if data[end : end + 1] in (b"s", b"S") and data[end + 1 : end + 3].strip(b"\"' ")[:1] in b":=]":
+        yield from _detectors("groups").find(data, end + 1)
+
+
+@cache
+def _detectors(module: str) -> ModuleType:
+    return import_module(f"agentguard.secrets.{module}")
 
 
 @cache
 def _plain_data() -> re.Pattern[bytes]:
     return re.compile(_PLAIN_DATA)
-
-
-class _Upcoming:
-    """Where the next of several signs is. Asked with growing offsets, it passes over the text once for each sign."""
-
-    def __init__(self, text: bytes, signs: tuple[bytes, ...]) -> None:
-        self._text = text
-        self._places = dict.fromkeys(signs, -_SIGN_BEFORE - 1)
-        self._nearest = -_SIGN_BEFORE - 1
-
-    def after(self, offset: int) -> int:
-        if self._nearest < offset:
-            for sign, place in self._places.items():
-                if place < offset:
-                    place = self._text.find(sign, max(offset, 0))
-                    self._places[sign] = place if place >= 0 else len(self._text) + _SIGN_AFTER
-            self._nearest = min(self._places.values())
-        return self._nearest

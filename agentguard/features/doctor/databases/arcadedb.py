@@ -71,13 +71,14 @@ class ArcadeDB:
             raise NotRun("the server's users and groups have a form that is not known") from None
 
     def _writes(self, users: Sequence[Mapping[str, Any]], settings: Mapping[str, Any], types: list[str]) -> list[str]:
-        """What is set for every database also holds for this one, whose own group of the same name wins."""
+        """What is set for every database also holds for this one, unless it has its own."""
         scopes = (_ANY, self._login.database)
         memberships = {user["name"]: user["databases"] for user in users}[self._login.user]
         defined: dict[str, Group] = {}
         for scope in scopes:
             defined |= settings["databases"].get(scope, {}).get("groups", {})
-        groups = [defined[name] for scope in scopes for name in memberships.get(scope, ()) if name in defined]
+        joined = memberships.get(self._login.database, memberships.get(_ANY, ()))
+        groups = [defined[name] for name in joined if name in defined]
         default = defined.get(_ANY, {})
         changed = [name for name in types if _RECORD_WRITES & _rights_on(name, groups, default)]
         deciding = [group for group in groups if "access" in group] or [default]

@@ -132,6 +132,8 @@ class PostgreSQL:
                 f"SET LOCAL statement_timeout = {max(1, round(self._seconds * 1000))}"
             )
             yield connection
+        except ssl.SSLError:
+            raise  # a certificate's fault is a ValueError too
         except (native.Error, ValueError, KeyError) as error:
             raise self._refusal(error) from None
         finally:
