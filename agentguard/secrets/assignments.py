@@ -90,7 +90,7 @@ def _candidates(full_name: str, word: str, raw_lead: bytes, raw_after: bytes) ->
         if len(value.text) >= 6 and (is_sure or _is_token(value.text)):
             end = plain.raw_offset(value.start + len(value.text))
             found.append(Candidate(start, end, name.role, full_name, value=value.text, name_end=0))
-        if is_sure and is_certain and (whole := _whole_at(raw_after.decode("latin-1"), plain.raw_offset(at))):
+        if is_sure and is_certain and (whole := _whole_at(lead, raw_after.decode("latin-1"), plain.raw_offset(at))):
             end = whole.start + len(whole.text)
             if whole.text != value.text:
                 found.append(Candidate(whole.start, end, name.role, full_name, name_end=0, former_value=value.text))
@@ -145,7 +145,7 @@ def _without_what_follows(run: str) -> str:
     return value.rstrip(closers).removesuffix("**")
 
 
-def _whole_at(text: str, at: int) -> _Value | None:
+def _whole_at(lead: str, text: str, at: int) -> _Value | None:
     """All that stands between the quotes or up to the end of the line, if only a generator could have written it."""
     if text[:at] in ("==", "=>") and not text[at : at + 1].isspace():  # NAME==v and NAME=>v, in an environment file
         at = 1
@@ -153,10 +153,17 @@ def _whole_at(text: str, at: int) -> _Value | None:
     if not match or not match.lastgroup:
         return None
     value = match[match.lastgroup]
-    if match.lastgroup == "line" and not re.fullmatch(r"[ \t]*[:=][ \t]*", text[:at]):
+    if match.lastgroup == "line" and (not re.fullmatch(r"[ \t]*[:=][ \t]*", text[:at]) or _has_code(lead, value)):
         return None
     is_followed = any(mark in value for mark in ('",', "\\n", "</", "&amp;")) and len(value) > 50
     is_quoted_inside = value.startswith(('\\"', '@"')) and value.rstrip(";").endswith('"')
     if is_followed or is_quoted_inside or value.isalnum() or not chance.is_generated(value, margin=3):
         return None
     return _Value(value, match.start(match.lastgroup))
+
+
+def _has_code(lead: str, rest: str) -> bool:
+    """Whether the rest of a line closes a string that its name stands in, or is a string with code after it."""
+    line = lead.rpartition("\n")[2]
+    closes = any(line.count(quote) % 2 and quote in rest for quote in "\"'")
+    return closes or bool(re.fullmatch(r"""(["'])[^"']*\1(?:\.\w+\(\w*\))*[,;)\]}]*""", rest))

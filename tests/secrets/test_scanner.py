@@ -40,6 +40,18 @@ def test_a_type_name_with_digits_is_no_key():
     assert seen("def sign(private_key: " + "MLDSA44Ed25519" + "PrivateKey, data): ...", "sign.py") == []
 
 
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("locks.py", "ADVISORY_LOCK_KEY = " + "0x74726f" + "6e6d6967"),
+        ("guide.md", "password: " + '"short".into(),'),
+        ("compose.yaml", '- "MAIL_PASS=' + 'Y2hhbmdlbWU="'),
+    ],
+)
+def test_the_code_around_a_value_is_no_part_of_it(path, line):
+    assert seen(line + "\n", path) == []
+
+
 def test_strings_that_run_together_in_a_binary_do_not_block():
     assert seen(b"\0\0\0\0z without the pwd " + b"modulez" + b"#User must", "a.bin") == ["password?:1"]
     assert seen(f"\0\0\0\0 api_key={KEY}", "a.bin") == ["generic-key:1"]

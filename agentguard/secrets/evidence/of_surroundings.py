@@ -90,7 +90,8 @@ def expression(case: Case) -> bool:
     value = case.value
     is_pasted = value[0].isalnum() and set(".([{}]);*").isdisjoint(value) and case.is_random
     is_type = value.isidentifier() and looks.word_share(value) > 0.45  # such as Ed448PrivateKey
-    return (is_type or not is_pasted) and not _is_inside_text(case)
+    is_number = bool(starts(r"0[xX][0-9a-fA-F_]{1,19} [uUlLn]{0,3} \Z", value))
+    return (is_type or is_number or not is_pasted) and not _is_inside_text(case)
 
 
 @evidence(PROOF, "pass: events.includes('{chosen}')", "pass: String('{chosen}')", "audit.js")
