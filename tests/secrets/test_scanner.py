@@ -44,6 +44,11 @@ def test_a_type_name_with_digits_is_no_key():
     ("path", "line"),
     [
         ("locks.py", "ADVISORY_LOCK_KEY = " + "0x74726f" + "6e6d6967"),
+        ("go.sum", "github.com/acme/sdk/credentials v1.17.61 h1:Hd/" + draw(Random(3), "{a40}") + "="),
+        ("call.yaml", "a=ice-pwd:" + draw(Random(3), "{a22}")),
+        ("compose.env", "DB_PASSWORD=" + "jira_e2e_pass"),
+        ("scrub.ts", "const names = /(secret|password" + "|passwd|pwd|authorization|auth|token|key)\\b[\"']?/;"),
+        ("app.min.js", 'f("a);this.password=' + 'null;e()}).catch(n=>{r.emit("error",n)})'),
         ("guide.md", "password: " + '"short".into(),'),
         ("compose.yaml", '- "MAIL_PASS=' + 'Y2hhbmdlbWU="'),
     ],

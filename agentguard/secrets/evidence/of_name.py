@@ -130,7 +130,9 @@ def protected_name(name: Name) -> bool:
 
 @evidence(PROOF, "render_pass={chosen}", "mail_pass={chosen}")
 def other_sense(name: Name) -> bool:
-    """A render pass is no password, and neither is the product 1Password."""
+    """A render pass is no password, and neither is the product 1Password. WebRTC's `ice-pwd` ends with its call."""
+    if name.text == "ice-pwd":
+        return True
     return (name.noun == "pass" and name.qualifier in _OTHER_PASSES) or name.text.endswith("1Password")
 
 

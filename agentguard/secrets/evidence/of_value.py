@@ -248,6 +248,8 @@ def source_code(case: Case) -> object:
     pattern_part = r"""
         \[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}
         | \w \[ ["'] \w+ ["'] \]        # a lookup
+        | [\w)] \. [a-z]{4,} \( .* [(){}]  # calls in minified code
+        | (?: \| [a-z]{3,} ){3}         # alternatives
     """
     expression = r"""
         [A-Za-z_][\w.]{2,} [(\[] (?: .* [)\]] \Z | ['"$] | [A-Za-z_.]* \Z )

@@ -59,6 +59,7 @@ def test_an_agent_that_strangers_can_drive(folder, text, on_the_line):
     [
         workflow(claude(**SHELL)),
         workflow(claude(**OPEN, claude_args='--allowedTools "Bash(gh issue view:*)" --disallowedTools WebFetch')),
+        workflow(claude(**OPEN, claude_args="--allowedTools Bash(gh label list),Bash(gh issue view:*),Task")),
         workflow(claude(**OPEN, **SHELL), permissions=READ_ONLY),
         workflow(claude(**OPEN | {"allowed_non_write_users": "ada"}, **SHELL)),
         workflow(claude(allowed_non_write_users="*", **SHELL)),

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from agentguard.base.model import Location
 from agentguard.features.agent_files.grants import Power, rule_power, rules_in
-from agentguard.parse import shell
 from agentguard.parse.invocations import invocations
 from agentguard.parse.nodes import Node
 
 _CLAUDE_SHELLS = ("Bash", "PowerShell")
 _GEMINI_SHELLS = ("run_shell_command", "ShellTool")
+# The action takes a rule such as Bash(gh issue view:*) as one word, with or without quotes.
+_ARGUMENT = r"""(?mx) ^[ \t]*\#.* | ( (?: "[^"]*+" | '[^']*+' | \([^()]*+\) | \S )++ )"""
 _PACKAGES = {
     "@anthropic-ai/claude-code": "claude",
     "@openai/codex": "codex",
@@ -72,7 +73,7 @@ def _claude_action(inputs: Node, at: Location) -> Agent:
 
 
 def _claude_inputs_give_a_shell(inputs: Node) -> bool:
-    arguments = [word for command in shell.commands(shell.parse(inputs["claude_args"].text)) for word in command.words]
+    arguments = [re.sub("[\"']", "", word) for word in re.findall(_ARGUMENT, inputs["claude_args"].text) if word]
     allowed = _json_at(inputs["settings"].text, "permissions", "allow")
     rules = [*rules_in(inputs["allowed_tools"].text), *(allowed if isinstance(allowed, list) else ())]
     return _claude_has_shell(arguments, [str(rule) for rule in rules])
