@@ -10,6 +10,28 @@ from timing import ENV
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "scout"
 PROSE = "Compare each lead with the profile, and note the source of every key claim.\n"
+MCP_TOOL = '''
+
+@mcp.tool()
+def show_{n}(name: str, limit: int = 10) -> str:
+    """Shows the history of one branch."""
+    return helpers.show_{n}(name, limit)
+'''
+MCP_HELPERS = """
+
+def clean_{n}(name):
+    parts = [part.strip() for part in name.split("/") if part]
+    return "/".join(parts) if parts else "main"
+
+
+def options_{n}(limit):
+    return ["--oneline", f"--max-count={{limit}}"] if limit > 0 else []
+
+
+def show_{n}(name, limit):
+    done = subprocess.run(["git", "log", *options_{n}(limit), clean_{n}(name)], capture_output=True)
+    return done.stdout.decode() if done.returncode == 0 else ""
+"""
 RUNNER_CONFIG = """\
 repos:
 - repo: local
@@ -81,6 +103,34 @@ def large_commit(folder: Path, files: int) -> Path:
         write(folder / "added" / str(index // 100) / f"{index}.md", f"Note {index}\n" + PROSE * 20)
     git(folder, "add", "-A")
     return folder
+
+
+def mcp_server(folder: Path, modules: int = 20, tools: int = 10) -> Path:
+    """A server whose tools each pass their argument through three helpers. Its last commit went through the hook."""
+    write(folder / ".gitignore", ".env\n.env.*\n")
+    write(folder / "pyproject.toml", '[project]\nname = "large"\ndependencies = ["fastmcp"]\n')
+    write(folder / "app.py", 'from fastmcp import FastMCP\n\nmcp = FastMCP("large", version="1.0.0")\n')
+    write(folder / "server.py", "from app import mcp\n")
+    for module in range(modules):
+        write(folder / "server.py", f"import tools_{module}\n", "a")
+        write(folder / f"tools_{module}.py", f"import helpers_{module} as helpers\nfrom app import mcp\n")
+        write(folder / f"helpers_{module}.py", "import subprocess\n")
+        for number in range(module * tools, (module + 1) * tools):
+            write(folder / f"tools_{module}.py", MCP_TOOL.format(n=number), "a")
+            write(folder / f"helpers_{module}.py", MCP_HELPERS.format(n=number), "a")
+    write(folder / "server.py", "mcp.run()\n", "a")
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    subprocess.run(["agentguard", "hook"], cwd=folder, env=ENV, check=True, capture_output=True)
+    git(folder, "commit", "-qm", "Add the server")
+    return folder
+
+
+def edit_a_helper(folder: Path) -> None:
+    """Stage an edit that the hook has not seen before."""
+    place = folder / "helpers_0.py"
+    write(place, place.read_text("utf-8").replace(".strip()", ".strip().lower()", 1))
+    git(folder, "add", place.name)
 
 
 def long_files(folder: Path, lines: int) -> Path:

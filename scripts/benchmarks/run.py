@@ -60,6 +60,16 @@ def commits(work: Path) -> None:
     compare("One line, by tracked files", {"73": Job(HOOK, small), "100,000": Job(HOOK, big)}, 15, against="73")
 
 
+def servers(work: Path) -> None:
+    server = inputs.mcp_server(work / "server")
+    jobs = {
+        HOOK: Job(HOOK, server, before=inputs.edit_a_helper),
+        "agentguard mcp": Job("agentguard mcp .", server),
+        **peers(PEERS_ON_COMMIT, server),
+    }
+    compare("One helper of an MCP server with 200 tools", jobs, 9)
+
+
 def scans(work: Path) -> None:
     tree = inputs.standard_library(work / "library")
     ours = {"agentguard": Job("agentguard check . --select S-003", tree, FOUND_OR_NOT)}
@@ -80,7 +90,7 @@ def growth(work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (commits, scans, growth)}
+    parts = {part.__name__: part for part in (commits, servers, scans, growth)}
     parser = argparse.ArgumentParser(
         "scripts/benchmark", description=__doc__, epilog="example: %(prog)s --only commits"
     )

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Job(NamedTuple):
     folder: Path
     accepted: tuple[int, ...] = (0,)
     env: Mapping[str, str] = {}
+    before: Callable[[Path], None] | None = None  # not timed
 
 
 class Cost(NamedTuple):
@@ -36,6 +37,8 @@ def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
 
 
 def measure(job: Job) -> Cost:
+    if job.before:
+        job.before(job.folder)
     quiet, started = subprocess.DEVNULL, time.perf_counter()
     env = {**ENV, **job.env}
     process = subprocess.Popen(job.command.split(), cwd=job.folder, env=env, stdin=quiet, stdout=quiet, stderr=quiet)

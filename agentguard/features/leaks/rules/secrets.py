@@ -27,6 +27,7 @@ from agentguard.secrets.scanner import is_test
 
 MCP, MCP_TEMPLATE = ".mcp.json", ".mcp.json.template"
 _COMMITTED_EARLIER = {"committed_earlier": True}
+_MOST_REMINDERS = 20  # in one file, since a password's fingerprint is slow to make on purpose
 _WITHOUT_A_COMMENT = "If it is real, move it to .env or a secret store; if not, run `agentguard allow FINGERPRINT`."
 
 
@@ -173,6 +174,7 @@ def _packed_credential_files(file: File) -> Iterator[Finding]:
 
 def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
     project = file.scope.project
+    reminders = []
     for member, secret in contents_of(project, file.path).all_secrets:
         if not secret.confident:
             continue
@@ -181,10 +183,17 @@ def _confident_findings(file: File, first_step: str) -> Iterator[Finding]:
         if is_committed(project, secret):
             remedy = f"Rotate it{where}: it is in the history already. Then take it out of the file."
             message, facts = f"{finding.message}, committed earlier", {**finding.facts, **_COMMITTED_EARLIER}
-            finding = finding._replace(message=message, remedy=remedy, severity=SOFT, facts=facts)
-        elif not project.change:
-            finding = finding._replace(remedy=f"{first_step} and, if it was ever pushed, rotate it{where}.")
-        yield finding
+            reminders.append(finding._replace(message=message, remedy=remedy, severity=SOFT, facts=facts))
+        elif project.change:
+            yield finding
+        else:
+            yield finding._replace(remedy=f"{first_step} and, if it was ever pushed, rotate it{where}.")
+    if len(reminders) > _MOST_REMINDERS:
+        message = (
+            f"{reminders[0].message}; the file has {len(reminders):,} such secrets, which `agentguard check` lists"
+        )
+        reminders = [reminders[0]._replace(message=message)]
+    yield from reminders
 
 
 def _credential_by_name(scope: Scope, files: Snapshot, path: str) -> str:

@@ -22,7 +22,8 @@ def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known:
     tools = {name: _with_inner(tops) for name, tops in by_tool.items()}
     # An instance that one run made may be handed to any other.
     shared += [call for call in set().union(*tools.values()) if _is_a_constructor(call)]
-    consulted = {*package.sources, *(path for machine in machines for path in machine.modules.consulted)}
+    reached = {path for machine in machines for path in machine.modules.consulted}
+    consulted = {*package.sources, *reached}
     folders = {folder for path in consulted if not path.endswith(".py") for folder in paths.enclosing(path)}
     consulted.update(paths.join(folder, dependencies.MANIFEST) for folder in folders)
     return Record(
@@ -30,6 +31,7 @@ def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known:
         gaps,
         package.sources,
         inputs={path: version(files, path) for path in sorted(consulted)},
+        reached=sorted(reached),
         shared=_by_file(_with_inner(shared)),
         tools={name: _by_file(calls) for name, calls in tools.items()},
     )

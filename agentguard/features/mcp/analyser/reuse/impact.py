@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Mapping
 
-from agentguard.base import limits
+from agentguard.base import limits, paths
 from agentguard.base.errors import UnreadableError
 from agentguard.features.mcp.analyser import dependencies, discovery, vocabulary
 from agentguard.features.mcp.analyser.reuse.record import Calls, Record
@@ -37,10 +37,14 @@ class Impact:
         self._pending: list[str] = []
 
     def add_edit(self, path: str, version: str) -> None:
-        old, new = self._recorded(path), Source(self._text(path, version))
-        if _facts(old.text.content) != _facts(new.text.content) and old.text.content and new.text.content:
+        before, after = self._text(path, self._record.inputs.get(path, "")), self._text(path, version)
+        if _facts(before.content) != _facts(after.content):
             raise _AllStaleError
-        self.may_declare |= _declares(old.text, new.text) or _own_modules(old) != _own_modules(new)
+        self.may_declare |= _declares(before, after)
+        if path not in self._record.reached and before.content:
+            return  # only its words were looked at
+        old, new = self._recorded(path), Source(after)
+        self.may_declare |= _own_modules(old) != _own_modules(new)
         moves = self.moves[path] = {}
         for key in {*old.own_lines, *new.own_lines}:
             if old.own_text(key) == new.own_text(key):
@@ -54,7 +58,7 @@ class Impact:
                 self._add_name(name)
 
     def follow_names(self) -> None:
-        texts = {path: self._bytes(path, version) for path, version in self._record.inputs.items() if self._pending}
+        texts = {path: self._bytes(path, self._record.inputs[path]) for path in self._record.reached if self._pending}
         while self._pending:
             name = self._pending.pop()
             pattern = re.compile(re.escape(name.encode()) + rb"\b")
@@ -167,4 +171,6 @@ def _own_modules(source: Source) -> set[str]:
 
 def _offers(source: Source, name: str) -> bool:
     """Whether other files may take an imported name from this one."""
-    return source.text.path.endswith("__init__.py") or any(name == bound for bound, _, _ in source.bindings)
+    return paths.name_of(source.text.path).startswith(("__init__.", "index.")) or any(
+        name == bound for bound, _, _ in source.bindings
+    )

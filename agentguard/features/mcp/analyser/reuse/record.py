@@ -19,6 +19,7 @@ class Record(NamedTuple):
     gaps: Sequence[Gap]
     sources: Sequence[str]  # the package's own
     inputs: Mapping[str, str]  # the version of each file that was consulted; empty for one that was not there
+    reached: Sequence[str]  # the files that were started or imported
     shared: Calls  # those that any tool may rest on
     tools: Mapping[str, Calls]
 
@@ -72,6 +73,7 @@ def merged(kept: Record, fresh: Record) -> Record:
     return fresh._replace(
         servers=servers,
         inputs={**kept.inputs, **fresh.inputs},
+        reached=sorted({*kept.reached, *fresh.reached}),
         shared={**kept.shared, **shared},
         tools={name: calls for name, calls in {**kept.tools, **fresh.tools}.items() if name in names},
     )

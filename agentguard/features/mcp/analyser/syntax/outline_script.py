@@ -17,7 +17,7 @@ _FILLER = ("comment", "interface_declaration", "type_alias_declaration")
 def outline(text: Text) -> Outline:
     reader, root = _Reader(text), parse(text)
     definitions = list(reader.definitions_in(root))
-    imports = [_import(node) for node in root.named_children if node.type == "import_statement" and reader.owns(node)]
+    imports = [_import(node) for node in root.named_children if _is_an_import(node) and reader.owns(node)]
     blank = {number for number, line in enumerate(text.lines, 1) if not line.strip()}
     return Outline(definitions, imports, frozenset(reader.filler | blank))
 
@@ -74,12 +74,18 @@ def _calls(node: Node) -> bool:
     )
 
 
+def _is_an_import(node: Node) -> bool:
+    """Also `export { name } from "module"`."""
+    passes_on = node.child_by_field_name("source") and any(part.type == "export_clause" for part in parts(node))
+    return node.type == "import_statement" or bool(passes_on)
+
+
 def _import(node: Node) -> Import:
     bindings = {}
     pending = [part for part in parts(node) if part.type != "string"]
     while pending:
         part = pending.pop()
-        if part.type == "import_specifier":
+        if part.type in ("import_specifier", "export_specifier"):
             name = spelling(part.child_by_field_name("name"))
             bindings[spelling(part.child_by_field_name("alias")) or name] = name
         elif part.type == "identifier":
