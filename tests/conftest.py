@@ -18,7 +18,7 @@ def isolated(monkeypatch, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
         inherited = name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT", "PREK_", "ANTHROPIC_", "CLAUDE", "XDG_CACHE"))
-        if (inherited and name != "GIT_SSL_CAINFO") or name in ("SKIP", "NO_COLOR"):
+        if (inherited and name != "GIT_SSL_CAINFO") or name in ("SKIP", "NO_COLOR", "CI"):
             monkeypatch.delenv(name)
     for who in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{who}_NAME", "Test")

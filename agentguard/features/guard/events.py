@@ -88,7 +88,7 @@ def _as_posix(command: str, shell: Shell) -> str:
 def _reply(objected: Objection, protocol: GuardProtocol) -> Reply:
     if objected.kind is not Kind.EXCUSES:
         reason = f"agentguard refused this command: {objected.reason}.\n{_ADVICE}"
-    elif protocol.ask:
+    elif protocol.ask and not os.environ.get("CI"):  # nobody is there, and Gemini CLI would wait for ever
         return Reply(out=json.dumps(protocol.ask(f"{objected.reason}. Approve it only for a false alarm.")))
     else:
         reason = (

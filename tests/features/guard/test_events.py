@@ -95,3 +95,9 @@ def test_an_event_as_windows_pipes_it(encoding):
 
 def test_other_tools_pass():
     assert answer(json.dumps(in_claudes_form("Write")(SKIP)).encode()) == (0, "", "")
+
+
+def test_nobody_is_asked_in_ci(monkeypatch):
+    monkeypatch.setenv("CI", "1")
+    code, out, err = reply("gemini", "agentguard allow 0123456789abcdef --reason x")
+    assert (code, out) == (2, "") and "ask them to run the command" in err
