@@ -42,5 +42,5 @@ def run(args: argparse.Namespace) -> int:
         print("Nothing to fix.")
     left = sum(fault.severity is HARD and not fault.finding.fix for fault in faults(fixes.report))
     if left and not args.diff:
-        print(f"Still to mend by hand: {counted(left, 'blocking finding')}. `agentguard check` shows where.")
+        print(f"Still to correct by hand: {counted(left, 'blocking finding')}. `agentguard check` shows where.")
     return 0

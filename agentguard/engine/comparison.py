@@ -119,7 +119,7 @@ _PAIRINGS = (
     _Pairing(_moved_line),
     # The message gives another position or count, or lists less after a partial repair.
     _Pairing(lambda seen: (seen.path, seen.line_text), _Sighting.says_all_of),
-    # One fault shows at another place, as when the first of two syntax errors is mended.
+    # One fault shows at another place, as when the first of two syntax errors is corrected.
     _Pairing(
         lambda seen: (seen.path, seen.fault) if seen.fault else None,
         lambda old, new: old.covers(new) and new.line_is_shared,

@@ -10,7 +10,7 @@ from agentguard.engine.profiles import DEFAULT_RUNTIME
 from agentguard.engine.project import Scope
 from agentguard.git.blobs import NOT_FETCHED
 
-_MEND_IT = "Mend the file, or list it under `exclude` in .agentguard.toml."
+_CORRECT_IT = "Correct the file, or list it under `exclude` in .agentguard.toml."
 _FETCH_IT = "Add its folder with `git sparse-checkout add`, or get every file with `git fetch --refetch --no-filter`."
 
 
@@ -59,7 +59,7 @@ def _stopped(rule: Rule, error: Exception) -> Outcome:
     if isinstance(error, UnreadableError):
         if rule.severity < HARD:
             return Outcome(skip=NotRun(f"{error.at.path} cannot be read: {error.cause}"))
-        remedy = _FETCH_IT if error.cause == NOT_FETCHED else _MEND_IT
+        remedy = _FETCH_IT if error.cause == NOT_FETCHED else _CORRECT_IT
         return Outcome([Finding(error.at, f"cannot be checked: {error.cause}", remedy, fault=UNREADABLE)])
     # Only the type is named, since an exception's text may quote a secret.
     return Outcome(crash=str(error) if isinstance(error, GitError) else f"the rule crashed with {type(error).__name__}")

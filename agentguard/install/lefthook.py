@@ -55,7 +55,7 @@ def routes(site: Site, hook: str, follow: Follow) -> Iterator[Route]:
     try:
         config = _merged_config(site)
     except UnreadableError as error:
-        yield Route(NAME, f"{error.at} does not load: {error.cause}", "Mend the file.")
+        yield Route(NAME, f"{error.at} does not load: {error.cause}", "Correct the file.")
         return
     section = config[hook]
     excluded = {*site.listed_in("LEFTHOOK_EXCLUDE"), *(tag.text for tag in section["exclude_tags"].items)} - {""}

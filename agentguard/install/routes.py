@@ -211,5 +211,5 @@ class _Tracer:
             if shebang["program"].endswith("\r"):
                 return "the hook has Windows line ends, so it cannot start", "Save it with LF line ends."
             if not on_path(shebang["program"]):
-                return f"the hook's interpreter {shown(shebang['program'])} is missing", "Mend its first line."
+                return f"the hook's interpreter {shown(shebang['program'])} is missing", "Correct its first line."
         return "", ""

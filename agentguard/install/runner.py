@@ -47,7 +47,7 @@ def routes(site: Site, name: str, path: str, hook: str, follow: Follow) -> Itera
     try:
         config = configs.read(site, path)
     except UnreadableError as error:
-        yield Route(name, f"{error.at} does not load: {error.cause}", "Mend the file.")
+        yield Route(name, f"{error.at} does not load: {error.cause}", "Correct the file.")
         return
     if not config.present:
         yield Route(name, f"{name} has no {path}", RUN_INSTALL)

@@ -117,7 +117,9 @@ def _add_entries(site: Site, manager: Manager) -> Iterator[str]:
             changed.append(path)
     except CannotEditError as error:
         if manager.name not in runner.NAMES:
-            raise CannotEditError(f"{error}. Mend that, or add the entries by hand, as docs/install.md shows") from None
+            raise CannotEditError(
+                f"{error}. Correct that, or add the entries by hand, as docs/install.md shows"
+            ) from None
         yield f"{error}, so it was left alone. Only this clone is guarded; docs/install.md shows the team's entry."
         return
     except UsageError:

@@ -44,7 +44,7 @@ def why_unrecognised(text: Text, frontmatter: Frontmatter) -> str:
 
 
 def syntax_faults(text: Text, frontmatter: Frontmatter) -> list[Fault]:
-    """Why it is not strict YAML: each value that only lacks quotes, or else the first error that quotes cannot mend."""
+    """Why it is not strict YAML: each value that only lacks quotes, or else the first error that quotes cannot fix."""
     if not frontmatter.error:
         return []
     lines = frontmatter.source.split("\n")

@@ -54,7 +54,7 @@ class Listing:
             yield _Row(printable(self._summary(shown, rest)), shown[-1][0].finding.remedy)
 
     def _summary(self, shown: Sequence[Sequence[Fault]], rest: Sequence[Fault]) -> str:
-        """The files that block are named, since each has to be mended before the run can pass."""
+        """The files that block are named, since each has to be corrected before the run can pass."""
         files = dict.fromkeys(fault.finding.at.path for fault in rest)
         if rest[0].severity >= self._blocking or len(files) == 1:
             named = {cause[0].finding.at.path for cause in shown}

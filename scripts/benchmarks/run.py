@@ -43,7 +43,7 @@ def peers(commands: Mapping[str, str], folder: Path) -> dict[str, Job]:
 
 def commits(work: Path) -> None:
     small = inputs.stage_edits(inputs.agent(work / "small"), "CLAUDE.md")
-    subprocess.run(["agentguard", "install"], cwd=small, env=ENV, check=True, capture_output=True)
+    subprocess.run(["agentguard", "install", "--native"], cwd=small, env=ENV, check=True, capture_output=True)
     in_commit = {"GIT_INDEX_FILE": ".git/index", "PRE_COMMIT_HOME": str(work / "pre"), "PREK_HOME": str(work / "prek")}
     ways = {
         "as a native hook": "sh .git/hooks/pre-commit",

@@ -7,7 +7,7 @@ from agentguard.engine import runner, targets
 from agentguard.engine.declare import Check
 from agentguard.engine.inputs import Input
 
-RULE = Rule("Z-001", "sample.rule", HARD, "Nothing is wrong", remedy="Mend it.")
+RULE = Rule("Z-001", "sample.rule", HARD, "Nothing is wrong", remedy="Correct it.")
 FINDINGS = [Finding(Location(path, 1), "wrong") for path in ("kept.py", "marked.py", "vendor/a.py")]
 FILES = {"kept.py": "x\n", "marked.py": "x  # agentguard:allow\n", "vendor/a.py": "x\n"}
 
@@ -33,7 +33,7 @@ def test_an_input_cannot_change_after_a_rule_has_read_it(folder):
 def test_unexcused_findings_are_those_that_a_report_keeps(folder):
     project = project_with(folder, '[severity]\nZ = "soft"\n')
     (kept,) = runner.unexcused(project, RULE, FINDINGS)
-    assert (kept.at.path, kept.severity, kept.remedy) == ("kept.py", SOFT, "Mend it.")
+    assert (kept.at.path, kept.severity, kept.remedy) == ("kept.py", SOFT, "Correct it.")
     check = Check(RULE._replace(severity=SOFT), lambda scope: [scope], lambda _: FINDINGS)
     assert runner.judge(project, [check]).results[0].findings == (kept,)
 

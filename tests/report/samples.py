@@ -9,7 +9,7 @@ SECRET = Rule(
 )
 IGNORED = Rule("S-001", "security.ignore.env", HARD, ".env is ignored", "It holds keys.", "Run `agentguard fix`.")
 LISTED = Rule("G-002", "git.ignore.list", SOFT, "The list is covered", "It grows.", "Run `agentguard fix`.")
-CRON = Rule("A-002", "autonomy.schedule.cron", SOFT, "Schedules parse", "Or they never run.", "Mend the expression.")
+CRON = Rule("A-002", "autonomy.schedule.cron", SOFT, "Schedules parse", "Or they never run.", "Correct the expression.")
 README = Rule("F-009", "structure.readme.present", INFO, "There is a README", "People read it.", "Write one.")
 SCORE = Rule("MCP-000", "mcp.server.score", INFO, "Servers are scored")
 CARD = {

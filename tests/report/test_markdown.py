@@ -24,7 +24,7 @@ def test_the_verdict_leads_and_each_fault_shows_once():
         "## agentguard: failed\n\n**2 blocking findings, 2 warnings, 1 suggestion, 1 error** in `agents`"
     )
     assert "| `scout` | **failed** | 2 | 1 |  |\n| `sage` | passed |  | 1 | 1 |" in shown
-    assert "- `scout/template.yaml:7`: minute 61 does not exist\n\nRemedy: Mend the expression." in shown
+    assert "- `scout/template.yaml:7`: minute 61 does not exist\n\nRemedy: Correct the expression." in shown
     assert "| `F-009` | `scout` | the rule crashed with KeyError |" in shown
     assert "| `weather` | `servers/weather` | review | 3 | 72.5 |" in shown
     assert shown.count(".env is not ignored") == 1

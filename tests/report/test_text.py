@@ -20,7 +20,7 @@ def test_layout():
         "Warnings:",
         "sage/template.yaml:9: A-002 hour 25 does not exist",
         "scout/template.yaml:7: A-002 minute 61 does not exist",
-        "  Mend the expression.",
+        "  Correct the expression.",
         "",
         "Suggestions:",
         "sage/README.md: F-009 is missing",

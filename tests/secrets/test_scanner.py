@@ -45,6 +45,7 @@ def test_a_type_name_with_digits_is_no_key():
     [
         ("locks.py", "ADVISORY_LOCK_KEY = " + "0x74726f" + "6e6d6967"),
         ("go.sum", "github.com/acme/sdk/credentials v1.17.61 h1:Hd/" + draw(Random(3), "{a40}") + "="),
+        ("CHANGES.md", "Passing an empty password to " + "crypto.pbkdf2() would fail."),
         ("call.yaml", "a=ice-pwd:" + draw(Random(3), "{a22}")),
         ("compose.env", "DB_PASSWORD=" + "jira_e2e_pass"),
         ("scrub.ts", "const names = /(secret|password" + "|passwd|pwd|authorization|auth|token|key)\\b[\"']?/;"),

@@ -119,7 +119,7 @@ def shape_faults(config: Config, root: Node) -> list[Fault]:
 
 @once
 def judged(scope: Scope) -> list[ConfigFile]:
-    """Those under judgement. A changed manifest brings in the agent's own, since it decides how they are read."""
+    """Those to check. A changed manifest brings in the agent's own, since it decides how they are read."""
     candidates = list(scope.judged)
     if scope.is_agent and scope.manifest in scope.judged:
         candidates += scope.project.included(map(scope.path, (layout.MCP_TEMPLATE, layout.SETTINGS)))
@@ -127,7 +127,7 @@ def judged(scope: Scope) -> list[ConfigFile]:
 
 
 def config_files(scope: Scope) -> list[ConfigFile]:
-    """Those under judgement whose faults are known."""
+    """Those to check whose faults are known."""
     return [file for file in judged(scope) if file.config.loss]
 
 

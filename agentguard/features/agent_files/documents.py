@@ -37,7 +37,7 @@ def readers_of(files: Snapshot, path: str) -> Iterator[HostDocument]:
 
 @once
 def in_use(scope: Scope) -> list[HostDocument]:
-    """Those under judgement, for the hosts that the repository uses. A link gives way to the file that it leads to."""
+    """Those to check, for the hosts that the repository uses. A link gives way to the file that it leads to."""
     names = [path for path in scope.judged if layout.may_be_a_hosts(path) or "agents/" in path]
     names += [name for link in names for name in _through_link(scope, link)]
     found: dict[tuple[str, str], HostDocument] = {}

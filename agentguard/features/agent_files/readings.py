@@ -14,7 +14,7 @@ from agentguard.parse.text import Text
 from agentguard.parse.yaml_file import parse_yaml
 
 _OPEN_THE_FILE = "Save the file as UTF-8 without a byte order mark, with `---` as its first line and after the fields."
-_MEND_IT = "Mend the YAML: indent the lines that continue a value, and quote a value that holds punctuation."
+_CORRECT_IT = "Correct the YAML: indent the lines that continue a value, and quote a value that holds punctuation."
 
 
 def frontmatter_faults(text: Text, frontmatter: Frontmatter, reading: Reading) -> list[Fault]:
@@ -23,7 +23,7 @@ def frontmatter_faults(text: Text, frontmatter: Frontmatter, reading: Reading) -
     except UnreadableError as error:
         if not reading.unparsed:
             return []
-        remedy = _MEND_IT if error.cause.startswith("does not parse") else _OPEN_THE_FILE
+        remedy = _CORRECT_IT if error.cause.startswith("does not parse") else _OPEN_THE_FILE
         return [Fault(Field(Node(error.at, None), (), reading.unparsed), error.cause, remedy)]
     return list(reading.shape.faults(Field(_as_yaml_1_2(fields), (), reading.loss))) if fields else []
 

@@ -112,7 +112,7 @@ def everything(scope: Scope) -> list[Skill]:
 
 @once
 def judged(scope: Scope) -> list[Skill]:
-    """All three kinds, but only the files under judgement."""
+    """All three kinds, but only among the files to check."""
     return _classified(scope, scope.judged)
 
 

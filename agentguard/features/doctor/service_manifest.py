@@ -88,7 +88,7 @@ def _manifest(scope: Scope, path: str) -> Manifest:
     try:
         root = read_json(Text(path, scope.read(path) or b""))
     except UnreadableError as error:
-        fault = Finding(error.at, f"the service manifest does not parse: {error.cause}", "Mend the JSON.")
+        fault = Finding(error.at, f"the service manifest does not parse: {error.cause}", "Correct the JSON.")
         return Manifest(path, [], [], [fault])
     if not root["services"].is_list:
         remedy = 'Write it as `{"services": [...]}`, with one entry for each service.'

@@ -27,7 +27,7 @@ def repair(repository: Repository, report: Report) -> list[str]:
     with closing(staged_change(repository).snapshot) as staged:
         done = plan.apply(top, plan.plan(top, edits, repaired, if_absent=staged.read))
         if done.refusals:
-            return [*done.refusals, "Once that is mended, run: agentguard fix"]
+            return [*done.refusals, "Once that is corrected, run: agentguard fix"]
         unstaged = sorted({_nearest_unstaged(top, staged, edit.path) for edit in edits})
     force = ["-f"] if any(map(ignores_on_disk(top).hides, unstaged)) else []
     state = "Repaired on disk" if done.rewrites else "Already repaired on disk, but not staged"

@@ -33,7 +33,7 @@ def list_variables(agent: Scope, servers: Mapping[str, str]) -> TextEdit:
 
 
 def _manifest_edit(agent: Scope, keys: Sequence[str], value: str | list[str]) -> TextEdit | None:
-    """None where the manifest has something of another type in the way, which only its author can mend."""
+    """None where the manifest has something of another type in the way, which only its author can correct."""
     node = manifest(agent)
     for key in keys:
         if not (node.is_mapping or _is_unset(node)):

@@ -6,7 +6,7 @@ from agentguard.engine.project import Scope
 from agentguard.parse.text import read_text
 
 
-def not_loading(agent: Scope, error: UnreadableError, remedy: str = "Mend the YAML at that line.") -> Finding:
+def not_loading(agent: Scope, error: UnreadableError, remedy: str = "Correct the YAML at that line.") -> Finding:
     """Every rule that reports the file shares one fault, so that it is shown once."""
     from agentguard.parse.conflicts import CONFLICT, conflict_lines
 

@@ -249,6 +249,7 @@ def source_code(case: Case) -> object:
         \[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}
         | \w \[ ["'] \w+ ["'] \]        # a lookup
         | [\w)] \. [a-z]{4,} \( .* [(){}]  # calls in minified code
+        | \A [a-z]{3,} \. [a-z]{3}\w* \(\)? \Z
         | (?: \| [a-z]{3,} ){3}         # alternatives
     """
     expression = r"""

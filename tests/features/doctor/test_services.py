@@ -195,7 +195,7 @@ def test_a_broken_entry_is_reported_with_any_kind_and_spares_the_others(clone):
 def test_a_manifest_that_does_not_parse_is_not_said_to_lack_services(clone):
     run = clone.write({"agentarmy.services.json": '{"services": ['}).agentguard("doctor", "--component", "backend")
     assert run.code == 1
-    assert "Mend the JSON." in run.out and "no backend service" not in run.out
+    assert "Correct the JSON." in run.out and "no backend service" not in run.out
 
 
 @pytest.mark.parametrize(("name", "code"), [("backend.api.health", "DR-105"), ("repo.hook", "DR-005")])

@@ -32,8 +32,8 @@ def mend_and_push(repo, *refs):
     blocked = repo.run(*push)
     commands = [line for line in blocked.text.splitlines() if line.startswith("    git ")]
     assert (blocked.code, bool(commands), TOKEN in blocked.text) == (1, True, False), blocked.text
-    mended = repo.run("sh", "-ec", "\n".join(commands))
-    assert mended.code == 0, mended.text
+    corrected = repo.run("sh", "-ec", "\n".join(commands))
+    assert corrected.code == 0, corrected.text
     pushed = repo.run(*push)
     assert pushed.code == 0, pushed.text
     assert TOKEN not in repo.git("log", "-p", "--remotes")

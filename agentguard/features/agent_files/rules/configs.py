@@ -32,7 +32,7 @@ def syntax_is_valid(file: ConfigFile) -> Iterator[Finding]:
     pass where the host takes them. It blocks where the real host was seen to stop or to drop its settings. A plugin's
     files, an empty file of hooks and a copy in a folder of examples or templates only get a warning.
 
-    Remedy: Mend the syntax at this line.
+    Remedy: Correct the syntax at this line.
     """
     error, content, loss = file.parsed, file.text.content, file.config.loss
     if not isinstance(error, UnreadableError) or not loss or _is_valid_once_filled_in(file):
@@ -54,9 +54,9 @@ def _syntax_remedy(file: ConfigFile, error: UnreadableError) -> str:
     if "byte order mark" in error.cause or "UTF-" in error.cause:
         return "Save the file as UTF-8, without a byte order mark."
     if dialect.language == "TOML" or dialect.trailing_commas:
-        return f"Mend the {dialect.language} at this line."
+        return f"Correct the {dialect.language} at this line."
     refused = "no trailing commas" if dialect.comments else "no comments and no trailing commas"
-    return f"Mend the JSON at this line. {file.host.title} allows {refused} in it."
+    return f"Correct the JSON at this line. {file.host.title} allows {refused} in it."
 
 
 def _is_valid_once_filled_in(file: ConfigFile) -> bool:

@@ -17,12 +17,12 @@ MOST_LINES = 500
 _SPEC_LIMITS = {"name": 64, "description": 1024, "compatibility": 500}
 _QUOTE_IT = "Run `agentguard fix`, which puts the value in quotes."
 _REWRITE_IT = "Put the value in quotes, and take any `---` out of it."
-_MEND_IT = "Mend the YAML: indent the lines that continue a value, and quote a value that holds punctuation."
+_CORRECT_IT = "Correct the YAML: indent the lines that continue a value, and quote a value that holds punctuation."
 
 
 @once
 def prompt_files(scope: Scope) -> list[Skill]:
-    """A symlink is left out, since its target is judged or else is not this repository's to mend."""
+    """A symlink is left out, since its target is judged or else is not this repository's to correct."""
     found = skills.judged(scope)
     judged = {skill.path for skill in found if scope.files.mode(skill.path) != SYMLINK}
     return [
@@ -158,7 +158,7 @@ def frontmatter_arrives_whole(skill: Skill) -> Iterator[Finding]:
     the rest cannot be parsed, a subagent is skipped, and a skill or command runs without its description and its
     tool restrictions. None of this shows an error.
 
-    Remedy: Run `agentguard fix`, which adds quotes where they are enough, and mend the rest by hand.
+    Remedy: Run `agentguard fix`, which adds quotes where they are enough, and correct the rest by hand.
     """
     text, frontmatter = skill.text, skill.frontmatter
     if why := why_unrecognised(text, frontmatter):
@@ -171,7 +171,7 @@ def frontmatter_arrives_whole(skill: Skill) -> Iterator[Finding]:
 
 
 def _finding(fault: Fault, message: str) -> Finding:
-    remedy = _QUOTE_IT if fault.fix else _MEND_IT
+    remedy = _QUOTE_IT if fault.fix else _CORRECT_IT
     return Finding(fault.at, message, remedy, fault=f"frontmatter line {fault.at.line}", fix=fault.fix)
 
 

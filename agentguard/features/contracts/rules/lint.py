@@ -42,7 +42,7 @@ def skill_declares_itself(contract: Contract) -> Iterator[Finding]:
     if not frontmatter.present:
         yield Finding(text.at(1), "the skill has no frontmatter between two `---` lines", fault="no frontmatter")
     elif frontmatter.lost:
-        remedy = "Mend the YAML at that line; `agentguard fix` adds quotes where they are enough."
+        remedy = "Correct the YAML at that line; `agentguard fix` adds quotes where they are enough."
         causes = {fault.at: fault.cause for fault in (*syntax_faults(text, frontmatter), *cuts(text, frontmatter))}
         for at, cause in causes.items():
             yield Finding(at, f"the frontmatter does not load: {cause}", remedy, fault=f"frontmatter line {at.line}")

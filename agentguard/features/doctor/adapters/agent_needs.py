@@ -45,7 +45,7 @@ def commands_are_installed(clone: Clone) -> Iterator[Finding | Evidence]:
         try:
             servers = _servers(clone, root)
         except UnreadableError as error:
-            faults.append(Finding(error.at, f"the MCP servers cannot be read: {error.cause}", "Mend the file."))
+            faults.append(Finding(error.at, f"the MCP servers cannot be read: {error.cause}", "Correct the file."))
             continue
         for server in servers:
             command = server.node["command"]

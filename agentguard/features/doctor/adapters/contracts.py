@@ -20,7 +20,7 @@ def schemas_parse(clone: Clone) -> Iterator[Finding | Evidence]:
 
     This covers each contract that the service manifest declares. Any other file named *.schema.json only warns.
 
-    Remedy: Mend the file's syntax.
+    Remedy: Correct the file's syntax.
     """
     declared = {subject.service.contract for subject in declared_services(clone.scope)} - {""}
     named = {path for path in clone.scope.project.judged if path.endswith(".schema.json")}

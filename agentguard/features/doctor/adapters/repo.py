@@ -77,7 +77,7 @@ def settings_are_valid(clone: Clone) -> Iterator[Finding | Evidence]:
 
     The hook stops every commit while it cannot read them.
 
-    Remedy: Mend the file.
+    Remedy: Correct the file.
     """
     present, faults = [], []
     for name, verify in ((CONFIG_FILE, verified_config), (BASELINE_FILE, baseline.parse)):

@@ -152,7 +152,7 @@ def contract_is_there(subject: Declared) -> Iterator[Finding | Evidence]:
 
     Clients and tests are generated from it.
 
-    Remedy: Correct `openapi`, which starts at the service's folder, or generate or mend the file.
+    Remedy: Correct `openapi`, which starts at the service's folder, or generate or repair the file.
     """
     clone, service = subject
     _existing_folder(subject)

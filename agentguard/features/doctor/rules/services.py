@@ -37,7 +37,7 @@ def manifest_is_sound(manifest: Manifest) -> Iterator[Finding]:
     `agentguard doctor` cannot check a service whose entry in agentarmy.services.json or .agent/services.json has no
     name or kind, repeats a name, holds a value of the wrong type or points outside the repository.
 
-    Remedy: Mend the entry; each service needs a `name` of its own and a `kind`.
+    Remedy: Correct the entry; each service needs a `name` of its own and a `kind`.
     """
     yield from manifest.faults
 
@@ -80,7 +80,7 @@ def contract_parses(subject: tuple[Scope, Service]) -> Iterator[Finding]:
 
     Clients and tests are generated from it. A contract that git ignores is not judged.
 
-    Remedy: Correct `openapi`, which starts at the service's folder, or mend the file.
+    Remedy: Correct `openapi`, which starts at the service's folder, or repair the file.
     """
     scope, service = subject
     if not service.contract or (service.folder and not scope.files.is_folder(service.folder)):

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 COMPLIANT, CONDITIONAL, NON_COMPLIANT, NOT_ANALYSED = "COMPLIANT", "CONDITIONAL", "NON_COMPLIANT", "NOT_ANALYSED"
 _COMPLIANT_FROM, _CONDITIONAL_FROM = 80, 65
 _CAPPING = ("MCP-017", "MCP-018")
-_MEND = "Mend the file, or add `--probe -- COMMAND` to `agentguard mcp` to judge what the running server lists."
+_CORRECT_IT = (
+    "Correct the file, or add `--probe -- COMMAND` to `agentguard mcp` to judge what the running server lists."
+)
 _START = "Check that the command starts the server. Give it variables with `-- env NAME=value COMMAND`."
 
 
@@ -49,7 +51,7 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
         if gap.is_probe:
             yield Finding(gap.at, gap.cause, _START)
         else:
-            yield Finding(gap.at, f"not analysed: {gap.cause}", _MEND, severity=severity)
+            yield Finding(gap.at, f"not analysed: {gap.cause}", _CORRECT_IT, severity=severity)
     if not server:
         yield from _unscored(project, gaps)
     elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it

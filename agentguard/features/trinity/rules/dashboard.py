@@ -60,7 +60,7 @@ def dashboard_loads(agent: Scope) -> Iterator[Finding]:
 
     Trinity draws nothing from a file with a syntax error, a key that appears twice or an alias.
 
-    Remedy: Mend the YAML at that line.
+    Remedy: Correct the YAML at that line.
     """
     try:
         document = parsed_dashboard(agent)

@@ -83,7 +83,7 @@ def data_is_local_to_one_instance(agent: Scope) -> Iterator[Finding]:
     """An agent with data_paths cannot be copied from its template alone.
 
     Its data lives on one instance, and a new agent from the same template starts without it. That is a fact to know
-    and nothing to mend, so it is shown as a suggestion and never fails a run, even with --strict.
+    and nothing to correct, so it is shown as a suggestion and never fails a run, even with --strict.
 
     Remedy: To move or copy the agent, export its data and import it into the new one.
     """

@@ -28,7 +28,7 @@ def manifest_loads(agent: Scope) -> Iterator[Finding]:
     Trinity refuses a manifest with a syntax error, a key that appears twice or a second document. Rules that read
     the manifest skip until it loads.
 
-    Remedy: Mend the YAML at that line.
+    Remedy: Correct the YAML at that line.
     """
     try:
         parsed_manifest(agent)

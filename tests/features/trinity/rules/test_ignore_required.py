@@ -36,7 +36,7 @@ def test_a_blanket_line_is_named(agent, line):
 def test_a_nested_negation_is_named_and_left_to_the_author(agent):
     agent.write({".claude/.gitignore": "!projects/\n"})
     assert agent.places("S-004") == [".claude/.gitignore:1"]
-    assert "Still to mend by hand" in agent.agentguard("fix").out
+    assert "Still to correct by hand" in agent.agentguard("fix").out
 
 
 def test_an_enclosing_file_counts(repo):

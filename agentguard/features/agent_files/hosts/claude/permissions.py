@@ -94,8 +94,8 @@ def _renamed(rule: Field, cause: str, tool: str, meant: str) -> Fault:
     """A rule that grants something is left for a person to switch on."""
     import json
 
-    mended = meant + rule.node.text.removeprefix(tool)
-    new_value = "" if "allow" in rule.keys else json.dumps(mended, ensure_ascii=False)
+    corrected = meant + rule.node.text.removeprefix(tool)
+    new_value = "" if "allow" in rule.keys else json.dumps(corrected, ensure_ascii=False)
     return _fault(rule, cause, f"Write {meant} for {tool.strip()}.")._replace(new_value=new_value)
 
 

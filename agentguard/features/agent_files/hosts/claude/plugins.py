@@ -55,8 +55,8 @@ class _Path(Text):
             remedy = f"List each {self.ending} file."
             yield Fault(field, f"names {field.node.shown}, which is not a {self.ending} file", remedy)
         elif path != "." and not path.startswith("./"):
-            mended = json.dumps(f"./{path}", ensure_ascii=False) if path else ""
-            yield Fault(field, f"names {field.node.shown} without `./` before it", "Add `./`.", new_value=mended)
+            corrected = json.dumps(f"./{path}", ensure_ascii=False) if path else ""
+            yield Fault(field, f"names {field.node.shown} without `./` before it", "Add `./`.", new_value=corrected)
 
 
 def _one_or_more(shape: Shape) -> Shape:

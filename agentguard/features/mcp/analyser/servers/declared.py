@@ -49,7 +49,7 @@ class Reader:
         self.function = (closures[0].wraps or closures[0]) if closures else None
         self.outermost = closures[0] if closures else UNKNOWN
         self.parameters = list(self._parameters()) if sdk.is_python else []
-        # A Python function that is registered from afar, as by a home-made decorator, is best mended where it is.
+        # A Python function that is registered from afar, as by a home-made decorator, is best corrected where it is.
         own = self.function.at if sdk.is_python and self.function else declaration.at
         is_decorator = own.path == declaration.at.path and 0 <= own.line - declaration.at.line < _LONGEST_DECORATOR
         self.at = declaration.at if is_decorator else own
