@@ -62,3 +62,9 @@ def test_a_program_or_code_that_the_caller_chooses(folder, files, expected):
 def test_a_high_score_that_fails_says_why(folder):
     last = folder.write(python_tool("os.system(name)")).agentguard("mcp").out.strip().split("\n")
     assert any(line.startswith("NON_COMPLIANT") and "but tool work passes name to a shell" in line for line in last)
+
+
+@pytest.mark.parametrize(("imports", "expected"), [("from notes.main import mcp", ["cli.py:1"]), ("import report", [])])
+def test_a_command_line_tool_above_the_server_counts_if_it_leads_there(folder, imports, expected):
+    folder.write(python(TOOL), under="notes").write({"notes/main.py": "from .server import mcp\n", "report.py": ""})
+    assert folder.write({"cli.py": f'print("hello")\n{imports}\nmcp.run()\n'}).places("MCP-014") == expected

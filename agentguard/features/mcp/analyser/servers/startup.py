@@ -13,20 +13,29 @@ from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure
 def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
     makers = [path for path in marked if re.search(vocabulary.MAKES, texts[path]) or _has_an_sdk(texts[path])]
     declarers = [path for path, text in texts.items() if re.search(vocabulary.DECLARES, text)]
-    around = {folder for path in makers for folder in paths.enclosing(path)}
-    entries = [
-        path
-        for path in texts
-        if paths.folder_of(path) in around and paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES
-    ]
     if not makers:
         return
-    started = dict.fromkeys([*declarers, *makers, *entries])
+    started = dict.fromkeys([*declarers, *makers, *_entries(texts, makers)])
     start_modules(machine, started)
     for closure in list(machine.closures.values()):
         if closure.function.name in vocabulary.ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
     run_unreached(machine, {*makers, *declarers}, vocabulary.DECLARES)
+
+
+def _entries(texts: Mapping[str, str], makers: Collection[str]) -> list[str]:
+    """The files that may start a server: beside its own file, or in a folder above.
+
+    One above that does not name the folder which leads down is left out if another does. It is then the start of a
+    command-line tool in the same package, which can take longer to follow than the server.
+    """
+    around, leading = [], []
+    for path in (path for path in texts if paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES):
+        folder = paths.folder_of(path)
+        ways = [paths.below(maker, folder).split("/") for maker in makers if paths.within(maker, folder)]
+        around += [path] if ways else []
+        leading += [path] if any(len(way) == 1 or way[0] in texts[path] for way in ways) else []
+    return leading if set(leading) - set(makers) else around
 
 
 def _has_an_sdk(text: str) -> bool:
