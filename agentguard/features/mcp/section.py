@@ -25,7 +25,7 @@ def _card(result: Result) -> Card | None:
         verdict=decision,
         tone=_TONES.get(decision.upper(), "skip"),
         size=len(tools) if isinstance(tools, list | tuple) else _number(tools),
-        score=_number(facts.get("score")),
+        score=None if decision == "NOT_ANALYSED" else _number(facts.get("score")),
         meters=meters,
         reason=str(facts.get("reason") or ""),
         unknown=[str(item) for item in _items(facts.get("unknown"))],

@@ -1,5 +1,6 @@
 import json
 import sys
+import zipfile
 
 import pytest
 
@@ -152,3 +153,11 @@ def test_a_commit_with_no_server_loads_no_parser(repo):
         "agentguard.features.mcp.analyser.analysis",
         "agentguard.features.mcp.analyser.model",
     } & set(loaded)
+
+
+@pytest.mark.parametrize("arguments", [["notes.mcpb"], ["."], ["notes.mcpb", "--format", "markdown"]])
+def test_an_archive_is_named_as_unread_and_gets_no_score(folder, arguments):
+    with zipfile.ZipFile(folder.path / "notes.mcpb", "w") as archive:
+        archive.writestr("server.py", python_tool("return name")["server.py"])
+    run = folder.agentguard("mcp", *arguments)
+    assert run.code == 1 and "it is an archive" in run.out and "/100" not in run.out

@@ -10,9 +10,11 @@ from agentguard.base.model import HARD, INFO, SOFT, Evidence, Finding, Location,
 from agentguard.engine.declare import DECLARED, rule
 from agentguard.engine.project import Project, Scope
 from agentguard.engine.runner import unexcused
+from agentguard.features.mcp.analyser.discovery import content
 from agentguard.features.mcp.rubric import RUBRIC, Criterion, Note, Remark, Subject, Unknown, failures, is_unknown
 from agentguard.features.mcp.rules import primitives, protocol, security  # noqa: F401  (they fill the rubric)
 from agentguard.features.mcp.survey import INQUIRY, survey
+from agentguard.parse import containers
 
 if TYPE_CHECKING:
     from agentguard.features.mcp.analyser.model import Gap, Server
@@ -23,6 +25,7 @@ _CAPPING = ("MCP-017", "MCP-018")
 _CORRECT_IT = (
     "Correct the file, or add `--probe -- COMMAND` to `agentguard mcp` to judge what the running server lists."
 )
+_ARCHIVE = "it is an archive, which `mcp` does not read; unpack it, or run `agentguard vet` on it"
 _START = "Check that the command starts the server. Give it variables with `-- env NAME=value COMMAND`."
 
 
@@ -30,8 +33,18 @@ def mcp_servers(scope: Scope) -> list[tuple[Scope, Server | None, Sequence[Gap]]
     """Each server; each one that could not be read; and, if one was expected and there is none, that."""
     project, (servers, gaps) = scope.project, survey(scope)
     if project.given(INQUIRY).expects_a_server and not any(any(survey(scope)) for scope in project.scopes):
-        return [(scope, None, ())] if scope is project.scopes[0] else []
+        return [(scope, None, _archives(project))] if scope is project.scopes[0] else []
     return [*((scope, server, server.gaps) for server in servers), *([(scope, None, gaps)] if gaps else [])]
+
+
+def _archives(project: Project) -> list[Gap]:
+    """Where no source shows a server, one of these may hold it."""
+    from agentguard.features.mcp.analyser.model import Gap
+
+    packed = (
+        path for path in project.judged if containers.kind_of(content(project.files, path)) in containers.ARCHIVES
+    )
+    return [Gap(Location(path), _ARCHIVE) for path in packed]
 
 
 @rule("MCP-000", "mcp.server.score", SOFT, each=mcp_servers, apart=True)
@@ -51,7 +64,8 @@ def server_is_compliant(subject: tuple[Scope, Server | None, Sequence[Gap]]) -> 
         if gap.is_probe:
             yield Finding(gap.at, gap.cause, _START)
         else:
-            yield Finding(gap.at, f"not analysed: {gap.cause}", _CORRECT_IT, severity=severity)
+            remedy = "Name the folder with the server's source." if gap.cause == _ARCHIVE else _CORRECT_IT
+            yield Finding(gap.at, f"not analysed: {gap.cause}", remedy, severity=severity)
     if not server:
         yield from _unscored(project, gaps)
     elif not project.change:  # in a commit the other rules say what is wrong, and a score would only repeat it

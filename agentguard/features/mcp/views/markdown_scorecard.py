@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from agentguard.base.model import Report
-from agentguard.features.mcp.views.parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.features.mcp.views.parts import (
+    Facts,
+    cards,
+    crashes,
+    has_score,
+    issues,
+    place_of,
+    severity_of,
+    why_unscored,
+)
 from agentguard.report import excuses
 from agentguard.report.markdown_text import code, escaped, prose
 
@@ -33,7 +42,7 @@ def _blocks(card: Facts, target: str) -> Iterator[str]:
         "Audit Date": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
     }
     yield "  \n".join(f"**{label}:** {code(value)}" for label, value in header.items() if value)
-    yield f"## MCP Compliance Score: {card['score']}/100"
+    yield "## MCP Compliance Score: " + (f"{card['score']}/100" if has_score(card) else "none")
     yield f"**Decision:** {card['decision']}" + (f", because {prose(card['reason'])}" if card.get("reason") else "")
     if not card["categories"]:
         yield from map(prose, why_unscored(card))

@@ -43,6 +43,11 @@ def place_of(issue: Facts) -> str:
     return f"{issue['path']}:{issue['line']}" if issue["line"] else str(issue["path"])
 
 
+def has_score(card: Facts) -> bool:
+    """JSON gives 0 for what was not read, since programs expect a number there."""
+    return bool(card["decision"] != "NOT_ANALYSED")
+
+
 def why_unscored(card: Facts) -> list[str]:
     return [f"Not analysed: {gap}" for gap in card.get("not_analysed", ())] or [
         "No MCP server was found. Name the folder or file with its Python, TypeScript or JavaScript source."

@@ -5,7 +5,16 @@ from itertools import groupby
 
 from agentguard.base.model import Report
 from agentguard.base.wording import listed
-from agentguard.features.mcp.views.parts import Facts, cards, crashes, issues, place_of, severity_of, why_unscored
+from agentguard.features.mcp.views.parts import (
+    Facts,
+    cards,
+    crashes,
+    has_score,
+    issues,
+    place_of,
+    severity_of,
+    why_unscored,
+)
 from agentguard.report import excuses
 from agentguard.report.faults import printable
 from agentguard.report.lines import paint
@@ -23,7 +32,7 @@ def render(report: Report, colour: bool) -> str:
 def _blocks(card: Facts, colour: bool) -> Iterator[list[str]]:
     decision = paint(card["decision"], _COLOURS.get(card["decision"], "1;31"), colour)
     if not card["categories"]:
-        yield [*map(printable, why_unscored(card)), f"{decision}: 0/100"]
+        yield [*map(printable, why_unscored(card)), f"{decision}: " + ("0/100" if has_score(card) else "no score")]
         return
     title = printable(f"{card['name']} {card['version']}".strip())
     about = ", ".join([card["path"], card["sdk"], *card["transports"], *["probed"] * card["probed"]])
