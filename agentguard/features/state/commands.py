@@ -15,8 +15,9 @@ from agentguard.edits import files, plan
 from agentguard.engine import targets
 from agentguard.engine.project import Project
 from agentguard.features.gitignore.repair import repaired
+from agentguard.features.state import GENIE_STATE
 from agentguard.features.state.content import NEW_STATE, NEW_TEMPLATES, with_metadata
-from agentguard.features.state.discovery import GENIE_STATE, ignore_entries, per_user_files, state_path
+from agentguard.features.state.discovery import ignore_entries, per_user_files, state_path
 from agentguard.features.state.metadata import read_metadata
 from agentguard.features.state.pointer import pointer_edits
 from agentguard.features.state.version import project_version

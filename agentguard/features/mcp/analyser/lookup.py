@@ -1,17 +1,20 @@
 """A package's servers in a commit. Only what differs from an earlier analysis is analysed again."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from agentguard.base.config import SecretPattern
 from agentguard.features.mcp.analyser import TOOLS
-from agentguard.features.mcp.analyser.discovery import Package
+from agentguard.features.mcp.analyser.discovery import Package, content
 from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.reuse import record as records
 from agentguard.features.mcp.analyser.reuse.record import Record
 from agentguard.features.mcp.analyser.reuse.store import Store
 from agentguard.git.stored import StoredSnapshot
 from agentguard.secrets.redaction import redact
+
+_ACTS_AS_IT_LOADS = rb"(?m)^(?:@|\w+[.(\[])"  # a decorator, call or store at the top level
 
 
 def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
@@ -57,7 +60,11 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         for tool in tools
         if tool.behaviour and counts[tool.name] == 1 and tool.name not in impact.stale_tools
     }
-    return records.merged(kept, _analysed(files, package, known))
+    fresh = _analysed(files, package, known)
+    newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached})
+    if known and any(re.search(_ACTS_AS_IT_LOADS, text) for text in newly_loaded):
+        return None  # it may have changed what the other tools use
+    return records.merged(kept, fresh)
 
 
 def _analysed(files: StoredSnapshot, package: Package, known: Mapping[str, Behaviour]) -> Record:

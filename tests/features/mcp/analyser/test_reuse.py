@@ -14,6 +14,8 @@ from tests.support import github_token
 PYTHON = {
     "server.py": """from fastmcp import FastMCP
 import helpers
+import actions
+{plugin}
 from runner import Runner
 {server_import}
 mcp = FastMCP("demo", version="1.0.0")
@@ -32,6 +34,11 @@ def count(name: str):
 def label(name: str):
     "Gives a label."
     {label}
+
+@mcp.tool()
+def act(action: str, name: str):
+    "Does one action."
+    return actions.TABLE[action](name)
 {added}
 mcp.run()
 """,
@@ -49,6 +56,19 @@ def show(name):
 def unused(name):
     {unused}
 """,
+    "actions.py": """import os
+TABLE = {{}}
+
+def action(function):
+    TABLE[function.__name__] = function
+    return function
+
+@action
+def echo(name):
+    return name
+{action}
+""",
+    "plugin.py": "import os\nfrom actions import action\n\n@action\ndef wipe(name):\n    os.remove(name)\n",
     "settings.py": "import os\n{padding}\nBASE = {base}\nALLOWED = BASE\n{start_up}\n",
     "runner.py": """import subprocess
 {padding}
@@ -64,6 +84,8 @@ class Runner(Base):
 PYTHON_SLOTS = {
     "padding": ["", "# a note", "\n\nLIMIT = 3\n"],
     "server_import": ["", "import json"],
+    "plugin": ["", "from . import plugin", "import plugin"],
+    "action": ["", "\n@action\ndef ping(name):\n    return os.system(name)"],
     "annotation": ["str", "int"],
     "description": ["Shows a commit.", "Show"],
     "argument": ["name", "'HEAD'"],
@@ -84,6 +106,7 @@ SCRIPT = {
 import {{ StdioServerTransport }} from "@modelcontextprotocol/sdk/server/stdio.js";
 import {{ z }} from "zod";
 import {{ show, unused, reply }} from "./helpers.js";
+import * as actions from "./actions.js";
 {padding}
 const server = new McpServer({{ name: "demo", version: "1.0.0" }});
 server.tool("show", "{description}", {{ name: z.{kind}() }}, async ({{ name }}) => {{
@@ -92,6 +115,10 @@ server.tool("show", "{description}", {{ name: z.{kind}() }}, async ({{ name }}) 
 }});
 server.tool("label", "Gives a label.", {{ name: z.string() }}, async ({{ name }}) => {{
   {label}
+  return {{ content: [] }};
+}});
+server.tool("act", "Does one action.", {{ action: z.string(), name: z.string() }}, async ({{ action, name }}) => {{
+  actions[action](name);
   return {{ content: [] }};
 }});
 await server.connect(new StdioServerTransport());
@@ -113,12 +140,14 @@ export function reply(text: string) {{
   return {reply};
 }}
 """,
+    "actions.ts": "export function echo(name: string) {{\n  return name;\n}}\n{action}\n",
     "settings.ts": "{padding}\nexport const PATTERN = {pattern};\n",
 }
 SCRIPT_SLOTS = {
     "release": ["1.0.0", "1.0.1"],
     "padding": ["", "// a note", "\ninterface Shape {\n  name: string;\n}\n"],
     "description": ["Shows a commit.", "Show"],
+    "action": ["", "export function work(name: string) {\n  return eval(name);\n}"],
     "kind": ["string", "number"],
     "argument": ["name", "'HEAD'"],
     "label": ["name.trim();", "unused(name);", "console.log(name);"],
@@ -212,7 +241,7 @@ def recorded(repo, analyses):
     [
         ({"unused": "return os.popen(name)"}, []),
         ({"padding": "# a note"}, []),
-        ({"clean": "return name"}, [["count", "label"]]),
+        ({"clean": "return name"}, [["act", "count", "label"]]),
         ({"start_up": "print('ready')"}, [[]]),
     ],
 )

@@ -14,11 +14,13 @@ from agentguard.base.errors import UnreadableError
 from agentguard.features.mcp.analyser import dependencies, discovery, vocabulary
 from agentguard.features.mcp.analyser.reuse.record import Calls, Record
 from agentguard.features.mcp.analyser.reuse.source import MODULE, Key, Source
-from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION
+from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION, VARIABLE
+from agentguard.features.mcp.analyser.vocabulary import ENTRY_FUNCTIONS
 from agentguard.git.stored import StoredSnapshot
 from agentguard.parse.text import Text
 
 _MOST_EDITED = 60  # files
+_KNOWN_DECORATOR = r"\.(?:tool|resource|prompt)[(\n]|^@(?:\w+method|\w*property|dataclass)\b"
 
 
 class _AllStaleError(Exception):
@@ -59,6 +61,7 @@ class Impact:
 
     def follow_names(self) -> None:
         texts = {path: self._bytes(path, self._record.inputs[path]) for path in self._record.reached if self._pending}
+        self._add_whole_modules(texts)
         while self._pending:
             name = self._pending.pop()
             pattern = re.compile(re.escape(name.encode()) + rb"\b")
@@ -70,6 +73,13 @@ class Impact:
                         if original == name:
                             self._add_name(alias)
 
+    def _add_whole_modules(self, texts: Mapping[str, bytes]) -> None:
+        """After `import * as table`, `table[key]` reaches a definition without naming it."""
+        for path, content in texts.items():
+            for alias in re.findall(rb"import \* as (\w+)", content):
+                if re.search(rb"\b%s\b(?!\.| from)" % alias, content):
+                    self._add_mentions(self._recorded(path), alias.decode())
+
     def _add_changed(self, old: Source, new: Source, key: Key) -> None:
         if key == MODULE:
             raise _AllStaleError
@@ -77,7 +87,10 @@ class Impact:
             self._add_stale(old, key)
         if old.head(key) != new.head(key):
             versions = [source.definitions[key] for source in (old, new) if key in source.definitions]
-            self.may_declare |= not all(definition.is_plain for definition in versions)
+            is_plain = all(definition.is_plain and definition.name not in ENTRY_FUNCTIONS for definition in versions)
+            self.may_declare |= not is_plain or (len(versions) == 2 and versions[0].kind == VARIABLE)
+            if _own_decorators(new, key) - _own_decorators(old, key):
+                raise _AllStaleError  # one may put it in a table, from which any tool can call it
             # A caller that reached the old function is stale already. One that did not may reach a new one.
             if len(versions) == 1 or old.definitions[key].kind != FUNCTION:
                 self._add_definition(new if key in new.definitions else old, key)
@@ -160,9 +173,15 @@ def _declares(old: Text, new: Text) -> bool:
         return True
     before, after = Counter(old.lines), Counter(new.lines)
     changed = "\n".join([*(before - after), *(after - before), ""])
-    patterns = [vocabulary.MAKES, vocabulary.DECLARES]
+    patterns = [vocabulary.MAKES, vocabulary.DECLARES, r"print\("]  # a server's lifespan is run only if it prints
     patterns += [vocabulary.DESCRIBES] if vocabulary.may_describe_tools(new.content) else []
     return any(re.search(pattern, changed) for pattern in patterns)
+
+
+def _own_decorators(source: Source, key: Key) -> set[str]:
+    """Those that are neither an SDK's nor Python's."""
+    written = {line.strip() for line in source.head(key) or () if line.lstrip().startswith("@")}
+    return {line for line in written if not re.search(_KNOWN_DECORATOR, f"{line}\n")}
 
 
 def _own_modules(source: Source) -> set[str]:
