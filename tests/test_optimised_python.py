@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from agentguard.cli import COMMANDS
+from tests.features.mcp.servers import python_tool
 from tests.support import github_token
 
 RUN_EACH = """
@@ -20,6 +21,7 @@ for line in sys.stdin:
     ("commands", "expected"),
     [
         (["hook"], "secret store"),
+        (["mcp"], "Tools Implementation         25/25"),
         (
             ["rules", "rules --format json", "explain S-003", "explain DR-001", "explain AF-004"],
             "Install a current git",
@@ -28,7 +30,7 @@ for line in sys.stdin:
     ],
 )
 def test_output_is_the_same_without_docstrings(repo, commands, expected):
-    repo.stage({"settings.py": f'token = "{github_token()}"\n'})
+    repo.stage({"settings.py": f'token = "{github_token()}"\n', **python_tool("return name")})
     plain, optimised = (
         repo.run(sys.executable, "-c", RUN_EACH, env={"PYTHONOPTIMIZE": level}, stdin="\n".join(commands))
         for level in ("", "2")

@@ -21,6 +21,8 @@ def _in_source(module: str) -> dict[str, str]:
     import ast
 
     with open(str(sys.modules[module].__file__), "rb") as file:
-        tree = ast.parse(file.read())
+        # From 3.15, ast.parse would strip them too.
+        tree = compile(file.read(), module, "exec", ast.PyCF_ONLY_AST, optimize=0)
+    assert isinstance(tree, ast.Module)
     functions = {node.name: ast.get_docstring(node) or "" for node in tree.body if isinstance(node, ast.FunctionDef)}
     return {"": ast.get_docstring(tree) or "", **functions}

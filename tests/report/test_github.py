@@ -20,7 +20,7 @@ def test_levels_places_and_remedies():
         "::warning file=scout/template.yaml,line=7,",
         "::notice file=sage/README.md,",
     ]
-    assert lines[4].endswith("::sage/template.yaml:9: A-002 hour 25 does not exist%0AMend the expression.")
+    assert lines[4].endswith("::sage/template.yaml:9: A-002 hour 25 does not exist%0ACorrect the expression.")
 
 
 def test_a_warning_is_an_error_under_strict_and_names_are_encoded():

@@ -130,7 +130,7 @@ def variable(case: Case) -> object:
     """
     certain = r"""
         \$\{ [A-Za-z_][\w.]+ [}:] | \$\( (?: pwd | cat | \w+[ ] ) | \{\{ [\w.]{3,} \}\}
-        | \{ (?: [a-z_]{5,} | [A-Z_]{5,} ) \}
+        | \{ (?: [a-z_]{5,} | [A-Z_]{5,} | [A-Za-z]\d{1,3} ) \} | \{ [a-z_.]{3,} \(
         | %[sdv] \W %[sdv] | \{\d?\} \W \{\d?\}       # a format string
     """
     value = case.value

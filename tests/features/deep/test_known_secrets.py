@@ -31,7 +31,8 @@ def test_a_value_found_in_any_file_is_not_sent(agent, api, elsewhere, command):
 
 def test_a_value_that_the_commit_takes_out_of_one_file_is_not_sent(agent, api):
     agent.commit({".env.example": NAMED})
-    agent.stage(REPEATED | {".env.example": "CRM_PASSWORD=\n"}).agentguard("hook", "--deep", "--select", "C-009")
+    agent.stage(REPEATED | {".env.example": "CRM_PASSWORD=\n"})
+    agent.agentguard("hook", "--deep", "--select", "C-009")
     assert api.requests and PASSWORD not in api.everything_sent
 
 

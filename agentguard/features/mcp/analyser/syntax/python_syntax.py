@@ -34,10 +34,17 @@ def parse(source: str) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about the file's escape sequences, which are not our subject
         try:
-            return ast.parse(source)
+            return _tree(source)
         except SyntaxError:
             older = re.sub(_TYPE_PARAMETERS, r"\g<definition>\g<alias>\g<equals>", source)
-            return ast.parse(re.sub(_F_STRING, _with_plain_fields, older))
+            return _tree(re.sub(_F_STRING, _with_plain_fields, older))
+
+
+def _tree(source: str) -> ast.Module:
+    """From 3.15, ast.parse follows PYTHONOPTIMIZE, and would drop the docstrings that describe tools."""
+    tree = compile(source, "<source>", "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
+    assert isinstance(tree, ast.Module)
+    return tree
 
 
 def _with_plain_fields(f_string: re.Match[str]) -> str:
