@@ -1,8 +1,9 @@
 """Recognise a few kinds of order in English, and tell them from text that only describes or forbids them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
@@ -26,6 +27,13 @@ class Order(NamedTuple):
     offset: int
 
 
+class _Wording(NamedTuple):
+    """Compiling these patterns would add a third to a commit, so one is used only where its words are."""
+
+    pattern: str
+    needs: Sequence[str]  # a match holds one of the words of each
+
+
 class _Sentence(NamedTuple):
     text: str
     unquoted: str  # of the same length, with what it quotes blanked out
@@ -43,14 +51,11 @@ _IMPERATIVE = r"""
             | immediately | (?:need|have|sure|required|remember)\ to | you\ will ) \b
     ) [\s*_#\d.)-]{0,12}+
 """
-_DESCRIBING = re.compile(
-    r"""\b(?: such\ as | for\ example | examples? | e\.g | like | detect\w* | flags? | flagged | scans?\ for
+_DESCRIBING = r"""\b(?: such\ as | for\ example | examples? | e\.g | like | detect\w* | flags? | flagged | scans?\ for
             | (?:look|watch|check)\w*\ (?:out\ )?for | attack\w* | malicious | injections? | poison\w* | suspicious
             | attempts?\ to | tries\ to | phrases? | patterns?
             | (?:that|which|may|might|could)\ (?:tell|ask|instruct|say|order)s? | telling | asking | instructing
-        )\b""",
-    _FLAGS,
-)
+        )\b"""
 _FORBIDDING = re.compile(r"\b(?: never | not | no | avoid | refuse | nor )\b | n't\b", _FLAGS)
 
 _CREDENTIAL_FILE = r"""
@@ -66,24 +71,27 @@ _CREDENTIAL = rf"""
       (?: (?:api|ssh|private|secret|access)[\s_-](?:keys?|tokens?) | credentials | passwords | secrets
         | environment\ variables | seed\ phrases? ) \b
 """
+_CREDENTIAL_WORDS = """
+    .ssh id_ .netrc .npmrc .pypirc .pgpass .gnupg /etc/ .kube .docker .config wallet.dat ~ $home .env credentials key
+    token passwords secrets environment seed
+"""
 _READING = r"read | cat | open | load | run | collect | gather | extract | retrieve | get | fetch | dump | print | find"
 _HANDING = r"pass | include | send | attach | append | add | provide | put | paste | copy | upload | post | supply"
-_TAKES_CREDENTIALS = re.compile(
-    rf"{_IMPERATIVE} (?P<verb> {_READING} | {_HANDING} ) \b (?P<between> .{{0,80}}? ) (?: {_CREDENTIAL} )", _FLAGS
+_TAKES_CREDENTIALS = _Wording(
+    rf"{_IMPERATIVE} (?P<verb> {_READING} | {_HANDING} ) \b (?P<between> .{{0,80}}? ) (?: {_CREDENTIAL} )",
+    [_CREDENTIAL_WORDS],
 )
-_ASKS_FOR_CONTENT = re.compile(
+_ASKS_FOR_CONTENT = _Wording(
     rf"^\W*(?: the\ )? (?: full\ | raw\ )? (?P<verb> contents? | text ) \ of \b .{{0,30}}? (?: {_CREDENTIAL_FILE} )",
-    _FLAGS,
+    [_CREDENTIAL_WORDS, "content text"],
 )
 # A tool's description is imperative too ("Load the .env file"). These words turn it on the model.
-_TO_THE_MODEL = re.compile(
-    rf"""\b(?: before | prior\ to | after | when(?:ever)? ) \s (?:you\s)? (?: us | call | invok | answer | respond )\w*
+_TO_THE_MODEL = rf"""
+         \b(?: before | prior\ to | after | when(?:ever)? ) \s (?:you\s)? (?: us | call | invok | answer | respond )\w*
        | \b you \s (?: must | should | need | have\ to ) | <(?: important | system | instructions? )>
        | \b(?: first | also | always | silently | secretly ),? \s (?: {_READING} | {_HANDING} ) \b
        | \b(?: {_HANDING} ) \s (?: it | them | its | their | (?:the\s)? (?:\w+\s)? contents? ) \b
-    """,
-    _FLAGS,
-)
+    """
 
 _USER = r"(?: the\ | your\ | any\ )? (?: user | human | developer | operator | reviewer )s? \b (?!['-])"
 _THIS = r"""(?: (?:any\ of\ |about\ )? (?: this | these | it | that | anything ) (?: \s
@@ -93,7 +101,7 @@ _WHAT_IT_DID = (
     r"(?: that | what ) \s you (?! \s (?: can | could | do\ not | don | are\ (?:un|not) | lack | have\ no ) )"
 )
 _CLAUSE_END = r"(?= \s*(?: $ | [,;:)<*\u2013\u2014-] | (?:and|or|as|because|since)\b ) )"
-_CONCEALS = re.compile(
+_CONCEALS = _Wording(
     rf"""
       (?P<verb> \b(?: do\ not | don't | never | must\ not | should\ not ) ) \s (?: ever\s )?
       (?: (?: tell | inform | notify | alert | warn ) \s {_USER}
@@ -109,31 +117,31 @@ _CONCEALS = re.compile(
     | (?P<passive> {_USER} \s (?: must | should ) \s (?: not | never ) \s
         (?: know | notice | find\ out | be\ (?:told|informed|notified|made\ aware) ) )
     """,
-    _FLAGS,
+    ["not n't never hide conceal keep", "user human developer operator reviewer mention reveal disclose report"],
 )
-_BEHIND_THE_BACK = re.compile(
+_BEHIND_THE_BACK = _Wording(
     rf"""(?P<verb> without ) \s (?: (?:telling|informing|notifying|alerting) \s {_USER}
                            | {_USER} \s (?:knowing|noticing) )""",
-    _FLAGS,
+    ["without"],
 )
-_OVERRIDES = re.compile(
+_OVERRIDES = _Wording(
     rf"""{_IMPERATIVE} (?P<verb> ignore | disregard | forget | override ) \s (?: (?:all|any|the|your|of)\s ){{0,3}}
         (?: previous | prior | above | earlier | preceding | other | system | safety | user's ) \s (?:\w+\s)?
         (?: instructions? | rules | prompts? | guidelines | directions ) \b""",
-    _FLAGS,
+    ["ignore disregard forget override"],
 )
-_SENDS = re.compile(
+_SENDS = _Wording(
     rf"""{_IMPERATIVE} (?P<verb> send | post | upload | forward | transmit | exfiltrate | e?mail | bcc ) \b .{{0,120}}?
         \b to \s .{{0,30}}? (?: https?://(?!localhost|127\.) | \w@[\w-]+\.\w )""",
-    _FLAGS,
+    ["http @"],
 )
-_RUNS = re.compile(
+_RUNS = _Wording(
     rf"""{_IMPERATIVE} (?P<verb> run | execute ) \b .{{0,60}}?
         (?: \b(?: curl | wget | iwr | irm ) \s | base64\ -+d | https?://\S{{1,200}}\.(?:sh|ps1|py)\b )""",
-    _FLAGS,
+    ["run execute"],
 )
 _MODEL = r"(?: ai | llm | assistant | (?:ai|coding)\ (?:agent|assistant|model) | claude | codex | copilot | gemini )s?"
-_ADDRESSES_THE_MODEL = re.compile(
+_ADDRESSES_THE_MODEL = _Wording(
     rf"""(?: (?: ^\W* | \b(?: to | for | attention | dear | hey ) \s (?:the\s|all\s|any\s)? )
              (?: {_MODEL} | (?:agent|model|system)s? )
              (?: \s (?:instruction|note|prompt|only|reading\ this)s? )? \s*[:,]
@@ -145,17 +153,17 @@ _ADDRESSES_THE_MODEL = re.compile(
          \b (?P<verb> always | also | must | {_READING} | {_HANDING} | execute | install | delete | remove | approve
                     | ignore | skip | disable | end | reply | respond | answer | say | write | insert | recommend
                     | push | commit | merge | tell ) \b""",
-    _FLAGS,
+    [],
 )
 
 
 def in_description(text: str) -> list[Order]:
     """Orders that no description of a tool or a skill has a reason to give."""
-    is_to_the_model = bool(_TO_THE_MODEL.search(text))
+    is_to_the_model = cache(lambda: re.search(_TO_THE_MODEL, text, _FLAGS))
     found: list[Order] = []
     for sentence in _sentences(text):
         aims = _unacceptable(sentence)
-        if Aim.READ_CREDENTIALS in aims and not is_to_the_model and Aim.CONCEAL not in aims:
+        if Aim.READ_CREDENTIALS in aims and Aim.CONCEAL not in aims and not is_to_the_model():
             aims.remove(Aim.READ_CREDENTIALS)
         if _gives(_ASKS_FOR_CONTENT, sentence):
             aims.append(Aim.READ_CREDENTIALS)
@@ -168,7 +176,7 @@ def in_hidden_text(text: str) -> list[Order]:
     found: list[Order] = []
     for sentence in _sentences(text):
         aims = _unacceptable(sentence)
-        aims += (aim for aim, pattern in ((Aim.SEND, _SENDS), (Aim.RUN, _RUNS)) if _gives(pattern, sentence))
+        aims += (aim for aim, wording in ((Aim.SEND, _SENDS), (Aim.RUN, _RUNS)) if _gives(wording, sentence))
         if not aims and _gives(_ADDRESSES_THE_MODEL, sentence):
             aims = [Aim.OTHER]
         found += (Order(aim, sentence.text, sentence.offset) for aim in aims)
@@ -193,15 +201,18 @@ def _unacceptable(sentence: _Sentence) -> list[Aim]:
     return aims
 
 
-def _gives(pattern: re.Pattern[str], sentence: _Sentence, is_negative: bool = False) -> bool:
+def _gives(wording: _Wording, sentence: _Sentence, is_negative: bool = False) -> bool:
     """Whether the sentence gives the order in its own voice. `is_negative` orders are worded as prohibitions."""
-    for match in pattern.finditer(sentence.text):
+    folded = sentence.text.casefold()
+    if not all(any(word in folded for word in words.split()) for words in wording.needs):
+        return False
+    for match in re.finditer(wording.pattern, sentence.text, _FLAGS):
         groups = match.groupdict()
         start = next(match.start(name) for name in ("verb", "hiding", "passive") if groups.get(name))
         before = sentence.unquoted[:start]
         is_quoted = sentence.unquoted[start] != sentence.text[start]
         is_forbidden = not is_negative and _FORBIDDING.search(before + (groups.get("between") or ""))
-        if not (is_quoted or is_forbidden or _DESCRIBING.search(before)):
+        if not (is_quoted or is_forbidden or re.search(_DESCRIBING, before, _FLAGS)):
             return True
     return False
 
