@@ -21,7 +21,7 @@ class PlainMatcher:
         self._short: list[tuple[bytes, int]] = []
         self._by_ending: dict[int, list[tuple[bytes, int]]] = defaultdict(list)
         for number, word in enumerate(words):
-            core = max(parts, key=len) if len(parts := word.split()) > 1 else word.strip()  # the text is split too
+            core = max(word.split(), key=len, default=b"")  # what survives when the text is split at spaces
             if len(core) < _GRAM:
                 self._short.append((core, number))
             else:

@@ -3,8 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import eq
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -16,6 +14,7 @@ from agentguard.features.agent_files import MEMORY_NAMES, layout
 from agentguard.git import ignore
 from agentguard.git.change import Change
 from agentguard.git.snapshot import REGULAR
+from agentguard.parse import markdown
 from agentguard.parse.text import Text, read_text
 
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
@@ -79,7 +78,10 @@ def _edits_imports(before: bytes, after: bytes) -> bool:
 
 def _shared(one: list[bytes], other: list[bytes]) -> int:
     """How many lines both start with."""
-    return sum(takewhile(bool, map(eq, one, other)))
+    for count, (line, other_line) in enumerate(zip(one, other, strict=False)):
+        if line != other_line:
+            return count
+    return min(len(one), len(other))
 
 
 def is_reference(scope: Scope, path: str) -> bool:
@@ -150,8 +152,6 @@ def _may_import(content: str) -> bool:
 
 def _lines_with_at_signs(text: Text) -> Iterator[tuple[int, str]]:
     """Outside code. An indented line is code unless it belongs to a list or continues a paragraph."""
-    from agentguard.parse import markdown  # few commits get here
-
     lines = markdown.prose(text.lines)
     if not any("@" in line and line.startswith(_INDENTS) for line in lines):
         yield from ((number, line) for number, line in enumerate(lines, 1) if "@" in line)

@@ -107,7 +107,7 @@ def _manifest(scope: Scope, path: str) -> Manifest:
         manifest.faults.extend(Finding(node.at, f"service {name or 'entry'}: {what}") for node, what in faults)
         if not faults:
             required = entry["required"].value is not False
-            manifest.services.append(Service(entry, name, _slug(entry["kind"].text).lower(), required, *_paths(entry)))
+            manifest.services.append(Service(entry, name, _kind(entry), required, *_paths(entry)))
     return manifest
 
 
@@ -151,8 +151,12 @@ def _path_faults(entry: Node) -> Iterator[tuple[Node, str]]:
             return
 
 
+def _kind(entry: Node) -> str:
+    return _slug(entry["kind"].text).lower()
+
+
 def _catalog_faults(entry: Node) -> Iterator[tuple[Node, str]]:
-    if _slug(entry["kind"].text).lower() != "database":
+    if _kind(entry) != "database":
         return
     if not isinstance(entry["read_only"].value, bool | None):
         yield entry["read_only"], f"read_only is {entry['read_only'].kind}, not true or false"
@@ -162,7 +166,7 @@ def _catalog_faults(entry: Node) -> Iterator[tuple[Node, str]]:
 
 
 def _address_faults(entry: Node) -> Iterator[tuple[Node, str]]:
-    is_database = _slug(entry["kind"].text).lower() == "database"
+    is_database = _kind(entry) == "database"
     given = [field for field in ("health_url", "url", "host") if entry[field].string]
     if is_database and not given and not entry["url_env"].string:
         yield entry, "a database needs url, url_env, or host and port"

@@ -47,9 +47,10 @@ def analyse(
     machines: list[Machine] = []
     with _room():
         for grade in (_SOURCE, _BUILT, _BUNDLE):
-            is_settled = gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers)
+            if gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers):
+                break
             read = {path: texts[path] for path in grades if grades[path] == grade}
-            if not is_settled and (marked := [path for path in read if discovery.is_marked(files, path)]):
+            if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
                 library = Library(Modules(files, package.root), uses_summaries, known)
                 machines.append(library.machine)
                 found, gaps = _analyse(library, read, marked, grade != _BUNDLE)

@@ -158,12 +158,16 @@ def is_bundle(text: str) -> bool:
 
 
 def kind_of_text(text: str) -> tuple[bool, ...]:
-    return _has_marks(text.encode(errors="replace")), names_an_sdk(text), is_bundle(text)
+    return is_marked_text(text), names_an_sdk(text), is_bundle(text)
 
 
 def is_marked(files: Snapshot, path: str) -> bool:
     """Whether a file speaks of MCP."""
     return _has_marks(content(files, path))
+
+
+def is_marked_text(text: str) -> bool:
+    return _has_marks(text.encode(errors="replace"))
 
 
 def _has_marks(text: bytes) -> bool:

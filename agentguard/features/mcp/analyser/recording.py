@@ -7,9 +7,8 @@ from agentguard.features.mcp.analyser import analysis, dependencies, discovery
 from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.reuse.record import Calls, Record, version
+from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 from agentguard.git.stored import StoredSnapshot
-
-_CONSTRUCTORS = ("__init__", "constructor")
 
 
 def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known: Mapping[str, Behaviour]) -> Record:
@@ -18,7 +17,10 @@ def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known:
     shared = [machine.untraced for machine in machines]
     by_tool: dict[str, list[Call]] = {}
     for trace in (trace for machine in machines for trace in machine.traces):
-        (by_tool.setdefault(trace.tool, []) if trace.tool else shared).append(trace.top)
+        if trace.tool:
+            by_tool.setdefault(trace.tool, []).append(trace.top)
+        else:
+            shared.append(trace.top)
     tools = {name: _with_inner(tops) for name, tops in by_tool.items()}
     # An instance that one run made may be handed to any other.
     shared += [call for call in set().union(*tools.values()) if _is_a_constructor(call)]
@@ -38,7 +40,7 @@ def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known:
 
 
 def _is_a_constructor(call: Call) -> bool:
-    return bool(call.closure and call.closure.function.name in _CONSTRUCTORS)
+    return bool(call.closure and call.closure.function.name in CONSTRUCTORS)
 
 
 def _with_inner(calls: Iterable[Call]) -> set[Call]:

@@ -58,6 +58,7 @@ DECLARES = r"""(?x)
 DESCRIBES = r"""description['"]?\s*[:=]"""
 ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
+CONSTRUCTORS = ("constructor", "__init__")
 
 
 # The flags after which each interpreter takes its program as an argument.

@@ -28,10 +28,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING
+from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 
 _DEEPEST_CALL = 32
 _SLOW_CONSTRUCTOR = 300  # steps
-_CONSTRUCTORS = ("constructor", "__init__")
 
 
 def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
@@ -193,7 +193,7 @@ def instance_of(machine: State, cls: ClassValue) -> Value:
 
 def _new(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
     """A client that is slow to set up, and is given nothing of a handler's, is as good as the last one."""
-    methods = (cls.fields.get(name) for name in _CONSTRUCTORS)
+    methods = (cls.fields.get(name) for name in CONSTRUCTORS)
     constructors = [method.function for method in methods if isinstance(method, Closure)]
     is_slow = any(
         machine.costs.get(constructor, 0) > _SLOW_CONSTRUCTOR and ir.can_wait(constructor.source())
@@ -218,7 +218,7 @@ def instantiate(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
 
 def _initialise(machine: State, mro: list[ClassValue], parent: Super, arguments: Arguments) -> Value:
     instance = parent.this
-    for name in _CONSTRUCTORS:
+    for name in CONSTRUCTORS:
         if constructor := members.inherited(machine, mro, instance, name):
             return call(machine, constructor, arguments)
     if isinstance(instance, Obj):

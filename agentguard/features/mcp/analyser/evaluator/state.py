@@ -108,7 +108,8 @@ class State(ABC):
     def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None, origin: str = "") -> Value:
         outer = self.trace, self.guards, self.catching, self.stack, self.activation, self.branch, self.current
         self.current = trace.top if trace else self.untraced
-        self.traces += [trace] if trace else []
+        if trace:
+            self.traces.append(trace)
         self.trace, self.guards, self.catching = trace, frozenset(), 0
         self.stack, self.activation, self.branch = [], Activation(), Branch(None, origin)
         self.run_start = self.steps

@@ -29,6 +29,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     taints_of,
 )
 from agentguard.features.mcp.analyser.syntax.ir import Const, can_wait
+from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 
 # In steps.
 _WORTH_SKIPPING = 25
@@ -103,7 +104,7 @@ def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Ca
 
 def _may_have_a_summary(machine: State, closure: Closure) -> bool:
     function = closure.function
-    if not machine.uses_summaries or function.name in ("constructor", "__init__"):
+    if not machine.uses_summaries or function.name in CONSTRUCTORS:
         return False
     if machine.trace and closure.frame.home.trace is machine.trace:
         return False  # it was made in this run, so it may have captured an argument

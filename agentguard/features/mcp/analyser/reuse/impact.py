@@ -60,7 +60,9 @@ class Impact:
                 self._add_name(name)
 
     def follow_names(self) -> None:
-        texts = {path: self._bytes(path, self._record.inputs[path]) for path in self._record.reached if self._pending}
+        if not self._pending:
+            return
+        texts = {path: self._bytes(path, self._record.inputs[path]) for path in self._record.reached}
         self._add_whole_modules(texts)
         while self._pending:
             name = self._pending.pop()

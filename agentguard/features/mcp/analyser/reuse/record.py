@@ -24,7 +24,7 @@ class Record(NamedTuple):
     tools: Mapping[str, Calls]
 
 
-_MODELS = (Record, *(value for value in vars(model).values() if hasattr(value, "_fields")))
+_MODELS = tuple(value for value in vars(model).values() if hasattr(value, "_fields"))
 _BY_NAME = {kind.__name__: kind for kind in _MODELS}
 _TAG = "\0"  # no path or name is this
 

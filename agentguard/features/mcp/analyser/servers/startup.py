@@ -33,8 +33,10 @@ def _entries(texts: Mapping[str, str], makers: Collection[str]) -> list[str]:
     for path in (path for path in texts if paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES):
         folder = paths.folder_of(path)
         ways = [paths.below(maker, folder).split("/") for maker in makers if paths.within(maker, folder)]
-        around += [path] if ways else []
-        leading += [path] if any(len(way) == 1 or way[0] in texts[path] for way in ways) else []
+        if ways:
+            around.append(path)
+        if any(len(way) == 1 or way[0] in texts[path] for way in ways):
+            leading.append(path)
     return leading if set(leading) - set(makers) else around
 
 

@@ -58,7 +58,7 @@ class StartupOutput:
         startup.start_modules(machine, (path for path in waiting if vocabulary.may_print(_text(machine.modules, path))))
 
     def _is_real(self, output: Output, server: Server) -> bool:
-        if output.at.path.endswith(".py") != server.sdk.is_python:
+        if not server.is_written_like(output.at.path):
             return False
         if output.call != DOTENV:
             return True

@@ -1,6 +1,6 @@
 """Where a file's definitions and imports lie. It takes a parse, and none of the evaluator."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 FUNCTION, CLASS, VARIABLE = "function", "class", "variable"
@@ -29,9 +29,3 @@ class Outline(NamedTuple):
     definitions: Sequence[Definition] = ()
     imports: Sequence[Import] = ()
     filler: frozenset[int] = frozenset()  # the lines that mean nothing at run time
-
-
-def flattened(definitions: Sequence[Definition]) -> Iterator[Definition]:
-    for definition in definitions:
-        yield definition
-        yield from flattened(definition.inner)

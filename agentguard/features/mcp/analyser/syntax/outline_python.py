@@ -21,16 +21,17 @@ _PLAIN_BUILTINS = ("dict", "float", "frozenset", "int", "len", "list", "object",
 
 def outline(text: Text) -> Outline:
     statements = parse(text.content).body
+    alone = _alone(statements)
     filler = {number for number, line in enumerate(text.lines, 1) if line.lstrip()[:1] in ("", "#")}
     for token in re.finditer(_COMMENT_OR_STRING, text.content):
         if "\n" in token[0]:
             first = text.position(token.start())[0]
             filler.difference_update(range(first, first + token[0].count("\n") + 1))
     if statements and isinstance(statements[0], ast.Expr) and isinstance(statements[0].value, ast.Constant):
-        filler.update(line for node in _alone(statements) if node is statements[0] for line in _lines(node))
-    imports = [_import(node) for node in _alone(statements) if isinstance(node, ast.Import | ast.ImportFrom)]
+        filler.update(line for node in alone if node is statements[0] for line in _lines(node))
+    imports = [_import(node) for node in alone if isinstance(node, ast.Import | ast.ImportFrom)]
     standard = {name for one in imports if one.module in sys.stdlib_module_names for name in one.bindings}
-    definitions = [*_definitions(statements), *_variables(_alone(statements), {*standard, *_PLAIN_BUILTINS})]
+    definitions = [*_definitions(statements), *_variables(alone, {*standard, *_PLAIN_BUILTINS})]
     return Outline(definitions, imports, frozenset(filler))
 
 
