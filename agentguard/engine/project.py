@@ -68,6 +68,7 @@ class Project:
         self._forced_profile = profile
         self._inputs: dict[Input[Any], object] = {}
         self._is_agent: dict[str, bool] = {}
+        self._roots: dict[str, str] = {}
         self._scopes: dict[str, Scope] = {}
 
     def provide(self, key: Input[Value], value: Value) -> None:
@@ -142,12 +143,9 @@ class Project:
 
     @cached_property
     def judged_by_root(self) -> dict[str, list[str]]:
-        roots: dict[str, str] = {}
         groups: dict[str, list[str]] = {}
         for path in self.judged:
-            if (folder := paths.folder_of(path)) not in roots:
-                roots[folder] = self.root_of(path)
-            groups.setdefault(roots[folder], []).append(path)
+            groups.setdefault(self.root_of(path), []).append(path)
         return groups
 
     @cached_property
@@ -182,7 +180,9 @@ class Project:
 
     def root_of(self, path: str) -> str:
         """The nearest agent around a path, or the top."""
-        return next((folder for folder in paths.enclosing(path) if self.is_agent(folder)), "")
+        if (folder := paths.folder_of(path)) not in self._roots:
+            self._roots[folder] = next(filter(self.is_agent, paths.enclosing(path)), "")
+        return self._roots[folder]
 
     def is_agent(self, root: str) -> bool:
         if root not in self._is_agent:
@@ -258,11 +258,12 @@ class Scope:
 
     def under(self, name: str) -> list[str]:
         """This scope's paths in a folder, staged or not."""
-        return self._owned(self.files.under(self.path(name)))
+        return self.owned(self.files.under(self.path(name)))
 
     def named(self, file_name: str) -> list[str]:
         """This scope's paths with this last part, staged or not."""
-        return self._owned(paths.sorted_under(self.files.named(file_name), self.root))
+        return self.owned(paths.sorted_under(self.files.named(file_name), self.root))
 
-    def _owned(self, candidates: Iterable[str]) -> list[str]:
+    def owned(self, candidates: Iterable[str]) -> list[str]:
+        """Those that are neither excluded nor another agent's."""
         return [path for path in self.project.included(candidates) if self.project.root_of(path) == self.root]

@@ -33,7 +33,7 @@ def may_be_a_hosts(path: str) -> bool:
 def possible_configs(scope: Scope) -> list[str]:
     """The scope's paths that look like a host's config, staged or not."""
     found = (path for path in scope.files.under(scope.root) if path.endswith(CONFIG_ENDINGS) and may_be_a_hosts(path))
-    return [path for path in scope.project.included(found) if scope.project.root_of(path) == scope.root]
+    return scope.owned(found)
 
 
 def content_of(files: Snapshot, path: str) -> bytes:

@@ -1,10 +1,8 @@
 """Read one package: its servers, and what stood in the way."""
 
-import gc
 import re
-import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -15,6 +13,7 @@ from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
 from agentguard.features.mcp.analyser.model import Behaviour, Gap, Server
+from agentguard.features.mcp.analyser.room import with_room
 from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
 from agentguard.features.mcp.analyser.servers.startup_output import StartupOutput
 from agentguard.git.snapshot import Snapshot
@@ -24,7 +23,6 @@ _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
 # A server in one of these folders is not the one that the package builds.
 _ASIDES = frozenset({"example", "examples", "samples", "docs", "scripts"})
-_DEEPEST_STACK = 6000
 
 
 class Analysis(NamedTuple):
@@ -45,20 +43,17 @@ def analyse(
     servers: list[Server] = []
     gaps: list[Gap] = []
     machines: list[Machine] = []
-    with _room():
-        for grade in (_SOURCE, _BUILT, _BUNDLE):
-            if gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers):
-                break
-            read = {path: texts[path] for path in grades if grades[path] == grade}
-            if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
-                library = Library(Modules(files, package.root), uses_summaries, known)
-                machines.append(library.machine)
-                found, gaps = _analyse(library, read, marked, grade != _BUNDLE)
-                servers.extend(
-                    other
-                    for other in found
-                    if other.name not in [server.name for server in servers] or grade == _SOURCE
-                )
+    for grade in (_SOURCE, _BUILT, _BUNDLE):
+        if gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers):
+            break
+        read = {path: texts[path] for path in grades if grades[path] == grade}
+        if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
+            library = Library(Modules(files, package.root), uses_summaries, known)
+            machines.append(library.machine)
+            found, gaps = with_room(partial(_analyse, library, read, marked, grade != _BUNDLE))
+            servers.extend(
+                other for other in found if other.name not in [server.name for server in servers] or grade == _SOURCE
+            )
     return Analysis(servers, gaps, machines)
 
 
@@ -66,21 +61,6 @@ def _grade(path: str, text: str) -> int:
     if not path.endswith(".py") and discovery.is_bundle(text):
         return _BUNDLE
     return _SOURCE if _BUILT_FOLDERS.isdisjoint(path.split("/")[:-1]) else _BUILT
-
-
-@contextmanager
-def _room() -> Iterator[None]:
-    """Each call that is followed takes some twenty frames, and the collector would only keep walking live values."""
-    limit, collects = sys.getrecursionlimit(), gc.isenabled()
-    sys.setrecursionlimit(max(limit, _DEEPEST_STACK))
-    gc.disable()
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-        if collects:
-            gc.freeze()  # or its first pass would walk them all
-            gc.enable()
 
 
 def _analyse(

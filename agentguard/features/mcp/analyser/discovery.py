@@ -63,8 +63,8 @@ def packages(scope: Scope) -> list[Package]:
     found = []
     for root, changed in groups.items():
         if change.is_reversed or _is_near_a_server(change, root, changed):
-            under = scope.under(paths.below(root, scope.root))
-            own = [path for path in under if is_source(paths.below(path, base)) and root_of(path) == root]
+            sources = [path for path in files.under(root) if is_source(paths.below(path, base))]
+            own = [path for path in scope.owned(sources) if root_of(path) == root]
             # In a huge package only the likeliest files are searched. What they import is still followed.
             found.append(Package(root, sorted({*filter(files.mode, changed), *_likeliest(own)[:_MOST_SEARCHED]})))
     return found
@@ -155,10 +155,6 @@ def names_an_sdk(text: str) -> bool:
 def is_bundle(text: str) -> bool:
     """Whether a bundler has copied the SDK into the file."""
     return "assertCapabilityForMethod" in text and "_requestHandlers" in text
-
-
-def kind_of_text(text: str) -> tuple[bool, ...]:
-    return is_marked_text(text), names_an_sdk(text), is_bundle(text)
 
 
 def is_marked(files: Snapshot, path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
 from agentguard.features.mcp.analyser import TOOLS
@@ -19,26 +20,33 @@ _ACTS_AS_IT_LOADS = rb"(?m)^(?:@|\w+[.(\[])"  # a decorator, call or store at th
 
 def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
     store = Store(files.repository.git_dir, package.root)
-    candidates = []
-    for earlier in map(records.parsed, store.texts()):
-        if not (edited := _edited(files, package, earlier)):
-            return earlier
-        candidates.append((earlier, edited))
-    nearest = min(candidates, key=lambda candidate: len(candidate[1]), default=None)
-    record = (_updated(files, package, *nearest) if nearest else None) or _analysed(files, package, {})
+    earlier, edited = _nearest(files, package, store)
+    if earlier and not edited:
+        return earlier
+    record = (earlier and _updated(files, package, earlier, edited)) or _analysed(files, package, {})
     # Names and descriptions are the source's own words, and a secret among them must not be copied.
-    checked = set(records.strings_in(nearest[0].servers)) if nearest else set()
-    said = "\n".join(sorted(set(records.strings_in(record.servers)) - checked))
+    checked = records.strings_in(earlier.servers) if earlier else set()
+    said = "\n".join(sorted(records.strings_in(record.servers) - checked))
     if redact(said, patterns) == said:
         store.add(records.serialised(record))
     return record
 
 
-def _edited(files: StoredSnapshot, package: Package, record: Record) -> dict[str, str]:
-    """The new version of each file that differs from the record, or that has joined or left the package."""
-    now = {path: records.version(files, path) for path in {*record.inputs, *package.sources}}
-    moved = set(record.sources) ^ set(package.sources)
-    return {path: now[path] for path in sorted(now) if now[path] != record.inputs.get(path, "") or path in moved}
+def _nearest(files: StoredSnapshot, package: Package, store: Store) -> tuple[Record | None, dict[str, str]]:
+    """The record from which the fewest files differ, and the new version of each of those."""
+    version = cache(partial(records.version, files))
+    candidates = []
+    for text in store.texts():
+        sources, inputs = records.head_of(text)
+        moved = set(sources) ^ set(package.sources)  # they have joined the package, or left it
+        differing = moved.union(path for path in inputs if version(path) != inputs[path])
+        candidates.append((differing, text))
+        if not differing:
+            break
+    if not candidates:
+        return None, {}
+    differing, text = min(candidates, key=lambda candidate: len(candidate[0]))
+    return records.parsed(text), {path: version(path) for path in sorted(differing)}
 
 
 def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]) -> Record | None:
@@ -48,8 +56,9 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         return None
     if not (impact := impact_of(files, earlier, edited)):
         return None
-    kept = records.relocated(earlier, impact.moves)._replace(inputs={**earlier.inputs, **edited})
-    if not (impact.stale_tools or impact.may_declare) and list(earlier.sources) == package.sources:
+    kept = records.relocated(earlier, impact.moves)
+    kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
+    if not (impact.stale_tools or impact.may_declare):
         return kept
     if any(TOOLS in server.unlisted for server in earlier.servers):
         return None  # tools are then guessed from what all the runs have made
@@ -61,6 +70,8 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         if tool.behaviour and counts[tool.name] == 1 and tool.name not in impact.stale_tools
     }
     fresh = _analysed(files, package, known)
+    if known and {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
+        return None  # a tool of the same name may be another server's
     newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached})
     if known and any(re.search(_ACTS_AS_IT_LOADS, text) for text in newly_loaded):
         return None  # it may have changed what the other tools use

@@ -56,6 +56,7 @@ class Behaviour(NamedTuple):
     uncaught: Location | None = None  # a call that can fail, outside any `try`
     validates: bool | None = None
     prints: Sequence[Location] = ()
+    given: str = ""  # a digest of what the schema lets through to the handler
 
 
 class Schema(NamedTuple):
@@ -139,6 +140,10 @@ class Server(NamedTuple):
     # Only a hand-written server can lack these.
     speaks_json_rpc: bool = True
     survives_errors: bool = True
+
+    @property
+    def items(self) -> list[Tool | Resource | Prompt]:
+        return [*self.tools, *self.resources, *self.prompts]
 
     def is_written_like(self, path: str) -> bool:
         return path.endswith(".py") == self.sdk.is_python

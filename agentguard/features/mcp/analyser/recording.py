@@ -34,6 +34,7 @@ def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known:
         package.sources,
         inputs={path: version(files, path) for path in sorted(consulted)},
         reached=sorted(reached),
+        sought=sorted({stem for machine in machines for stem in machine.modules.sought}),
         shared=_by_file(_with_inner(shared)),
         tools={name: _by_file(calls) for name, calls in tools.items()},
     )

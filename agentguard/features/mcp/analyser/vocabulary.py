@@ -43,11 +43,11 @@ FALLIBLE_PACKAGES = names(
     "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp"
     " urllib"
 )
-MAKES = r"""(?x)
+_MAKES = r"""(?x)
     (?: Server | FastMCP ) (?: \[\w*\] )? \(  # a constructor, perhaps of a generic class
   | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
 """
-DECLARES = r"""(?x)
+_DECLARES = r"""(?x)
     \. (?<! inquirer\. )  # whose `prompt` asks a person
        (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
          | register (?: Tool | Resource | Prompt | Capabilities ) \w*
@@ -55,7 +55,8 @@ DECLARES = r"""(?x)
        ) [(<\n]
   | @ \w* tool \b  # a home-made decorator
 """
-DESCRIBES = r"""description['"]?\s*[:=]"""
+_REQUESTS = (".list_tools", ".call_tool")  # a client has these methods too
+_DESCRIBES = r"""description['"]?\s*[:=]"""
 ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 CONSTRUCTORS = ("constructor", "__init__")
@@ -88,6 +89,23 @@ def serving_words(text: str) -> set[str]:
     """The words that count wherever in a file they stand."""
     words = (*" ".join(TRANSPORTS.values()).split(), *OTHER_TRANSPORTS, *REDIRECTS, QUIET_DOTENV, ZOD_4)
     return {word for word in words if word in text}
+
+
+def may_make_a_server(text: str) -> bool:
+    return bool(re.search(_MAKES, text))
+
+
+def may_declare(text: str) -> bool:
+    """Whether the text may declare something to a server. A request that is awaited is a client's."""
+    for found in re.finditer(_DECLARES, text):
+        before = text[max(found.start() - 80, 0) : found.start()]
+        if not (found[0].startswith(_REQUESTS) and re.search(r"\bawait [\w.]+\Z", before)):
+            return True
+    return False
+
+
+def has_a_description(text: str) -> bool:
+    return bool(re.search(_DESCRIBES, text))
 
 
 def may_print(text: str) -> bool:

@@ -106,6 +106,7 @@ SCRIPT = {
 import {{ StdioServerTransport }} from "@modelcontextprotocol/sdk/server/stdio.js";
 import {{ z }} from "zod";
 import {{ show, unused, reply }} from "./helpers.js";
+import {{ Target }} from "./settings.js";
 import * as actions from "./actions.js";
 {padding}
 const server = new McpServer({{ name: "demo", version: "1.0.0" }});
@@ -121,6 +122,16 @@ server.tool("act", "Does one action.", {{ action: z.string(), name: z.string() }
   actions[action](name);
   return {{ content: [] }};
 }});
+function addTheRest(server: McpServer) {{
+  {extra}
+  server.tool(
+    "open",
+    "{summary}",
+    Target.shape,
+    {opener},
+  );
+}}
+addTheRest(server);
 await server.connect(new StdioServerTransport());
 """,
     "helpers.ts": """import {{ {runner} as run }} from "node:child_process";
@@ -141,7 +152,11 @@ export function reply(text: string) {{
 }}
 """,
     "actions.ts": "export function echo(name: string) {{\n  return name;\n}}\n{action}\n",
-    "settings.ts": "{padding}\nexport const PATTERN = {pattern};\n",
+    "settings.ts": """import {{ z }} from "zod";
+{padding}
+export const PATTERN = {pattern};
+export const Target = z.object({{ name: z.{target}() }});
+""",
 }
 SCRIPT_SLOTS = {
     "release": ["1.0.0", "1.0.1"],
@@ -156,11 +171,50 @@ SCRIPT_SLOTS = {
     "unused": ["return name;", "return eval(name);"],
     "reply": ["{ content: [] }", "'done'"],
     "pattern": ["/^[a-z]+$/", "/^.*$/"],
+    "extra": ["", 'server.tool("extra", "Works it out.", { code: z.string() }, async ({ code }) => eval(code));'],
+    "summary": ["Opens a commit.", "Open"],
+    "opener": ["async ({ name }) => {\n      return reply(show(name));\n    }", "reply", "({ name }) => eval(name)"],
+    "target": ["string", "number"],
 }
+LISTED = {
+    "server.ts": """import {{ Server }} from "@modelcontextprotocol/sdk/server/index.js";
+import {{ CallToolRequestSchema, ListToolsRequestSchema }} from "@modelcontextprotocol/sdk/types.js";
+import {{ execSync }} from "node:child_process";
+import {{ clean }} from "./helpers";
+const server = new Server({{ name: "demo", version: "1.0.0" }}, {{ capabilities: {{ tools: {{}} }} }});
+const COUNT = {{
+  name: "count",
+  description: "Counts the entries.",
+  inputSchema: {{ type: "object", properties: {{ name: {{ type: "{counted}" }} }} }},
+}};
+server.setRequestHandler(ListToolsRequestSchema, async () => {{
+  const properties = {{ name: {{ type: "{kind}" }} }};
+  return {{
+    tools: [COUNT, {{ name: "show", description: "{description}", inputSchema: {{ type: "object", properties }} }}],
+  }};
+}});
+server.setRequestHandler(CallToolRequestSchema, async ({{ params }}) => {{
+  try {{
+    execSync((params.name === "show" ? "git show " : "wc ") + clean(params.arguments.name));
+  }} catch {{}}
+  return {{ content: [] }};
+}});
+""",
+    "helpers/index.ts": "export function clean(name: string) {{\n  return {clean};\n}}\n",
+    "{shadow}.ts": "export function clean(name: string) {{\n  return eval(name);\n}}\n",
+}
+LISTED_SLOTS = {
+    "counted": ["string", "number"],
+    "kind": ["string", "number"],
+    "description": ["Shows a commit.", "Show"],
+    "clean": ["name", "Number(name)"],
+    "shadow": ["notes", "helpers", "scripts/build"],
+}
+SERVERS = {"py": (PYTHON, PYTHON_SLOTS), "ts": (SCRIPT, SCRIPT_SLOTS), "listed": (LISTED, LISTED_SLOTS)}
 
 
 def files(templates, choice):
-    return {name: template.format(**choice) for name, template in templates.items()}
+    return {name.format(**choice): template.format(**choice) for name, template in templates.items()}
 
 
 def first_choice(slots, **changed):
@@ -195,7 +249,7 @@ def analyses(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("templates", "slots"), [(PYTHON, PYTHON_SLOTS), (SCRIPT, SCRIPT_SLOTS)], ids=["py", "ts"])
+@pytest.mark.parametrize(("templates", "slots"), SERVERS.values(), ids=SERVERS)
 def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypatch, templates, slots, seed):
     reuse, pairs = lookup.record_of, []
 
@@ -212,6 +266,7 @@ def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypa
     for _ in range(30):
         for slot in chance.sample(sorted(slots), chance.randint(1, 2)):
             choice[slot] = chance.choice([form for form in slots[slot] if form != choice[slot]])
+        repo.git("rm", "-rqf", ".")
         repo.stage(files(templates, choice))
         new, after = found(repo, "--staged"), found(repo)
         kinds_before, kinds_after = ({(code, path) for code, path, _, _ in side} for side in (before, after))
@@ -250,6 +305,33 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
 ):
     recorded.stage(files(PYTHON, first_choice(PYTHON_SLOTS, **changed))).agentguard("hook")
     assert analyses == expected
+
+
+@pytest.mark.parametrize(
+    ("server", "changed", "expected"),
+    [
+        ("ts", {"summary": "Open"}, [["act", "label", "show"]]),
+        ("ts", {"target": "number"}, [["label", "show"]]),  # `act` picks a name at run time
+        ("ts", {"extra": SCRIPT_SLOTS["extra"][1]}, [["act", "label", "open", "show"]]),
+        ("listed", {"description": "Show"}, [["count", "show"]]),
+        ("listed", {"shadow": "scripts/build"}, []),
+    ],
+)
+def test_a_declaration_or_a_schema_concerns_its_own_tool_and_a_file_that_nothing_imports_none(
+    repo, analyses, server, changed, expected
+):
+    templates, slots = SERVERS[server]
+    repo.stage(files(templates, first_choice(slots))).agentguard("hook")
+    repo.commit()
+    analyses.clear()
+    repo.stage(files(templates, first_choice(slots, **changed))).agentguard("hook")
+    assert analyses == expected
+
+
+def test_a_new_version_number_needs_no_analysis(recorded, analyses):
+    server = (recorded.path / "server.py").read_text()
+    run = recorded.stage({"server.py": server.replace('"1.0.0"', '"1.1.0rc1"')}).agentguard("hook")
+    assert (run.code, run.text, analyses) == (0, "", [])
 
 
 @pytest.mark.parametrize("damage", ["cut", "edited", "deleted", "blocked"])

@@ -28,7 +28,9 @@ class Modules:
         self.texts: dict[str, str] = {}  # of the files that were lowered
         self.unreadable: list[UnreadableError] = []
         self.consulted: set[str] = set()  # the files that imports led to, or would have if they were there
+        self.sought: set[str] = set()  # where an import found no file, without the suffix
         self._modules: dict[str, Module] = {}
+        self._python_modules: dict[str, Module | None] = {}
         self._resolved: dict[tuple[str, str], Value] = {}
 
     def at(self, path: str) -> Module:
@@ -85,9 +87,16 @@ class Modules:
                 yield from (base, paths.join(base, "src"))
 
     def _python_module(self, stem: str) -> Module | None:
-        if self._has(f"{stem}.py") and not self._has(f"{stem}/__init__.py"):
+        if stem not in self._python_modules:
+            self._python_modules[stem] = self._find_python_module(stem)
+        return self._python_modules[stem]
+
+    def _find_python_module(self, stem: str) -> Module | None:
+        package = f"{stem}/__init__.py"
+        if self._has(f"{stem}.py") and not self._has(package):
             return self.at(f"{stem}.py")
-        return self.at(f"{stem}/__init__.py") if any(path.endswith(".py") for path in self.files.under(stem)) else None
+        is_a_package = self.files.mode(package) or any(path.endswith(".py") for path in self.files.under(stem))
+        return self.at(package) if is_a_package else None
 
     def _script_import(self, specifier: str, folder: str) -> Value:
         if specifier.startswith("."):
@@ -120,10 +129,12 @@ class Modules:
 
     def _has(self, path: str) -> bool:
         """A file that comes to be among the package's own sources shows in the list of those."""
-        is_there = bool(self.files.mode(path))
-        if not is_there and not (paths.within(path, self.root) and is_source(path)):
+        if self.files.mode(path):
+            return True
+        self.sought.add(path.rpartition(".")[0])
+        if not (paths.within(path, self.root) and is_source(path)):
             self.consulted.add(path)
-        return is_there
+        return False
 
     @cached_property
     def _workspaces(self) -> dict[str, str]:

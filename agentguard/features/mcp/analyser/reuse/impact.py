@@ -1,20 +1,21 @@
 """Which parts of a recorded analysis a change makes stale.
 
 A function is stale if its text changed, or if it mentions a name whose meaning did. A tool is stale if its run called a
-stale function. Everything is, if start-up called one or if a module's own statements changed.
+stale function, or if its declaration changed. Everything is, if start-up called a stale function or if a module's other
+statements changed.
 """
 
 import re
 import sys
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from agentguard.base import limits, paths
 from agentguard.base.errors import UnreadableError
-from agentguard.features.mcp.analyser import dependencies, discovery, vocabulary
+from agentguard.features.mcp.analyser import dependencies
+from agentguard.features.mcp.analyser.reuse import wording
 from agentguard.features.mcp.analyser.reuse.record import Calls, Record
 from agentguard.features.mcp.analyser.reuse.source import MODULE, Key, Source
-from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION, VARIABLE
+from agentguard.features.mcp.analyser.syntax.outline import CLASS, DECLARATION, FUNCTION, VARIABLE
 from agentguard.features.mcp.analyser.vocabulary import ENTRY_FUNCTIONS
 from agentguard.git.stored import StoredSnapshot
 from agentguard.parse.text import Text
@@ -40,11 +41,14 @@ class Impact:
 
     def add_edit(self, path: str, version: str) -> None:
         before, after = self._text(path, self._record.inputs.get(path, "")), self._text(path, version)
-        if _facts(before.content) != _facts(after.content):
+        if wording.is_a_release(before, after):
+            return
+        if wording.changes_every_tool(before, after):
             raise _AllStaleError
-        self.may_declare |= _declares(before, after)
-        if path not in self._record.reached and before.content:
-            return  # only its words were looked at
+        self.may_declare |= wording.changes_start_up(self._record, before, after)
+        if path not in self._record.reached and (before.content or not self._was_sought(path)):
+            return  # only its words count, unless an edited file comes to import it
+        self.may_declare |= not (before.content and after.content)
         old, new = self._recorded(path), Source(after)
         self.may_declare |= _own_modules(old) != _own_modules(new)
         moves = self.moves[path] = {}
@@ -58,6 +62,11 @@ class Impact:
             self._add_mentions(old, name)
             if module not in sys.stdlib_module_names and _offers(old, name):
                 self._add_name(name)
+
+    def _was_sought(self, path: str) -> bool:
+        """Whether an import that led nowhere, or elsewhere, could lead to this new file."""
+        places = {path.rpartition(".")[0], *paths.enclosing(path)}
+        return paths.name_of(path) == "__init__.py" or not places.isdisjoint(self._record.sought)
 
     def follow_names(self) -> None:
         if not self._pending:
@@ -79,7 +88,7 @@ class Impact:
         """After `import * as table`, `table[key]` reaches a definition without naming it."""
         for path, content in texts.items():
             for alias in re.findall(rb"import \* as (\w+)", content):
-                if re.search(rb"\b%s\b(?!\.| from)" % alias, content):
+                if re.search(rb"(?m)^(?:(?!//|\* ).)*?(?<![\w./-])%s(?![\w./-]| from)" % alias, content):
                     self._add_mentions(self._recorded(path), alias.decode())
 
     def _add_changed(self, old: Source, new: Source, key: Key) -> None:
@@ -100,6 +109,8 @@ class Impact:
     def _add_definition(self, source: Source, key: Key) -> None:
         """Its name means something else now. A local one is known only in the function around it."""
         name, outer = key[-1][0], source.definitions.get(key[:-1])
+        if source.definitions[key].kind == DECLARATION:
+            return  # it binds no name
         if outer and (outer.kind != CLASS or name.startswith("__") or name == "constructor"):
             if outer.kind != FUNCTION:
                 self._add_definition(source, key[:-1])
@@ -118,7 +129,7 @@ class Impact:
         for key in [key for key, own in source.own_lines.items() if not lines.isdisjoint(own)]:
             if key == MODULE:
                 raise _AllStaleError
-            if source.definitions[key].kind == FUNCTION:
+            if source.definitions[key].kind in (FUNCTION, DECLARATION):
                 self._add_stale(source, key)
             else:
                 self.may_declare = True
@@ -133,8 +144,20 @@ class Impact:
             return any(line in lines for line in calls.get(path, ()))
 
         if is_in(self._record.shared):
-            raise _AllStaleError
-        self.stale_tools.update(tool for tool, calls in self._record.tools.items() if is_in(calls))
+            if not source.is_in_a_declaration(key):
+                raise _AllStaleError
+            self.may_declare = True  # such as the handler that lists the tools, which is run in every analysis
+        stale = {tool for tool, calls in self._record.tools.items() if is_in(calls)}
+        if definition.kind == DECLARATION:
+            self.may_declare = True
+            stale |= self._declared_in(path, lines)
+            if not stale and "RequestHandler(List" not in definition.name:
+                raise _AllStaleError  # it went to a registry of the repository's own, and may have made any tool
+        self.stale_tools |= stale
+
+    def _declared_in(self, path: str, lines: Sequence[int]) -> set[str]:
+        items = (item for server in self._record.servers for item in server.items)
+        return {item.name for item in items if item.at.path == path and item.at.line in lines}
 
     def _recorded(self, path: str) -> Source:
         if path not in self._sources:
@@ -161,23 +184,6 @@ def impact_of(files: StoredSnapshot, record: Record, edited: Mapping[str, str]) 
     except (_AllStaleError, UnreadableError):  # the latter for a syntax error, or a blob that has been pruned
         return None
     return impact
-
-
-def _facts(text: str) -> list[object]:
-    """The analyser decides by a file's words what to start, and how a server is served."""
-    return [vocabulary.serving_words(text), discovery.kind_of_text(text)]
-
-
-def _declares(old: Text, new: Text) -> bool:
-    if not (old.content and new.content):
-        return True
-    if any(fact(old.content) != fact(new.content) for fact in (vocabulary.may_print, vocabulary.may_describe_tools)):
-        return True
-    before, after = Counter(old.lines), Counter(new.lines)
-    changed = "\n".join([*(before - after), *(after - before), ""])
-    patterns = [vocabulary.MAKES, vocabulary.DECLARES, r"print\("]  # a server's lifespan is run only if it prints
-    patterns += [vocabulary.DESCRIBES] if vocabulary.may_describe_tools(new.content) else []
-    return any(re.search(pattern, changed) for pattern in patterns)
 
 
 def _own_decorators(source: Source, key: Key) -> set[str]:

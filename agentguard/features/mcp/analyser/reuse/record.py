@@ -1,7 +1,7 @@
 """What is kept of one analysis."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ class Record(NamedTuple):
     sources: Sequence[str]  # the package's own
     inputs: Mapping[str, str]  # the version of each file that was consulted; empty for one that was not there
     reached: Sequence[str]  # the files that were started or imported
+    sought: Sequence[str]  # where an import found no file, without the suffix
     shared: Calls  # those that any tool may rest on
     tools: Mapping[str, Calls]
 
@@ -74,26 +75,40 @@ def merged(kept: Record, fresh: Record) -> Record:
         servers=servers,
         inputs={**kept.inputs, **fresh.inputs},
         reached=sorted({*kept.reached, *fresh.reached}),
+        sought=sorted({*kept.sought, *fresh.sought}),
         shared={**kept.shared, **shared},
         tools={name: calls for name, calls in {**kept.tools, **fresh.tools}.items() if name in names},
     )
 
 
-def strings_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from strings_in(item)
+def strings_in(value: object) -> set[str]:
+    found, pending = set(), [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            found.add(item)
+        elif isinstance(item, list | tuple | dict):
+            pending += item.items() if isinstance(item, dict) else item
+    return found
 
 
 def serialised(record: Record) -> str:
-    plain = record._replace(servers=_tagged(record.servers), gaps=_tagged(record.gaps))
-    return json.dumps(plain, separators=(",", ":"))
+    """Two lines of JSON. The first is enough to tell whether the record is of use."""
+    head = record.sources, record.inputs
+    rest = record._replace(servers=_tagged(record.servers), gaps=_tagged(record.gaps), sources=(), inputs={})
+    return "\n".join(json.dumps(part, separators=(",", ":")) for part in (head, rest))
+
+
+def head_of(text: str) -> tuple[list[str], dict[str, str]]:
+    """The sources and the inputs of a serialised record."""
+    sources, inputs = json.loads(text.partition("\n")[0])
+    return sources, inputs
 
 
 def parsed(text: str) -> Record:
-    return Record(*json.loads(text, object_hook=_untagged))
+    sources, inputs = head_of(text)
+    rest = Record(*json.loads(text.partition("\n")[2], object_hook=_untagged))
+    return rest._replace(sources=sources, inputs=inputs)
 
 
 def _tagged(value: object) -> Any:

@@ -44,6 +44,9 @@ class Source:
             return None
         return [self.text.lines[line - 1] for line in self.own_lines[key] if line not in self.definitions[key].body]
 
+    def is_in_a_declaration(self, key: Key) -> bool:
+        return any(self.definitions[key[:depth]].declares for depth in range(1, len(key) + 1))
+
     def lines_with(self, name: str) -> set[int]:
         found = re.finditer(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])", self.text.content)
         return {self.text.position(mention.start())[0] for mention in found}

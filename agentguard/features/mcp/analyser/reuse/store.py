@@ -54,7 +54,7 @@ class Store:
             return []
 
     def _name(self, content: bytes) -> str:
-        return f"{self._prefix}{self._digest(content)}.json"
+        return f"{self._prefix}{self._digest(content)}.jsonl"
 
     def _digest(self, content: bytes) -> str:
         return blake2b(self._key + content, digest_size=12).hexdigest()

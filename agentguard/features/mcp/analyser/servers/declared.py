@@ -72,7 +72,7 @@ class Reader:
 
     def tool(self, name: str) -> Tool:
         shape = self._shape()
-        behaviour = self.machine.known_tools.get(name) or self._behaviour(name, shape)
+        behaviour = tracing.known_behaviour(self.machine, name, shape) or self._behaviour(name, shape)
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
         described = schemas.descriptions(shape)
         return Tool(name, self.at, self.description, schema, behaviour, argument_descriptions=described)

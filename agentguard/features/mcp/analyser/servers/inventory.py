@@ -88,7 +88,7 @@ def servers(machine: Machine, registry: Registry, texts: Mapping[str, str]) -> l
     }  # one for each transport is still one server
     found = [_server(machine, registry, registration, texts) for registration in reversed(distinct.values())]
     # A server with nothing on it, beside one with something, is a base class or a placeholder.
-    return [server for server in found if server.tools or server.resources or server.prompts] or found[:1]
+    return [server for server in found if server.items] or found[:1]
 
 
 def _identity(registration: Registration) -> object:

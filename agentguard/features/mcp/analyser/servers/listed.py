@@ -59,7 +59,7 @@ class Reader:
         machine = self.machine
         written = field(machine, item, "inputSchema", "input_schema")
         shape = ANYTHING if written == NOTHING else schemas.shape_of(machine, written)
-        behaviour = machine.known_tools.get(name) or self._behaviour(name, shape)
+        behaviour = tracing.known_behaviour(machine, name, shape) or self._behaviour(name, shape)
         description = description_in(field(machine, item, "description"))
         at, schema = self._place(item), schema_of(machine, written, shape)
         schema = schema and schema._replace(bare_arrays=schemas.bare_arrays(machine, shape, at))

@@ -24,7 +24,7 @@ def tools(
 ) -> dict[str, Tool]:
     likely = [path for path, text in texts.items() if vocabulary.may_describe_tools(text)]
     startup.start_modules(machine, likely)
-    startup.run_unreached(machine, likely, vocabulary.DESCRIBES)
+    startup.run_unreached(machine, likely, vocabulary.has_a_description)
     found: dict[str, Tool] = {}
 
     def add(name: str, item: Value) -> None:

@@ -1,7 +1,6 @@
 """Run a package as its start would, then whatever speaks of a server and was not reached."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
 from agentguard.base import paths
@@ -11,16 +10,16 @@ from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure
 
 
 def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
-    makers = [path for path in marked if re.search(vocabulary.MAKES, texts[path]) or _has_an_sdk(texts[path])]
-    declarers = [path for path, text in texts.items() if re.search(vocabulary.DECLARES, text)]
+    makers = [path for path in marked if vocabulary.may_make_a_server(texts[path]) or _has_an_sdk(texts[path])]
     if not makers:
         return
+    declarers = [path for path, text in texts.items() if vocabulary.may_declare(text)]
     started = dict.fromkeys([*declarers, *makers, *_entries(texts, makers)])
     start_modules(machine, started)
     for closure in list(machine.closures.values()):
         if closure.function.name in vocabulary.ENTRY_FUNCTIONS and not closure.owner and closure.at.path in started:
             _run(machine, closure)
-    run_unreached(machine, {*makers, *declarers}, vocabulary.DECLARES)
+    run_unreached(machine, {*makers, *declarers}, vocabulary.may_declare)
 
 
 def _entries(texts: Mapping[str, str], makers: Collection[str]) -> list[str]:
@@ -49,8 +48,8 @@ def start_modules(machine: Machine, files: Iterable[str]) -> None:
         machine.attempt(partial(machine.start, machine.modules.at(path)))
 
 
-def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> None:
-    """Run each function in these files that makes a server, then each whose text has the pattern."""
+def run_unreached(machine: Machine, files: Collection[str], is_wanted: Callable[[str], bool]) -> None:
+    """Run each function in these files that makes a server, then each whose text is wanted."""
     seen = 0
     while fresh := list(machine.closures)[seen:]:  # running one function makes those inside it
         seen += len(fresh)
@@ -59,9 +58,9 @@ def run_unreached(machine: Machine, files: Collection[str], pattern: str) -> Non
             for function in fresh
             if machine.closures[function].at.path in files and function not in machine.entered
         }
-        for wanted in (vocabulary.MAKES, pattern):
+        for test in (vocabulary.may_make_a_server, is_wanted):
             for function, source in sources.items():
-                if function not in machine.entered and re.search(wanted, source):
+                if function not in machine.entered and test(source):
                     _run(machine, machine.closures[function])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 FUNCTION, CLASS, VARIABLE = "function", "class", "variable"
+DECLARATION = "declaration"  # a statement such as `server.tool(...)`. Its first words serve as its name.
 
 
 class Definition(NamedTuple):
@@ -15,6 +16,7 @@ class Definition(NamedTuple):
     body: range = range(0)  # the lines of a function that matter only once it is called
     inner: Sequence["Definition"] = ()
     is_plain: bool = False  # defining it does nothing but bind its name
+    declares: bool = False  # it hands a server a tool, a resource, a prompt or a list of them
 
 
 class Import(NamedTuple):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from agentguard.features.mcp.analyser import vocabulary
 from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION, VARIABLE, Definition, Import, Outline
 from agentguard.features.mcp.analyser.syntax.python_syntax import parse
 from agentguard.parse.text import Text
@@ -49,8 +50,16 @@ def _lines(node: ast.stmt) -> range:
 def _definitions(statements: Sequence[ast.stmt]) -> Iterator[Definition]:
     for node in statements:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            is_plain = all(ast.unparse(decorator).endswith("method") for decorator in node.decorator_list)
-            yield Definition(FUNCTION, node.name, _lines(node), _body(node), [*_definitions(node.body)], is_plain)
+            decorators = [ast.unparse(getattr(decorator, "func", decorator)) for decorator in node.decorator_list]
+            yield Definition(
+                FUNCTION,
+                node.name,
+                _lines(node),
+                _body(node),
+                inner=[*_definitions(node.body)],
+                is_plain=all(decorator.endswith("method") for decorator in decorators),
+                declares=any(vocabulary.may_declare(f"{decorator}(") for decorator in decorators),
+            )
         elif isinstance(node, ast.ClassDef):
             yield Definition(CLASS, node.name, _lines(node), inner=[*_definitions(node.body)])
         else:

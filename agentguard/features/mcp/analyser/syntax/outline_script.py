@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from agentguard.features.mcp.analyser.syntax.outline import CLASS, FUNCTION, VARIABLE, Definition, Import, Outline
+from agentguard.features.mcp.analyser import vocabulary
+from agentguard.features.mcp.analyser.syntax.outline import (
+    CLASS,
+    DECLARATION,
+    FUNCTION,
+    VARIABLE,
+    Definition,
+    Import,
+    Outline,
+)
 from agentguard.features.mcp.analyser.syntax.script_syntax import has_word, parse, parts, spelling
 from agentguard.parse.text import Text
 
@@ -12,6 +21,13 @@ _VALUES = ("arrow_function", "function_expression", "generator_function")
 _DECLARED = ("function_declaration", "generator_function_declaration", "method_definition")
 _CLASSES = ("class_declaration", "abstract_class_declaration")
 _FILLER = ("comment", "interface_declaration", "type_alias_declaration")
+# Calls of these only make a value.
+_PLAIN_CALLEES = ("z", "Set", "Map", "RegExp", "Symbol", "Number", "String", "JSON", "Math")
+_PLAIN_METHODS = (
+    *("extend", "merge", "pick", "omit", "partial", "optional", "nullable", "describe", "default", "strict"),
+    *("passthrough", "refine", "superRefine", "freeze", "keys", "values", "join", "trim"),
+)
+_LONGEST_LABEL = 60
 
 
 def outline(text: Text) -> Outline:
@@ -46,6 +62,9 @@ class _Reader:
                 yield self._function(node, name if is_declared else "", lines)
             elif outer.type == "program" and (name := _constant_name(node)) and self.owns(statement):
                 yield Definition(VARIABLE, name, lines, inner=[*self.definitions_in(node)])
+            elif _is_a_declaration(node) and self.owns(statement):
+                label = "".join(spelling(node).split())[:_LONGEST_LABEL]
+                yield Definition(DECLARATION, label, lines, inner=[*self.definitions_in(node)], declares=True)
             elif len(lines) > 2:  # or else no line of it is a function's alone
                 yield from self.definitions_in(node)
 
@@ -60,7 +79,9 @@ def _lines(node: Node) -> range:
 
 
 def _constant_name(node: Node) -> str:
-    """The name in `const NAME = ...`, if giving it its value calls nothing."""
+    """The name of an enum, or in `const NAME = ...` if giving it its value runs none of the repository's code."""
+    if node.type == "enum_declaration":
+        return spelling(node.child_by_field_name("name"))
     declarators = parts(node) if node.type == "lexical_declaration" else []
     name = declarators[0].child_by_field_name("name") if len(declarators) == 1 else None
     return spelling(name) if name and name.type == "identifier" and not _calls(declarators[0]) else ""
@@ -69,9 +90,20 @@ def _constant_name(node: Node) -> str:
 def _calls(node: Node) -> bool:
     if node.type in _VALUES or node.type == "method_definition":
         return False
-    return node.type in ("call_expression", "new_expression", "assignment_expression") or any(
-        map(_calls, node.named_children)
-    )
+    is_a_call = node.type in ("call_expression", "new_expression") and not _is_plain(node)
+    return is_a_call or node.type == "assignment_expression" or any(map(_calls, node.named_children))
+
+
+def _is_plain(call: Node) -> bool:
+    callee = spelling(call.child_by_field_name("function") or call.child_by_field_name("constructor"))
+    return callee.partition(".")[0].strip() in _PLAIN_CALLEES or callee.rpartition(".")[2] in _PLAIN_METHODS
+
+
+def _is_a_declaration(statement: Node) -> bool:
+    call = next(iter(parts(statement)), None) if statement.type == "expression_statement" else None
+    callee = call.child_by_field_name("function") if call else None
+    method = spelling(callee.child_by_field_name("property")) if callee else ""
+    return vocabulary.may_declare(f".{method}(")
 
 
 def _is_an_import(node: Node) -> bool:
