@@ -21,8 +21,6 @@ from agentguard.git.snapshot import Snapshot
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
-# A server in one of these folders is not the one that the package builds.
-_ASIDES = frozenset({"example", "examples", "samples", "docs", "scripts"})
 
 
 class Analysis(NamedTuple):
@@ -44,7 +42,7 @@ def analyse(
     gaps: list[Gap] = []
     machines: list[Machine] = []
     for grade in (_SOURCE, _BUILT, _BUNDLE):
-        if gaps or any(_ASIDES.isdisjoint(server.at.path.split("/")) for server in servers):
+        if gaps or any(not discovery.is_aside(server.at.path) for server in servers):
             break
         read = {path: texts[path] for path in grades if grades[path] == grade}
         if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
@@ -72,8 +70,7 @@ def _analyse(
         return [], unread
     servers = inventory.servers(machine, registry, texts)
     for path in marked if may_be_by_hand else ():
-        is_candidate = re.search("tools/list|serverInfo", texts[path]) and not discovery.names_an_sdk(texts[path])
-        if is_candidate and (found := hand_written.server(library, path, texts)):
+        if hand_written.may_be_in(texts[path]) and (found := hand_written.server(library, path, texts)):
             servers.append(found)
     if not servers:
         return [], _unreadable_servers(modules, texts)

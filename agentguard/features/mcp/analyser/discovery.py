@@ -15,6 +15,7 @@ from agentguard.git.snapshot import Snapshot
 
 BUILT_FOLDERS = frozenset({"dist", "build", "out", "lib", "bin", "esm", "cjs"})
 FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", ".venv", "venv", ".tox", "vendor", ".git"})
+_ASIDES = frozenset({"example", "examples", "samples", "docs", "scripts"})
 _TEST_ENDINGS = ("_test", ".test", ".spec", "-test", ".d", ".fixture")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
 _LIKELY_WORDS = ("mcp", "server", "tool", "main", "index", "app")
@@ -89,6 +90,11 @@ def is_source(path: str) -> bool:
         stem.startswith(("test_", "test-")) or stem.endswith(_TEST_ENDINGS) or stem in ("conftest", "test", "tests")
     )
     return not is_test and not any(map(paths.is_test_folder, folders)) and FOREIGN_FOLDERS.isdisjoint(folders)
+
+
+def is_aside(path: str) -> bool:
+    """Whether a file is an example or a helper script, and no part of what its package builds."""
+    return not _ASIDES.isdisjoint(path.split("/"))
 
 
 def _root_of(files: Snapshot, path: str, top: str) -> str:

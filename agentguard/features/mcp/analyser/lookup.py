@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
@@ -60,8 +60,6 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
     kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
     if not (impact.stale_tools or impact.may_declare):
         return kept
-    if any(TOOLS in server.unlisted for server in earlier.servers):
-        return None  # tools are then guessed from what all the runs have made
     tools = [tool for server in kept.servers for tool in server.tools]
     counts = Counter(tool.name for tool in tools)
     known = {
@@ -70,12 +68,20 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         if tool.behaviour and counts[tool.name] == 1 and tool.name not in impact.stale_tools
     }
     fresh = _analysed(files, package, known)
-    if known and {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
-        return None  # a tool of the same name may be another server's
+    if not known:
+        return fresh
+    return records.merged(kept, fresh) if _goes_with(files, kept, fresh, known) else None
+
+
+def _goes_with(files: StoredSnapshot, kept: Record, fresh: Record, known: Collection[str]) -> bool:
+    """Whether the tools that were not traced can be taken to do in the new analysis what they did in the old."""
+    if {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
+        return False  # a tool of the same name may be another server's
+    names = {tool.name for server in fresh.servers for tool in server.tools}
+    if any(TOOLS in server.unlisted for server in kept.servers) and not names.issuperset(known):
+        return False  # a tool that was only guessed may show in nothing but another tool's run
     newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached})
-    if known and any(re.search(_ACTS_AS_IT_LOADS, text) for text in newly_loaded):
-        return None  # it may have changed what the other tools use
-    return records.merged(kept, fresh)
+    return not any(re.search(_ACTS_AS_IT_LOADS, text) for text in newly_loaded)
 
 
 def _analysed(files: StoredSnapshot, package: Package, known: Mapping[str, Behaviour]) -> Record:

@@ -32,6 +32,8 @@ from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 
 _DEEPEST_CALL = 32
 _SLOW_CONSTRUCTOR = 300  # steps
+_VISITS = ("map", "flatMap", "forEach", "filter", "find", "some", "every")
+_LONG = 20  # items
 
 
 def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
@@ -46,7 +48,15 @@ def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
     arguments = _arguments(machine, node, frame)
     if (name := string(key)) is None or callee.indexed:
         return call(machine, members.index(machine, receiver, key), arguments)
-    return either(call_method(machine, option, name, arguments) for option in present(receiver) or [UNKNOWN])
+    return either(call_method(machine, option, name, arguments) for option in _receivers(machine, receiver, name))
+
+
+def _receivers(machine: State, receiver: Value, method: str) -> list[Value]:
+    """Long lists are mostly one table of tools under several filters, so their items are visited together, once."""
+    found = present(receiver) or [UNKNOWN]
+    if len(found) > 1 and method in _VISITS and all(isinstance(one, Seq) and len(one.items) > _LONG for one in found):
+        return [members.elements(machine, receiver)]
+    return found
 
 
 def _arguments(machine: State, node: ir.Call, frame: Frame) -> Arguments:

@@ -136,6 +136,7 @@ class State(ABC):
             yield
         finally:
             self.trace, self.activation, self.stack, self.guards, self.branch, self.current = saved
+            self.step_limit = min(self.step_limit + self.steps - start, STEPS_IN_ALL)
             if self.trace:
                 self.run_start += self.steps - start
 

@@ -38,6 +38,7 @@ _NO_GUARDS = words("fs fs-extra path util child_process lodash yaml js-yaml json
 # These mean the same on a library's value, such as a list that was read from the environment.
 _METHODS_OF_ANYTHING = words("call apply bind run_in_executor submit joinpath includes has indexOf some every test")
 _SETS_UP = r"[sS]erver\b|[mM][cC][pP]\b|[rR]egister|\.tool\("
+_SERVES_A_REQUEST = r"(?:[sS]erver|[mM][cC][pP])\w*\(|\.connect\("
 _SHORT_CALLBACK = 200
 _INSPECTING = words("inspect typing pydantic functools hasattr setattr id type vars atexit signal")
 _PARSERS = ("parse", "parseAsync", "safeParse", "safeParseAsync")
@@ -185,9 +186,11 @@ def _may_be_called(callback: Closure, by: Value | None, is_traced: bool) -> bool
     """Whether to follow a function that is handed to a library. At start-up only those that may set a server up."""
     if isinstance(by, External) and by.package in _INSPECTING:
         return False
-    if (
-        not is_traced and (callback.wraps or callback).function.doc
-    ):  # a documented function is being declared, not called
-        return False
-    source = "" if is_traced else callback.function.source()
+    if is_traced:
+        return True
+    if (callback.wraps or callback).function.doc:
+        return False  # a documented function is being declared, not called
+    source = callback.function.source()
+    if any(parameter.name in ("request", "req") for parameter in callback.function.parameters):
+        return bool(re.search(_SERVES_A_REQUEST, source))  # most web routes lead deep, and to no MCP server
     return len(source) < _SHORT_CALLBACK or bool(re.search(_SETS_UP, source))

@@ -60,7 +60,6 @@ def relocated(record: Record, moves: Moves) -> Record:
 
 def merged(kept: Record, fresh: Record) -> Record:
     """An analysis that left some tools alone, with what the earlier one read and called for those."""
-    shared = {path: sorted({*kept.shared.get(path, ()), *lines}) for path, lines in fresh.shared.items()}
     names = {tool.name for server in fresh.servers for tool in server.tools}
     read = {path for server in kept.servers for path in server.files if kept.inputs.get(path)}
     gaps = [gap for server in kept.servers for gap in server.gaps]
@@ -76,9 +75,13 @@ def merged(kept: Record, fresh: Record) -> Record:
         inputs={**kept.inputs, **fresh.inputs},
         reached=sorted({*kept.reached, *fresh.reached}),
         sought=sorted({*kept.sought, *fresh.sought}),
-        shared={**kept.shared, **shared},
-        tools={name: calls for name, calls in {**kept.tools, **fresh.tools}.items() if name in names},
+        shared=_joined(kept.shared, fresh.shared),
+        tools={name: _joined(kept.tools.get(name, {}), fresh.tools.get(name, {})) for name in sorted(names)},
     )
+
+
+def _joined(one: Calls, other: Calls) -> Calls:
+    return {**one, **{path: sorted({*one.get(path, ()), *lines}) for path, lines in other.items()}}
 
 
 def strings_in(value: object) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS
+from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS, discovery
 from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     UNKNOWN,
@@ -35,6 +35,11 @@ _ANSWERS = {
     "resources/templates/list": "resourceTemplates",
 }
 _MOST_DISPATCHERS = 12
+
+
+def may_be_in(text: str) -> bool:
+    is_for_a_browser = "document.querySelector" in text and not re.search(r"stdin|\.listen\(|\.serve\(", text)
+    return bool(re.search("tools/list|serverInfo", text)) and not discovery.names_an_sdk(text) and not is_for_a_browser
 
 
 def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | None:

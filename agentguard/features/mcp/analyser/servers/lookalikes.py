@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
-from agentguard.features.mcp.analyser import TOOLS, vocabulary
+from agentguard.features.mcp.analyser import TOOLS, discovery, vocabulary
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import External, Obj, Value, forced, string
 from agentguard.features.mcp.analyser.libraries import sdks
@@ -22,7 +22,7 @@ _DOUBT = "the tool's way to the server could not be followed"
 def tools(
     machine: Machine, registry: Registry, reader: listed.Reader, known: Collection[str], texts: Mapping[str, str]
 ) -> dict[str, Tool]:
-    likely = [path for path, text in texts.items() if vocabulary.may_describe_tools(text)]
+    likely = [path for path, text in texts.items() if _may_hold_tools(path, text, reader.at.path)]
     startup.start_modules(machine, likely)
     startup.run_unreached(machine, likely, vocabulary.has_a_description)
     found: dict[str, Tool] = {}
@@ -34,6 +34,13 @@ def tools(
         if name and name not in known and name not in found and re.fullmatch(r"[\w.-]+", name):
             machine.attempt(partial(add, name, item))
     return found
+
+
+def _may_hold_tools(path: str, text: str, server_path: str) -> bool:
+    """Neither a web page's script beside a Python server, nor a script that writes the docs."""
+    is_foreign = path.endswith(".py") != server_path.endswith(".py")
+    is_aside = discovery.is_aside(path) and not discovery.is_aside(server_path)
+    return not (is_foreign or is_aside) and vocabulary.may_describe_tools(text)
 
 
 def _lookalikes(machine: Machine, registry: Registry) -> Iterator[tuple[str | None, Value]]:

@@ -1,0 +1,74 @@
+"""Code that has nothing to do with the server must not use up the steps that its tools need."""
+
+import pytest
+
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.mcp.analyser import analysis, discovery
+from agentguard.features.mcp.analyser.evaluator import state
+from tests.features.mcp.servers import low_level, python, python_tool, script
+
+ENDLESS_PYTHON = "".join(" " * depth + "for letter in 'abcdefghij':\n" for depth in range(1, 10)) + " " * 10 + "pass\n"
+ENDLESS_SCRIPT = "for (const letter of 'abcdefghij') " * 9 + "{}"
+TOOL = '@mcp.tool()\ndef work(name: str):\n    "Does the work."\n'
+GUESSED = "server.tool(process.env.NAME, 'Does the work.', {}, async () => ({ content: [] }));"
+
+
+@pytest.fixture(autouse=True)
+def few_steps(monkeypatch):
+    monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
+
+
+def server_in(folder, files):
+    snapshot, _ = targets.disk_snapshot(str(folder.write(files).path))
+    (package,) = discovery.packages(Project(snapshot).scope(""))
+    (server,) = analysis.analyse(snapshot, package).servers
+    return server
+
+
+def test_a_web_route_is_not_followed_at_start_up(folder):
+    route = f"def page(request):\n return render()\ndef render():\n{ENDLESS_PYTHON}mcp.custom_route('/')(page)\n"
+    server = server_in(folder, python(route + TOOL))
+    assert ([tool.name for tool in server.tools], server.gaps) == (["work"], [])
+
+
+def test_a_web_route_that_makes_the_server_is_followed_with_its_arguments(folder):
+    files = script("")
+    files["server.ts"] = files["server.ts"].partition("const server")[0] + (
+        "function createServer(name) { new McpServer({ name, version: '1.0.0' }); }\n"
+        "app.post('/mcp', (req, res) => createServer('notes'));"
+    )
+    assert server_in(folder, files).name == "notes"
+
+
+@pytest.mark.parametrize(("call", "is_started"), [("await mcp.list_tools()", False), ("mcp.list_tools()(main)", True)])
+def test_a_script_that_only_asks_for_the_tools_is_not_started(folder, call, is_started):
+    files = python_tool("return name") | {"export.py": f"from server import mcp\nasync def main():\n    {call}\n"}
+    assert ("export.py" in server_in(folder, files).files) == is_started
+
+
+@pytest.mark.parametrize(("path", "expected"), [("scripts/docs.ts", []), ("tools/docs.ts", ["docs"])])
+def test_tools_are_not_guessed_from_helper_scripts(folder, path, expected):
+    files = script(GUESSED) | {path: "export const tool = { name: 'docs', description: 'Writes.', inputSchema: {} };"}
+    assert [tool.name for tool in server_in(folder, files).tools if tool.is_named] == expected
+
+
+def test_a_page_that_speaks_of_the_protocol_is_no_server(folder):
+    page = f"const asked = 'tools/list';\ndocument.querySelector('p');\n{ENDLESS_SCRIPT}"
+    assert server_in(folder, python_tool("return name") | {"page.js": page}).gaps == []
+
+
+def test_one_table_under_several_filters_is_visited_once(folder):
+    table = ", ".join(f"{{ name: 'tool{number}', description: 'Does it.', inputSchema: {{}} }}" for number in range(30))
+    filters = "tools = process.env.SOME ? tools.filter(isWanted) : tools;\n" * 6
+    files = low_level("...tools.map((tool) => ({ ...tool }))")
+    files["server.js"] += f"let tools = [{table}];\n{filters}"
+    server = server_in(folder, files)
+    assert (len(server.tools), server.gaps) == (30, [])
+
+
+def test_each_imported_module_has_steps_of_its_own(folder):
+    busy = "for letter in 'abcdefghijklmnopqrstuvwxyz':\n" + "    len(letter)\n" * 10
+    modules = {f"part{number}.py": busy for number in range(5)}
+    server = server_in(folder, python("import part0, part1, part2, part3, part4\n" + TOOL) | modules)
+    assert ([tool.name for tool in server.tools], server.gaps) == (["work"], [])
