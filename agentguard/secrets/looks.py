@@ -12,6 +12,8 @@ _FOLLOWERS = (
 )
 _COMMON_PAIRS = frozenset(entry[0] + letter for entry in _FOLLOWERS.split() for letter in entry[2:])
 _SHORT_WORDS = frozenset({"api", "key", "the", "and", "for", "not", "get", "set", "new", "foo", "bar", "pwd", "dev"})
+_SAMPLE_WORDS = frozenset({"fake", "dummy", "mock", "example", "invalid", "placeholder", "insecure"})
+_FILLER_WORDS = frozenset({"super", "very", "my", "some", "not", "real", "secret", "test", "token", "value", "key"})
 _KEYBOARD = "qwertyuiopasdfghjklzxcvbnm"
 PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 
@@ -36,6 +38,13 @@ def is_documented(value: str) -> bool:
         ("EXAMPLE", "AKIAEXAMPLE")
     )
     return marked or any(part in value for part in _DOCUMENTED)
+
+
+def calls_itself_a_sample(value: str) -> bool:
+    """Whether one part is a word such as `fake`, or three in a row are words such as `secret`."""
+    parts = re.split(r"[-_.]", value.lower())
+    phrases = zip(parts, parts[1:], parts[2:], strict=False)
+    return (len(parts) > 1 and not _SAMPLE_WORDS.isdisjoint(parts)) or any(map(_FILLER_WORDS.issuperset, phrases))
 
 
 def is_filler(value: str) -> bool:

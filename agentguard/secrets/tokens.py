@@ -11,6 +11,7 @@ _SLOT = r"\{(\w)(\d+)([=+]?)\}"
 _DISTINCT = 6  # a keyword this long does not turn up by chance, so what follows it may have any length
 _LONGEST = 4000
 _CUT_MARKS = tuple(mark.encode("latin-1") for mark in CUT_MARKS)
+_NAMED_IN_A_SIGNED_URL = (b"Credential=", b"AWSAccessKeyId=")
 _CHECKSUMMED = ("ghp_", "gho_", "ghu_", "ghs_", "npm_")
 _BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 _BROWSER_CONFIG = (b"firebaseapp.com", b"authdomain", b"auth_domain", b"mobilesdk_app_id", b"gcm_sender_id")
@@ -44,7 +45,7 @@ def find(form: Format, shape: str, data: bytes, at: int) -> Hit | None:
     tier = CONFIDENT if len(value) > 0.4 * full_length else DOUBTFUL
     if looks.is_documented(value) or (len(value) < full_length and data.startswith(_CUT_MARKS, start + len(value))):
         tier = HARMLESS
-    elif data.endswith((b"Credential=", b"AWSAccessKeyId="), 0, start):  # a signed URL names its key
+    elif looks.calls_itself_a_sample(body) or data.endswith(_NAMED_IN_A_SIGNED_URL, 0, start):
         tier = DOUBTFUL
     elif form.kind == "google-api-key":
         tier = _google_tier(data, start)

@@ -36,3 +36,16 @@ def test_no_placeholder_in_a_sample_layout_is_reported(filler):
             return bytes(count)
 
     assert [kind for kind, layout in SAMPLES.items() if scan(f"use {draw(Filling(), layout)}".encode())] == []
+
+
+@pytest.mark.parametrize(
+    ("layout", "blocks"),
+    [
+        ("sb_secret_live_example_{h32}", False),
+        ("sb_secret_live_{h32}", True),
+        ("TOKEN = '{a40}.super-secret-token'", False),
+        ("TOKEN = 'secret-token-{a40}'", True),
+    ],
+)
+def test_a_value_that_calls_itself_a_sample_only_warns(layout, blocks):
+    assert [secret.confident for secret in scan(draw(Random(1), layout).encode())] == [blocks]

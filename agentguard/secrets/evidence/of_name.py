@@ -41,7 +41,6 @@ _SIDELINES = words_of("user client provider store vault salt signature sig env")
 _OTHER_PASSES = words_of("""
     should must will first second single multi render by low high and to no quality last nord kee proton
 """)
-_FOR_BROWSERS = tuple(map(words_of, ("algolia search", "segment write", "analytics write", "rudderstack write")))
 
 
 def _is_ordinary(word: str) -> bool:
@@ -139,8 +138,14 @@ def other_sense(name: Name) -> bool:
 @evidence(DOUBT, "NEXT_PUBLIC_MAIL_API_KEY={a32}", "MAIL_API_KEY={a32}")
 def name_for_browsers(name: Name) -> bool:
     """The key is built into a web page, which may or may not be what its vendor intends."""
-    is_known = name.noun == "key" and any(pair.issubset(name.qualifiers) for pair in _FOR_BROWSERS)
+    is_known = name.noun == "key" and {"algolia", "search"}.issubset(name.qualifiers)
     return is_known or "public" in name.qualifiers or "storefront" in name.qualifiers
+
+
+@evidence(DOUBT, "PROD_WRITE_KEY={a32}", "PROD_READ_WRITE_KEY={a32}")
+def write_key(name: Name) -> bool:
+    """An analytics service's write key can only send it events, and is shipped in the programs that do."""
+    return name.noun == "key" and name.qualifier == "write" and "read" not in name.qualifiers
 
 
 @evidence(DOUBT, "FAKE_API_KEY={a32}", "LIVE_API_KEY={a32}")

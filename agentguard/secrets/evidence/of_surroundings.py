@@ -229,6 +229,12 @@ def browser_setting(case: Case) -> object:
     return is_doc_search or contains(libraries, case.lead.lower())
 
 
+@evidence(DOUBT, "https://{h32}:{h32}@sentry.io/1747", "https://{h32}:{h32}@acme.io/1747")
+def sentry_dsn(case: Case) -> bool:
+    """Sentry no longer uses the secret half of a DSN, and the rest is public."""
+    return f".{_url_password_host(case)}".endswith(".sentry.io")
+
+
 @evidence(DOUBT, "https://mcp.acme.io/{h32}/sse", "https://mcp.acme.io/sse?token={h32}")
 def segment_of_a_path(case: Case) -> bool:
     """Hosted servers take a key in their path, but a workspace's ID looks the same."""

@@ -269,8 +269,7 @@ def prose(case: Case) -> object:
 def called_a_sample(case: Case) -> object:
     """The value calls itself a sample, but the rest of it could be real."""
     has_dummy_word = not case.is_random and not case.is_scrambled and _dummy_share(case.value)
-    marked = r"(?i: fake | dummy | mock | example | invalid | django-insecure ) [-_] | .* EXAMPLE"
-    return has_dummy_word or starts(marked, case.value)
+    return has_dummy_word or looks.calls_itself_a_sample(case.value) or "EXAMPLE" in case.value
 
 
 @evidence(DOUBT, "SIGNING_KEY={H40}", "SIGNING_KEY={h40}")
