@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentguard.base import paths
 from agentguard.base.errors import GitError
-from agentguard.git.links import aliases, links_in
+from agentguard.git.links import aliases, links_in, may_list_a_link
 from agentguard.git.repository import Repository
 from agentguard.git.snapshot import SYMLINK
 from agentguard.git.stored import CommitSnapshot, Entry, PatchedSnapshot, StoredSnapshot
@@ -86,19 +86,19 @@ class Change:
 
 
 def staged_change(repository: Repository, meanwhile: Callable[[], object] = lambda: None) -> Change:
-    """The index against HEAD, and against the other parents of a merge. It is listed only for its symlinks."""
+    """The index against HEAD, and against the other parents of a merge. It is listed only if it may have symlinks."""
     heads = [repository.head, *repository.merge_heads()]
     # A path from `git add -N` is in the index, but will not be committed.
     query = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW_DIFF)
     running = [repository.start(*query, head or empty_tree(repository), "--") for head in heads]
-    listing = repository.start("ls-files", "--stage", "-z")
+    listing = repository.start("ls-files", "--stage", "-z") if may_list_a_link(repository.index_file) else None
     committed = CommitSnapshot(repository, repository.head)
     committed.blobs.start()  # while the comparison runs
     meanwhile()
     diffs = [parse_diff(process.output()) for process in running]
     snapshot = PatchedSnapshot(committed, {item.path: item.new for item in diffs[0]})
     parents = [_parent(snapshot, diff, head) for diff, head in zip(diffs, heads, strict=True)]
-    return Change(snapshot, parents, links_in(listing.output()))
+    return Change(snapshot, parents, links_in(listing.output()) if listing else ())
 
 
 def committed_change(repository: Repository, start: str, end: str) -> Change:

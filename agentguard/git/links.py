@@ -8,12 +8,25 @@ from agentguard.base.errors import UnreadableError
 from agentguard.git.snapshot import SYMLINK, Snapshot
 
 _LINK_RECORD = f"\0{SYMLINK} ".encode()
+# Every version of the index stores a mode in four bytes. A split or sparse one, which keeps entries elsewhere, has one
+# of the two extensions, each followed by its size.
+_INDEX_MARKS = (int(SYMLINK, 8).to_bytes(4), b"link\0", b"sdir\0")
 
 
 class Aliases(NamedTuple):
     links: frozenset[str] = frozenset()  # the symlinks that lead to a changed file, or to a folder that holds one
     names: frozenset[str] = frozenset()  # the changed files, as they are named through those
     complete: bool = True  # False if there may be further names
+
+
+def may_list_a_link(index_file: str) -> bool:
+    """False only for an index that surely has no symlink. Most have none, and this look spares them a git call."""
+    try:
+        with open(index_file, "rb") as file:
+            index = file.read()
+    except OSError:
+        return True
+    return not index.startswith(b"DIRC") or any(mark in index for mark in _INDEX_MARKS)
 
 
 def links_in(listing: bytes) -> list[str]:

@@ -130,6 +130,10 @@ class Repository:
         if "GIT_WORK_TREE" in self._env:  # these may be relative to a folder that later calls do not start in
             self._env |= {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.top}
 
+    @property
+    def index_file(self) -> str:
+        return os.path.join(self.top, self._env.get("GIT_INDEX_FILE") or os.path.join(self.git_dir, "index"))
+
     def start(self, *arguments: str, interactive: bool = False) -> Process:
         return Process(arguments, self.top, self._env, interactive)
 

@@ -21,7 +21,8 @@ class PlainMatcher:
         self._short: list[tuple[bytes, int]] = []
         self._by_ending: dict[int, list[tuple[bytes, int]]] = defaultdict(list)
         for number, word in enumerate(words):
-            core = max(word.split(), key=len, default=b"")  # what survives when the text is split at spaces
+            parts = word.split() or [b""]  # what survives when the text is split at spaces
+            core = parts[0] if len(parts) == 1 else max(parts, key=len)
             if len(core) < _GRAM:
                 self._short.append((core, number))
             else:

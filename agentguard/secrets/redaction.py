@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
 from agentguard.base.model import Finding, Report
-from agentguard.secrets import typed_keys
 from agentguard.secrets.matchers import PlainMatcher
 from agentguard.secrets.scanner import scan_bytes
 
@@ -17,7 +16,7 @@ def redact(text: str, extra: Sequence[SecretPattern] = (), known: Mapping[str, s
     """
     content = text.encode("utf-8", "surrogatepass")
     secrets = scan_bytes(content, extra=extra)
-    kinds = dict.fromkeys(typed_keys.in_placeholders(content), typed_keys.KIND)
+    kinds = _typed_keys(content) if "$" in text else {}
     kinds |= {value: kind for value, kind in (known or {}).items() if value and value in text}
     kinds |= {secret.value: secret.kind for secret in secrets}
     if not kinds:
@@ -33,6 +32,12 @@ def redact(text: str, extra: Sequence[SecretPattern] = (), known: Mapping[str, s
         return redacted_content.decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:  # a secret ended inside a character
         return redacted_content.decode("utf-8", "replace")
+
+
+def _typed_keys(content: bytes) -> dict[str, str]:
+    from agentguard.secrets import typed_keys
+
+    return dict.fromkeys(typed_keys.in_placeholders(content), typed_keys.KIND)
 
 
 def _repeats(content: bytes, values: Mapping[str, str]) -> list[tuple[int, int, str]]:

@@ -23,5 +23,5 @@ def shown_name(name: str) -> str:
 
 
 def in_placeholders(content: bytes) -> set[str]:
-    names = {found["name"].decode() for found in re.finditer(_PLACEHOLDER, content)} if b"$" in content else set()
+    names = {found["name"].decode() for found in re.finditer(_PLACEHOLDER, content)}
     return set(filter(is_key, names))

@@ -1,6 +1,6 @@
 """The secrets in a project's files. Each file is read and scanned once, however many rules ask."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from agentguard.base import markers
 from agentguard.base.errors import UnreadableError
@@ -18,11 +18,14 @@ LISTS_EVERY_FILE = Input(False)  # that could not be scanned, even when commits 
 _WORTH_A_SECOND_PROCESS = 200  # files
 
 
-class Contents(NamedTuple):
-    secrets: list[Secret]  # on the file's own lines, so none for a container
-    credential: str = ""  # the kind of credential file that its content makes it
-    container: str = ""  # the kind of archive that it is
-    inside: "Inside | None" = None  # what a container holds
+class Contents:
+    def __init__(
+        self, secrets: list[Secret], credential: str = "", container: str = "", inside: "Inside | None" = None
+    ) -> None:
+        self.secrets = secrets  # on the file's own lines, so none for a container
+        self.credential = credential  # the kind of credential file that its content makes it
+        self.container = container  # the kind of archive that it is
+        self.inside = inside  # what a container holds
 
     @property
     def all_secrets(self) -> list[tuple[str | None, Secret]]:
