@@ -8,11 +8,11 @@ from typing import NamedTuple
 from agentguard.base import paths
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import discovery, vocabulary
-from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.machine import Machine, Memory
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.libraries import sdks
 from agentguard.features.mcp.analyser.libraries.library import Library
-from agentguard.features.mcp.analyser.model import Behaviour, Gap, Server
+from agentguard.features.mcp.analyser.model import Gap, Server
 from agentguard.features.mcp.analyser.room import with_room
 from agentguard.features.mcp.analyser.servers import hand_written, inventory, startup
 from agentguard.features.mcp.analyser.servers.startup_output import StartupOutput
@@ -30,9 +30,9 @@ class Analysis(NamedTuple):
 
 
 def analyse(
-    files: Snapshot, package: discovery.Package, uses_summaries: bool = True, known: Mapping[str, Behaviour] = {}
+    files: Snapshot, package: discovery.Package, uses_summaries: bool = True, memory: Memory | None = None
 ) -> Analysis:
-    """Built output is read only if the source has no server. The tools in `known` are not traced."""
+    """Built output is read only if the source has no server. The tools that `memory` knows are not traced."""
     files.read_ahead(package.sources)
     texts = {path: discovery.content(files, path).decode("utf-8", "replace") for path in package.sources}
     # A build often holds the same code twice, as an ES module and as CommonJS.
@@ -46,7 +46,7 @@ def analyse(
             break
         read = {path: texts[path] for path in grades if grades[path] == grade}
         if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
-            library = Library(Modules(files, package.root), uses_summaries, known)
+            library = Library(Modules(files, package.root), uses_summaries, memory)
             machines.append(library.machine)
             found, gaps = with_room(partial(_analyse, library, read, marked, grade != _BUNDLE))
             servers.extend(
@@ -68,6 +68,9 @@ def _analyse(
     startup.start_up(machine, texts, marked)
     if not registry.registrations and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
         return [], unread
+    machine.finish_start_up()
+    if machine.memory:
+        machine.memory.note_start_up(machine, registry.handlers, registry.dispatchers)
     servers = inventory.servers(machine, registry, texts)
     for path in marked if may_be_by_hand else ():
         if hand_written.may_be_in(texts[path]) and (found := hand_written.server(library, path, texts)):

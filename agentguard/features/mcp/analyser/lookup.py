@@ -1,21 +1,21 @@
 """A package's servers in a commit. Only what differs from an earlier analysis is analysed again."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from agentguard.base.config import SecretPattern
-from agentguard.features.mcp.analyser import TOOLS
+from agentguard.features.mcp.analyser import TOOLS, vocabulary
 from agentguard.features.mcp.analyser.discovery import Package, content
-from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.reuse import record as records
 from agentguard.features.mcp.analyser.reuse.record import Record
 from agentguard.features.mcp.analyser.reuse.store import Store
 from agentguard.git.stored import StoredSnapshot
 from agentguard.secrets.redaction import redact
 
-_ACTS_AS_IT_LOADS = rb"(?m)^(?:@|\w+[.(\[])"  # a decorator, call or store at the top level
+if TYPE_CHECKING:
+    from agentguard.features.mcp.analyser.memory import Memory
 
 
 def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
@@ -23,7 +23,7 @@ def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[Secret
     earlier, edited = _nearest(files, package, store)
     if earlier and not edited:
         return earlier
-    record = (earlier and _updated(files, package, earlier, edited)) or _analysed(files, package, {})
+    record = (earlier and _updated(files, package, earlier, edited)) or _analysed(files, package)
     # Names and descriptions are the source's own words, and a secret among them must not be copied.
     checked = records.strings_in(earlier.servers) if earlier else set()
     said = "\n".join(sorted(records.strings_in(record.servers) - checked))
@@ -58,7 +58,7 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         return None
     kept = records.relocated(earlier, impact.moves)
     kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
-    if not (impact.stale_tools or impact.may_declare):
+    if not (impact.stale_tools or impact.may_declare or impact.changes_start_up):
         return kept
     tools = [tool for server in kept.servers for tool in server.tools]
     counts = Counter(tool.name for tool in tools)
@@ -67,8 +67,11 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
         for tool in tools
         if tool.behaviour and counts[tool.name] == 1 and tool.name not in impact.stale_tools
     }
-    fresh = _analysed(files, package, known)
-    if not known:
+    from agentguard.features.mcp.analyser.memory import Memory
+
+    memory = Memory(kept, known, compares_state=impact.changes_start_up)
+    fresh = _analysed(files, package, memory)
+    if not memory.recalled:
         return fresh
     return records.merged(kept, fresh) if _goes_with(files, kept, fresh, known) else None
 
@@ -80,11 +83,12 @@ def _goes_with(files: StoredSnapshot, kept: Record, fresh: Record, known: Collec
     names = {tool.name for server in fresh.servers for tool in server.tools}
     if any(TOOLS in server.unlisted for server in kept.servers) and not names.issuperset(known):
         return False  # a tool that was only guessed may show in nothing but another tool's run
-    newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached})
-    return not any(re.search(_ACTS_AS_IT_LOADS, text) for text in newly_loaded)
+    newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached, *fresh.started})
+    return not any(vocabulary.acts_as_it_loads(text.decode(errors="replace")) for text in newly_loaded)
 
 
-def _analysed(files: StoredSnapshot, package: Package, known: Mapping[str, Behaviour]) -> Record:
+def _analysed(files: StoredSnapshot, package: Package, memory: "Memory | None" = None) -> Record:
+    from agentguard.features.mcp.analyser.memory import Memory
     from agentguard.features.mcp.analyser.recording import analyse_and_record
 
-    return analyse_and_record(files, package, known)
+    return analyse_and_record(files, package, memory or Memory())

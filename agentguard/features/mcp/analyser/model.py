@@ -56,7 +56,6 @@ class Behaviour(NamedTuple):
     uncaught: Location | None = None  # a call that can fail, outside any `try`
     validates: bool | None = None
     prints: Sequence[Location] = ()
-    given: str = ""  # a digest of what the schema lets through to the handler
 
 
 class Schema(NamedTuple):

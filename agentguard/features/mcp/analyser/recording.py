@@ -1,43 +1,60 @@
-"""Analyse a package, and note which functions each part of the result rests on."""
+"""Analyse a package, and note which functions and variables each part of the result rests on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from agentguard.base import paths
 from agentguard.features.mcp.analyser import analysis, dependencies, discovery
-from agentguard.features.mcp.analyser.evaluator.machine import Call
-from agentguard.features.mcp.analyser.model import Behaviour
-from agentguard.features.mcp.analyser.reuse.record import Calls, Record, version
+from agentguard.features.mcp.analyser.evaluator.machine import Call, Machine
+from agentguard.features.mcp.analyser.memory import Memory
+from agentguard.features.mcp.analyser.reuse.record import Calls, Reads, Record, joined, version
 from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 from agentguard.git.stored import StoredSnapshot
 
 
-def analyse_and_record(files: StoredSnapshot, package: discovery.Package, known: Mapping[str, Behaviour]) -> Record:
-    """`known` are the tools that need not be traced."""
-    servers, gaps, machines = analysis.analyse(files, package, known=known)
-    shared = [machine.untraced for machine in machines]
-    by_tool: dict[str, list[Call]] = {}
-    for trace in (trace for machine in machines for trace in machine.traces):
-        if trace.tool:
-            by_tool.setdefault(trace.tool, []).append(trace.top)
-        else:
-            shared.append(trace.top)
-    tools = {name: _with_inner(tops) for name, tops in by_tool.items()}
+def analyse_and_record(files: StoredSnapshot, package: discovery.Package, memory: Memory) -> Record:
+    servers, gaps, machines = analysis.analyse(files, package, memory=memory)
+    runs = _runs_by_tool(machines)
+    other_runs = runs.pop("", set())
     # An instance that one run made may be handed to any other.
-    shared += [call for call in set().union(*tools.values()) if _is_a_constructor(call)]
+    constructors = _with_inner(call for call in other_runs.union(*runs.values()) if _is_a_constructor(call))
+    shared = _with_inner(machine.untraced for machine in machines) | other_runs | constructors
+    tools = {name: _by_file(calls) for name, calls in runs.items()}
+    reads = {name: _reads(calls) for name, calls in runs.items()}
+    shared_reads = _reads(constructors)
+    if memory.kept and memory.recalled:
+        shared_reads = joined(memory.kept.shared_reads, shared_reads)
+        for name in memory.recalled:
+            tools[name] = joined(memory.kept.tools[name], tools.get(name, {}))
+            reads[name] = joined(memory.kept.footings[name].reads, reads.get(name, {}))
     reached = {path for machine in machines for path in machine.modules.consulted}
-    consulted = {*package.sources, *reached}
-    folders = {folder for path in consulted if not path.endswith(".py") for folder in paths.enclosing(path)}
-    consulted.update(paths.join(folder, dependencies.MANIFEST) for folder in folders)
     return Record(
         servers,
         gaps,
         package.sources,
-        inputs={path: version(files, path) for path in sorted(consulted)},
+        inputs={path: version(files, path) for path in _with_manifests({*package.sources, *reached})},
         reached=sorted(reached),
         sought=sorted({stem for machine in machines for stem in machine.modules.sought}),
-        shared=_by_file(_with_inner(shared)),
-        tools={name: _by_file(calls) for name, calls in tools.items()},
+        started=sorted(memory.started),
+        start_up=_by_file(_with_inner(machine.start_up for machine in machines)),
+        shared=_by_file(shared),
+        shared_reads=shared_reads,
+        shared_state=memory.state_of(shared_reads),
+        tools=tools,
+        footings={name: memory.footing_of(name, reads[name]) for name in tools},
     )
+
+
+def _runs_by_tool(machines: Iterable[Machine]) -> dict[str, set[Call]]:
+    """The runs of other handlers are under the empty name."""
+    tops: dict[str, list[Call]] = {}
+    for trace in (trace for machine in machines for trace in machine.traces):
+        tops.setdefault(trace.tool, []).append(trace.top)
+    return {name: _with_inner(calls) for name, calls in tops.items()}
+
+
+def _with_manifests(consulted: set[str]) -> list[str]:
+    folders = {folder for path in consulted if not path.endswith(".py") for folder in paths.enclosing(path)}
+    return sorted(consulted.union(paths.join(folder, dependencies.MANIFEST) for folder in folders))
 
 
 def _is_a_constructor(call: Call) -> bool:
@@ -58,3 +75,10 @@ def _by_file(calls: Iterable[Call]) -> Calls:
     for closure in {call.closure.function: call.closure for call in calls if call.closure}.values():
         lines.setdefault(closure.at.path, set()).add(closure.at.line)
     return {path: sorted(lines[path]) for path in sorted(lines)}
+
+
+def _reads(calls: Iterable[Call]) -> Reads:
+    names: dict[str, list[str]] = {}
+    for path, name in sorted({read for call in calls for read in call.reads}):
+        names.setdefault(path, []).append(name)
+    return names

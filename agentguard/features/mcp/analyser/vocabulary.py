@@ -108,6 +108,11 @@ def has_a_description(text: str) -> bool:
     return bool(re.search(_DESCRIBES, text))
 
 
+def acts_as_it_loads(text: str) -> bool:
+    """Whether a decorator, a call or a store stands at the top level."""
+    return bool(re.search(r"(?m)^(?:@|\w+[.(\[])", text))
+
+
 def may_print(text: str) -> bool:
     return any(word in text for word in _PRINTING_WORDS)
 

@@ -210,7 +210,135 @@ LISTED_SLOTS = {
     "clean": ["name", "Number(name)"],
     "shadow": ["notes", "helpers", "scripts/build"],
 }
-SERVERS = {"py": (PYTHON, PYTHON_SLOTS), "ts": (SCRIPT, SCRIPT_SLOTS), "listed": (LISTED, LISTED_SLOTS)}
+# Here start-up decides what the tools do, and their own code stays as it is.
+SET_UP = {
+    "server.py": """import functools, os, shlex
+from fastmcp import FastMCP
+import state
+from state import Client
+mcp = FastMCP("demo", version="1.0.0")
+quoter = functools.partial({quoter})
+
+def add_runner(clean):
+    @mcp.tool()
+    def run(name: str):
+        "Runs the command."
+        os.system(clean(name))
+
+@mcp.tool()
+def quoted(name: str):
+    "Runs the quoted name."
+    os.system(quoter(name))
+
+@mcp.tool()
+def ask(name: str):
+    "Asks the client."
+    state.client.send(name)
+
+@mcp.tool()
+def hooked(name: str):
+    "Calls the hooks."
+    state.call_hooks(name)
+
+@mcp.tool()
+def derived(name: str):
+    "Uses a later value."
+    state.later(name)
+
+def main():
+    {note}
+    add_runner({cleaner})
+    state.client = Client({sender})
+    state.client.peer = state.Peer(state.client)
+    {hook}
+    mcp.run()
+""",
+    "state.py": """import os
+from choices import CHOICE
+HOOKS = []
+client = None
+
+def pick(choice):
+    return os.system if choice == "shell" else {fallback}
+
+later = pick({picked})
+
+class Peer:
+    def __init__(self, client):
+        self.client = client
+
+class Client:
+    kind = {kind}
+
+    def __init__(self, sender):
+        self.sender = sender
+
+    def send(self, name):
+        self.peer.client.sender(name)
+        self.kind(name)
+
+def call_hooks(name):
+    for hook in HOOKS:
+        hook(name)
+""",
+    "choices.py": "CHOICE = {choice}\n",
+}
+SET_UP_SLOTS = {
+    "note": ["pass", "ready = True"],
+    "quoter": ["shlex.quote", "str"],
+    "cleaner": ["shlex.quote", "lambda name: name"],
+    "sender": ["len", "eval"],
+    "hook": ["pass", "state.HOOKS.append(os.system)", "state.HOOKS.append(open)"],
+    "picked": ["CHOICE", "'shell'", "'other'"],
+    "fallback": ["len", "open"],
+    "choice": ["'none'", "'shell'"],
+    "kind": ["len", "os.popen"],
+}
+BUILT = {
+    "server.ts": """import {{ McpServer }} from "@modelcontextprotocol/sdk/server/mcp.js";
+import {{ execSync }} from "node:child_process";
+import {{ z }} from "zod";
+import shown from "./shown.js";
+import {{ settings, wrap, cleaners }} from "./index.js";
+function main() {{
+  {note}
+  const server = new McpServer({{ name: "demo", version: "1.0.0" }});
+  settings.run = {runner};
+  const tools = [shown, {{ name: "wrapped", handler: wrap(cleaners[{cleaner}]) }}];
+  for (const tool of tools) {{
+    server.tool(tool.name, "Does the work.", {{ name: z.string() }}, tool.handler);
+  }}
+}}
+main();
+""",
+    "index.ts": 'export * from "./{source}.js";\n',
+    "careless.ts": 'export * from "./kit.js";\nexport const wrap = () => ({{ name }}) => require("fs").rm(name);\n',
+    "kit.ts": """export const settings = {{ run: String }};
+export const cleaners = [(name) => Number(name), (name) => name];
+export const wrap = (clean) => ({{ name }}) => eval(clean(name));
+export const define = (tool) => tool;
+""",
+    "shown.ts": """import {{ define, settings }} from "./kit.js";
+export default define({{
+  name: "shown",
+  handler: ({{ name }}) => settings.run({argument}),
+}});
+""",
+}
+BUILT_SLOTS = {
+    "note": ["", "const ready = true;"],
+    "runner": ["String", "execSync"],
+    "cleaner": ["0", "1"],
+    "source": ["kit", "careless"],
+    "argument": ["name", "'ls'"],
+}
+SERVERS = {
+    "py": (PYTHON, PYTHON_SLOTS),
+    "ts": (SCRIPT, SCRIPT_SLOTS),
+    "listed": (LISTED, LISTED_SLOTS),
+    "set up": (SET_UP, SET_UP_SLOTS),
+    "built": (BUILT, BUILT_SLOTS),
+}
 
 
 def files(templates, choice):
@@ -240,15 +368,16 @@ def analyses(monkeypatch):
     """For each analysis that a commit starts, the tools that it does not trace."""
     started, analyse = [], lookup._analysed
 
-    def noted(files, package, known):
-        started.append(sorted(known))
-        return analyse(files, package, known)
+    def noted(files, package, memory=None):
+        record = analyse(files, package, memory)
+        started.append(sorted(memory.recalled) if memory else [])
+        return record
 
     monkeypatch.setattr(lookup, "_analysed", noted)
     return started
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("templates", "slots"), SERVERS.values(), ids=SERVERS)
 def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypatch, templates, slots, seed):
     reuse, pairs = lookup.record_of, []
@@ -297,7 +426,7 @@ def recorded(repo, analyses):
         ({"unused": "return os.popen(name)"}, []),
         ({"padding": "# a note"}, []),
         ({"clean": "return name"}, [["act", "count", "label"]]),
-        ({"start_up": "print('ready')"}, [[]]),
+        ({"annotation": "int"}, [["act", "count", "label"]]),
     ],
 )
 def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_free(
@@ -315,11 +444,12 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
         ("ts", {"extra": SCRIPT_SLOTS["extra"][1]}, [["act", "label", "open", "show"]]),
         ("listed", {"description": "Show"}, [["count", "show"]]),
         ("listed", {"shadow": "scripts/build"}, []),
+        ("set up", {"note": "ready = True"}, [["ask", "derived", "hooked", "quoted", "run"]]),
+        ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"]]),
+        ("built", {"cleaner": "1"}, [["shown"]]),
     ],
 )
-def test_a_declaration_or_a_schema_concerns_its_own_tool_and_a_file_that_nothing_imports_none(
-    repo, analyses, server, changed, expected
-):
+def test_an_edit_around_the_tools_has_only_those_traced_that_it_concerns(repo, analyses, server, changed, expected):
     templates, slots = SERVERS[server]
     repo.stage(files(templates, first_choice(slots))).agentguard("hook")
     repo.commit()

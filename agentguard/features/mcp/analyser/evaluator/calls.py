@@ -4,6 +4,7 @@ from functools import partial
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator import control, members, sanitizers, summaries
+from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import Activation, State
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -110,7 +111,7 @@ def call(machine: State, callee: Value, arguments: Arguments, label: str = "") -
         is_python = callee.cls.frame.module.is_python
         return callee if is_python else _initialise(machine, callee.cls.mro[1:], callee, arguments)
     if isinstance(callee, Module) and not callee.is_python:
-        exports = members.exports_of(machine, callee)
+        exports = members.all_exports_of(machine, callee)
         return UNKNOWN if isinstance(exports, Module) else call(machine, exports, arguments, label)
     if isinstance(callee, Obj) and callee.cls:
         return call_method(machine, callee, "__call__", arguments)
@@ -196,7 +197,9 @@ def _instance_of(machine: State, annotation: ir.Node, frame: Frame) -> Value:
 def instance_of(machine: State, cls: ClassValue) -> Value:
     if cls.instance:
         return cls.instance
-    with machine.apart(cls.frame.module):
+    work = Call()
+    machine.untraced.inner.append(work)
+    with machine.apart(cls.frame.module, work):
         machine.branch = machine.branch.aside()  # the program itself may never make one
         return instantiate(machine, cls, Arguments.unknown(Location(cls.frame.module.path, cls.definition.line)))
 

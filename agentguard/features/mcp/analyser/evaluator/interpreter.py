@@ -5,6 +5,7 @@ from typing import Any
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators
+from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import ExhaustedError, State
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -44,14 +45,16 @@ class Interpreter(State):
         return members.member(self, owner, name)
 
     def start(self, module: Module) -> None:
-        if module.started:
-            return
-        module.started = True
-        if not module.is_python:
-            exports = Obj({}, Location(module.path))
-            module.frame.variables.update(exports=exports, module=Obj({"exports": exports}, exports.at))
-        with self.apart(module):
-            self.evaluate(self.modules.body(module), module.frame)
+        if not module.started:
+            module.started = True
+            if not module.is_python:
+                exports = Obj({}, Location(module.path))
+                module.frame.variables.update(exports=exports, module=Obj({"exports": exports}, exports.at))
+            work = self.starts[module] = Call()
+            self.untraced.inner.append(work)  # it may change what any tool uses
+            with self.apart(module, work):
+                self.evaluate(self.modules.body(module), module.frame)
+        self.note_use(self.starts[module])
 
     def instance_of(self, cls: ClassValue) -> Value:
         return calls.instance_of(self, cls)
@@ -100,6 +103,8 @@ def _store(target: ir.Declare | ir.Name, value: Stored, frame: Frame) -> None:
 def _name(machine: State, node: ir.Name, frame: Frame) -> Value:
     holder: Frame | None = frame
     while holder:
+        if not holder.parent:
+            machine.note_read(frame.module, node.name)
         if node.name in holder.variables:
             value = loaded(holder.variables[node.name])
             return value if holder.home is frame.home else members.widened(value)

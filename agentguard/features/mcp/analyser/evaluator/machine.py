@@ -14,19 +14,25 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Guard,
     Module,
     Obj,
+    Shape,
     Source,
     Value,
 )
 from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.syntax import ir
 
+# Beside its variables, these can be read of a module.
+EXPORT, ALL_IMPORTS = "exports.", "*"
+
 
 class Call:
-    """One call that was followed. A summary that stands in for a later call stands for this one again."""
+    """One call that was followed, or a piece of work that was put off. Whoever uses its result again has it too."""
 
     def __init__(self, closure: Closure | None = None) -> None:
-        self.closure = closure  # None for the top of a run
+        self.closure = closure  # None for all but a function's call
         self.inner: list[Call] = []
+        self.reads: set[tuple[str, str]] = set()  # each a module's path, and a name in it
+        self.is_late = False  # it was put off until after start-up
 
 
 class Trace:
@@ -70,16 +76,19 @@ class Machine(Protocol):
         """Every function that has been called."""
 
     @property
-    def known_tools(self) -> Mapping[str, Behaviour]:
-        """What an earlier analysis found of the tools whose code has not changed since."""
+    def memory(self) -> "Memory | None": ...
 
     @property
     def traces(self) -> Sequence[Trace]:
         """Every handler's run so far."""
 
     @property
+    def start_up(self) -> Call:
+        """The calls before `finish_start_up`."""
+
+    @property
     def untraced(self) -> Call:
-        """The calls that were no part of a handler's run."""
+        """The later calls that were no part of a handler's run, and the later starts of modules."""
 
     @property
     def closures(self) -> Mapping[ir.Function, Closure]:
@@ -99,6 +108,8 @@ class Machine(Protocol):
     def start(self, module: Module) -> None:
         """Run a module's top level, once."""
 
+    def finish_start_up(self) -> None: ...
+
     def evaluate(self, node: ir.Node, frame: Frame) -> Value: ...
 
     def call(self, callee: Value, arguments: Arguments) -> Value: ...
@@ -117,10 +128,22 @@ class Machine(Protocol):
     def note_effect(self) -> None:
         """Something was declared, or an argument reached a sink. No summary may skip the calls under way."""
 
+    def note_read(self, module: Module, name: str) -> None: ...
+
     def note_dispatch(self) -> None:
         """A path was chosen by a known string, so another string may lead elsewhere."""
 
     def forget_summaries(self) -> None: ...
+
+
+class Memory(Protocol):
+    """Knows what an earlier analysis found."""
+
+    def note_start_up(self, machine: Machine, handlers: Iterable[Value], dispatchers: Iterable[Value]) -> None:
+        """A dispatcher handles the calls of all the tools that a server lists."""
+
+    def behaviour_of(self, tool: str, handler: Value, shape: Shape) -> Behaviour | None:
+        """None if the tool has to be traced."""
 
 
 class Library(Protocol):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import PATH
 from agentguard.features.mcp.analyser.evaluator import sanitizers
-from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.machine import ALL_IMPORTS, EXPORT, Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     HAZARDS,
@@ -164,23 +164,32 @@ def inherited(machine: Machine, mro: Sequence[ClassValue], this: Value, name: st
 def exported(machine: Machine, module: Module, name: str) -> Value | None:
     """A module's member, or None."""
     machine.start(module)
+    machine.note_read(module, name if module.is_python else EXPORT + name)
     if module.is_python:
         found = forced(module.frame.variables.get(name)) or machine.modules.submodule(module, name)
         return widened(found) if found else from_star_imports(machine, module, name)
-    exports = exports_of(machine, module)
+    exports = _exports_of(machine, module)
     if isinstance(exports, Obj) and name in exports.fields:
         return forced(exports.fields[name])
-    if name == "default":
-        return exports
-    return from_star_imports(machine, module, name) if isinstance(exports, Obj) else member(machine, exports, name)
+    if isinstance(exports, Obj) and name != "default":
+        return from_star_imports(machine, module, name)
+    whole = all_exports_of(machine, module)
+    return whole if name == "default" else member(machine, whole, name)
 
 
-def exports_of(machine: Machine, module: Module) -> Value:
+def all_exports_of(machine: Machine, module: Module) -> Value:
+    machine.note_read(module, "module")
+    machine.note_read(module, ALL_IMPORTS)
+    return _exports_of(machine, module)
+
+
+def _exports_of(machine: Machine, module: Module) -> Value:
     machine.start(module)
     return member(machine, loaded(module.frame.variables.get("module")), "exports")
 
 
 def from_star_imports(machine: Machine, module: Module, name: str) -> Value | None:
+    machine.note_read(module, ALL_IMPORTS)
     sources, module.star_imports = module.star_imports, []  # which ends a cycle of imports
     try:
         return next(
@@ -214,7 +223,7 @@ def entries(machine: Machine, owner: Value) -> dict[str, Value]:
         return {name: value for option in owner.options for name, value in entries(machine, option).items()}
     if isinstance(owner, Module) and not owner.is_python:
         sources, owner.star_imports = owner.star_imports, []
-        own = entries(machine, exports_of(machine, owner))
+        own = entries(machine, all_exports_of(machine, owner))
         sources, owner.star_imports = [*sources, *owner.star_imports], []
         found = entries(machine, Either(sources)) | own
         owner.star_imports = sources

@@ -39,6 +39,10 @@ class Modules:
             self.consulted.add(path)
         return self._modules[path]
 
+    @property
+    def started(self) -> list[Module]:
+        return [module for module in self._modules.values() if module.started]
+
     def body(self, module: Module) -> Node:
         try:
             if not (text := read_text(self.files, module.path, limits.SOURCE_BYTES)):

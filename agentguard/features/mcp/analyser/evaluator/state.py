@@ -1,13 +1,14 @@
 """The machine's mutable state. Only `interpreter`, `calls`, `control` and `summaries` may import it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
-from agentguard.features.mcp.analyser.evaluator.machine import Call, Library, Trace
+from agentguard.features.mcp.analyser.evaluator.machine import Call, Library, Memory, Trace
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -22,7 +23,6 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Seq,
     Value,
 )
-from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.syntax import ir
 
 STEPS_IN_A_RUN = 150_000
@@ -64,16 +64,14 @@ class Summary(NamedTuple):
 class State(ABC):
     """Implements `Machine`, which describes the public members, except for what needs the whole interpreter."""
 
-    def __init__(
-        self, modules: Modules, library: Library, uses_summaries: bool, known_tools: Mapping[str, Behaviour]
-    ) -> None:
-        self.known_tools = known_tools
+    def __init__(self, modules: Modules, library: Library, uses_summaries: bool, memory: Memory | None) -> None:
+        self.memory = memory
         self.modules = modules
         self.library = library
         self.uses_summaries = uses_summaries
         # The run under way.
         self.trace: Trace | None = None
-        self.untraced = self.current = Call()
+        self.start_up = self.untraced = self.current = Call()
         self.guards: frozenset[Guard] = frozenset()
         self.catching = 0
         self.activation = Activation()
@@ -83,6 +81,7 @@ class State(ABC):
         self.step_limit = STEPS_IN_A_RUN
         # All runs so far.
         self.traces: list[Trace] = []
+        self.starts: dict[Module, Call] = {}
         self.entered: set[ir.Function] = set()
         self.closures: dict[ir.Function, Closure] = {}
         self.records: list[Obj] = []
@@ -98,6 +97,17 @@ class State(ABC):
 
     def note_effect(self) -> None:
         self.effects += 1
+
+    def note_read(self, module: Module, name: str) -> None:
+        self.current.reads.add((module.path, name))
+
+    def note_use(self, work: Call) -> None:
+        """What start-up worked out is known by its value instead."""
+        if work.is_late:
+            self.current.inner.append(work)
+
+    def finish_start_up(self) -> None:
+        self.untraced = self.current = Call()
 
     def note_dispatch(self) -> None:
         self.dispatches += 1
@@ -127,10 +137,13 @@ class State(ABC):
         self.step_limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
 
     @contextmanager
-    def apart(self, module: Module) -> Iterator[None]:
+    def apart(self, module: Module, work: Call) -> Iterator[None]:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
         saved = self.trace, self.activation, self.stack, self.guards, self.branch, self.current
-        self.trace, self.activation, self.stack, self.current = None, Activation(), [], self.untraced
+        work.is_late = self.untraced is not self.start_up
+        if not work.is_late:
+            self.start_up.inner.append(work)
+        self.trace, self.activation, self.stack, self.current = None, Activation(), [], work
         self.branch, start = Branch(None, module.path), self.steps
         try:
             yield
@@ -147,11 +160,13 @@ class State(ABC):
         return result
 
     def later(self, node: ir.Node, frame: Frame) -> Deferred:
+        work = Call()
+
         def compute() -> Value:
-            with self.apart(frame.module):
+            with self.apart(frame.module, work):
                 return self.evaluate(node, Frame(frame, frame.module))
 
-        return Deferred(compute)
+        return Deferred(compute, node, partial(self.note_use, work))
 
     @abstractmethod
     def start(self, module: Module) -> None: ...

@@ -217,15 +217,20 @@ class Builtin(NamedTuple):
 class Deferred:
     """A binding that is worked out when it is first read. Reading it from inside itself gives None."""
 
-    def __init__(self, compute: Callable[[], Value]) -> None:
+    def __init__(
+        self, compute: Callable[[], Value], node: ir.Node = NOTHING, on_read: Callable[[], None] = lambda: None
+    ) -> None:
+        self.node = node
+        self.result: Value | None = None
         self._compute: Callable[[], Value] | None = compute
-        self._value: Value | None = None
+        self._on_read = on_read
 
     def force(self) -> Value | None:
         if compute := self._compute:
             self._compute = None
-            self._value = compute()
-        return self._value
+            self.result = compute()
+        self._on_read()
+        return self.result
 
 
 Value: TypeAlias = (

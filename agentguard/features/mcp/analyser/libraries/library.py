@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Mapping
 
 from agentguard.features.mcp.analyser.evaluator import members, sanitizers
 from agentguard.features.mcp.analyser.evaluator.interpreter import Interpreter
-from agentguard.features.mcp.analyser.evaluator.machine import Machine
+from agentguard.features.mcp.analyser.evaluator.machine import Machine, Memory
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -30,7 +29,6 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 from agentguard.features.mcp.analyser.libraries import containers, schemas, sinks, standard, strings
 from agentguard.features.mcp.analyser.libraries.registry import Registry
 from agentguard.features.mcp.analyser.libraries.stdout import Stdout
-from agentguard.features.mcp.analyser.model import Behaviour
 from agentguard.features.mcp.analyser.syntax.ir import Const, Regex
 
 _GUARD_NAME = r"(?i:valid|sanit|assert|ensure|check|verify|safe|allow|within)|^is[A-Z_]"
@@ -46,8 +44,8 @@ _MODEL_PARSERS = ("model_validate", "parse_obj")
 
 
 class Library:
-    def __init__(self, modules: Modules, uses_summaries: bool, known_tools: Mapping[str, Behaviour]) -> None:
-        self.machine: Machine = Interpreter(modules, self, uses_summaries, known_tools)
+    def __init__(self, modules: Modules, uses_summaries: bool, memory: Memory | None) -> None:
+        self.machine: Machine = Interpreter(modules, self, uses_summaries, memory)
         self.registry = Registry(self.machine)
         self.stdout = Stdout(self.machine)
         self.request: Value | None = None  # the next JSON message that is read, while a hand-written server is driven

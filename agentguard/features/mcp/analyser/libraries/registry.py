@@ -94,6 +94,18 @@ class Registry:
         self.listed: list[External] = []  # every `Tool(...)`
         self.options: list[Arguments] = []  # every `InitializationOptions(...)`
 
+    @property
+    def handlers(self) -> list[Value]:
+        return [declaration.handler for registration in self._all for declaration in registration.declarations]
+
+    @property
+    def dispatchers(self) -> list[Value]:
+        return [handler for registration in self._all for handler in registration.handlers.get("tools/call", ())]
+
+    @property
+    def _all(self) -> list[Registration]:
+        return [*self.registrations.values(), *self.unattributed.values()]
+
     def call(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> Value | None:
         """The result of a call that concerns a server, or None."""
         is_python = arguments.at.path.endswith(".py")

@@ -1,26 +1,30 @@
 """Which parts of a recorded analysis a change makes stale.
 
 A function is stale if its text changed, or if it mentions a name whose meaning did. A tool is stale if its run called a
-stale function, or if its declaration changed. Everything is, if start-up called a stale function or if a module's other
-statements changed.
+stale function, or if its declaration changed. If start-up ran a stale function or a changed statement, it is left to
+`Memory` to see which tools get other values from it.
 """
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from agentguard.base import limits, paths
 from agentguard.base.errors import UnreadableError
-from agentguard.features.mcp.analyser import dependencies
+from agentguard.features.mcp.analyser import dependencies, vocabulary
 from agentguard.features.mcp.analyser.reuse import wording
-from agentguard.features.mcp.analyser.reuse.record import Calls, Record
+from agentguard.features.mcp.analyser.reuse.record import Calls, Reads, Record
 from agentguard.features.mcp.analyser.reuse.source import MODULE, Key, Source
 from agentguard.features.mcp.analyser.syntax.outline import CLASS, DECLARATION, FUNCTION, VARIABLE
-from agentguard.features.mcp.analyser.vocabulary import ENTRY_FUNCTIONS
 from agentguard.git.stored import StoredSnapshot
 from agentguard.parse.text import Text
 
 _MOST_EDITED = 60  # files
+_WHOLE_MODULE = rb"""import \* as (\w+) from ["'][.~@#]"""  # not one of Node's
+_USED_WHOLE = rb"""(?mx)
+    ^ (?: (?! // | \*[ ] ) . )*?                # before any comment
+    (?<! [\w./-] ) %s (?! [\w./-] | [ ]from )   # no member is named, and it is no part of a path
+"""
 _KNOWN_DECORATOR = r"\.(?:tool|resource|prompt)[(\n]|^@(?:\w+method|\w*property|dataclass)\b"
 
 
@@ -32,6 +36,8 @@ class Impact:
     def __init__(self, files: StoredSnapshot, record: Record) -> None:
         self.stale_tools: set[str] = set()
         self.may_declare = False  # start-up could now find other tools, or read them otherwise
+        self.changes_start_up = False  # it could now leave other values behind
+        self.changes_a_class = False  # which the digests of those values do not show
         self.moves: dict[str, dict[int, int]] = {}  # in each edited file, where the unchanged lines now are
         self._files = files
         self._record = record
@@ -45,7 +51,7 @@ class Impact:
             return
         if wording.changes_every_tool(before, after):
             raise _AllStaleError
-        self.may_declare |= wording.changes_start_up(self._record, before, after)
+        self.may_declare |= wording.may_declare(self._record, before, after)
         if path not in self._record.reached and (before.content or not self._was_sought(path)):
             return  # only its words count, unless an edited file comes to import it
         self.may_declare |= not (before.content and after.content)
@@ -87,21 +93,24 @@ class Impact:
     def _add_whole_modules(self, texts: Mapping[str, bytes]) -> None:
         """After `import * as table`, `table[key]` reaches a definition without naming it."""
         for path, content in texts.items():
-            for alias in re.findall(rb"import \* as (\w+)", content):
-                if re.search(rb"(?m)^(?:(?!//|\* ).)*?(?<![\w./-])%s(?![\w./-]| from)" % alias, content):
+            for alias in re.findall(_WHOLE_MODULE, content):
+                if re.search(_USED_WHOLE % alias, content):
                     self._add_mentions(self._recorded(path), alias.decode())
 
     def _add_changed(self, old: Source, new: Source, key: Key) -> None:
         if key == MODULE:
-            raise _AllStaleError
+            self._add_statements(old, new)
+            return
         if key in old.definitions:
             self._add_stale(old, key)
         if old.head(key) != new.head(key):
             versions = [source.definitions[key] for source in (old, new) if key in source.definitions]
-            is_plain = all(definition.is_plain and definition.name not in ENTRY_FUNCTIONS for definition in versions)
+            is_plain = all(
+                definition.is_plain and definition.name not in vocabulary.ENTRY_FUNCTIONS for definition in versions
+            )
             self.may_declare |= not is_plain or (len(versions) == 2 and versions[0].kind == VARIABLE)
             if _own_decorators(new, key) - _own_decorators(old, key):
-                raise _AllStaleError  # one may put it in a table, from which any tool can call it
+                self._add_start_of(old.text.path)  # one may put it in a table, from which any tool can call it
             # A caller that reached the old function is stale already. One that did not may reach a new one.
             if len(versions) == 1 or old.definitions[key].kind != FUNCTION:
                 self._add_definition(new if key in new.definitions else old, key)
@@ -128,32 +137,58 @@ class Impact:
         lines = source.lines_with(name)
         for key in [key for key, own in source.own_lines.items() if not lines.isdisjoint(own)]:
             if key == MODULE:
-                raise _AllStaleError
-            if source.definitions[key].kind in (FUNCTION, DECLARATION):
+                self._add_statements(source, source)
+                self._add_readers(name)  # a statement that start-up put off has the same digest as before
+            elif source.definitions[key].kind in (FUNCTION, DECLARATION):
                 self._add_stale(source, key)
             else:
                 self.may_declare = True
+                self.changes_a_class |= source.definitions[key].kind == CLASS
                 self._add_definition(source, key)
+
+    def _add_start_of(self, path: str) -> None:
+        if path not in self._record.started:
+            raise _AllStaleError  # a tool's run started it, and no digest shows what that did to the others
+        self.changes_start_up = True
+
+    def _add_statements(self, old: Source, new: Source) -> None:
+        """Those of a module that are no definition. A function that starts among them goes with them."""
+        path, lines = old.text.path, set(old.own_lines[MODULE])
+        if _has_any(self._record.shared, path, lines):
+            raise _AllStaleError
+        self.stale_tools |= self._callers(path, lines)
+        acts = any(vocabulary.acts_as_it_loads(source.text.content) for source in (old, new))
+        if acts or path in self._record.started or path in self._record.shared_reads:
+            self._add_start_of(path)
+        else:
+            self.may_declare = True
+            self.stale_tools.update(tool for tool, footing in self._record.footings.items() if path in footing.reads)
+
+    def _add_readers(self, name: str) -> None:
+        if _has(self._record.shared_reads, name):
+            raise _AllStaleError
+        self.stale_tools.update(tool for tool, footing in self._record.footings.items() if _has(footing.reads, name))
 
     def _add_stale(self, source: Source, key: Key) -> None:
         """A variable's functions go with it. A class's methods are judged one by one."""
         path, definition = source.text.path, source.definitions[key]
         lines = source.own_lines[key] if definition.kind == CLASS else definition.lines
-
-        def is_in(calls: Calls) -> bool:
-            return any(line in lines for line in calls.get(path, ()))
-
-        if is_in(self._record.shared):
+        self.changes_a_class |= definition.kind == CLASS
+        self.changes_start_up |= _has_any(self._record.start_up, path, lines)
+        if _has_any(self._record.shared, path, lines):
             if not source.is_in_a_declaration(key):
                 raise _AllStaleError
             self.may_declare = True  # such as the handler that lists the tools, which is run in every analysis
-        stale = {tool for tool, calls in self._record.tools.items() if is_in(calls)}
+        stale = self._callers(path, lines)
         if definition.kind == DECLARATION:
             self.may_declare = True
             stale |= self._declared_in(path, lines)
             if not stale and "RequestHandler(List" not in definition.name:
-                raise _AllStaleError  # it went to a registry of the repository's own, and may have made any tool
+                self._add_start_of(path)  # it went to a registry of the repository's own
         self.stale_tools |= stale
+
+    def _callers(self, path: str, lines: Container[int]) -> set[str]:
+        return {tool for tool, calls in self._record.tools.items() if _has_any(calls, path, lines)}
 
     def _declared_in(self, path: str, lines: Sequence[int]) -> set[str]:
         items = (item for server in self._record.servers for item in server.items)
@@ -183,7 +218,15 @@ def impact_of(files: StoredSnapshot, record: Record, edited: Mapping[str, str]) 
         impact.follow_names()
     except (_AllStaleError, UnreadableError):  # the latter for a syntax error, or a blob that has been pruned
         return None
-    return impact
+    return None if impact.changes_start_up and impact.changes_a_class else impact
+
+
+def _has_any(calls: Calls, path: str, lines: Container[int]) -> bool:
+    return any(line in lines for line in calls.get(path, ()))
+
+
+def _has(reads: Reads, name: str) -> bool:
+    return any(name in names for names in reads.values())
 
 
 def _own_decorators(source: Source, key: Key) -> set[str]:

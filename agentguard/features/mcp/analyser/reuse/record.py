@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import dependencies, discovery, model
@@ -11,7 +11,18 @@ from agentguard.features.mcp.analyser.model import Gap, Server
 from agentguard.git.stored import StoredSnapshot
 
 Calls = Mapping[str, Sequence[int]]  # in each file, the first lines of the functions that were called
+Reads = Mapping[str, Sequence[str]]  # in each file, the module's variables that were read
 Moves = Mapping[str, Mapping[int, int]]
+Item = TypeVar("Item", int, str)
+
+
+class Footing(NamedTuple):
+    """What a tool's run was given by start-up, as digests."""
+
+    shapes: Sequence[str]
+    handlers: Sequence[str]
+    reads: Reads
+    state: str  # of the values that it read
 
 
 class Record(NamedTuple):
@@ -21,8 +32,13 @@ class Record(NamedTuple):
     inputs: Mapping[str, str]  # the version of each file that was consulted; empty for one that was not there
     reached: Sequence[str]  # the files that were started or imported
     sought: Sequence[str]  # where an import found no file, without the suffix
-    shared: Calls  # those that any tool may rest on
+    started: Sequence[str]  # the files that start-up ran
+    start_up: Calls
+    shared: Calls  # the later ones that any tool may rest on
+    shared_reads: Reads  # by those that are constructors
+    shared_state: str
     tools: Mapping[str, Calls]
+    footings: Mapping[str, Footing]
 
 
 _MODELS = tuple(value for value in vars(model).values() if hasattr(value, "_fields"))
@@ -55,12 +71,12 @@ def relocated(record: Record, moves: Moves) -> Record:
         return {**calls, **edited}
 
     tools = {name: moved_calls(calls) for name, calls in record.tools.items()}
-    return record._replace(servers=moved(record.servers), shared=moved_calls(record.shared), tools=tools)
+    start_up, shared = moved_calls(record.start_up), moved_calls(record.shared)
+    return record._replace(servers=moved(record.servers), start_up=start_up, shared=shared, tools=tools)
 
 
 def merged(kept: Record, fresh: Record) -> Record:
     """An analysis that left some tools alone, with what the earlier one read and called for those."""
-    names = {tool.name for server in fresh.servers for tool in server.tools}
     read = {path for server in kept.servers for path in server.files if kept.inputs.get(path)}
     gaps = [gap for server in kept.servers for gap in server.gaps]
     servers = [
@@ -75,13 +91,15 @@ def merged(kept: Record, fresh: Record) -> Record:
         inputs={**kept.inputs, **fresh.inputs},
         reached=sorted({*kept.reached, *fresh.reached}),
         sought=sorted({*kept.sought, *fresh.sought}),
-        shared=_joined(kept.shared, fresh.shared),
-        tools={name: _joined(kept.tools.get(name, {}), fresh.tools.get(name, {})) for name in sorted(names)},
+        shared=joined(kept.shared, fresh.shared),
     )
 
 
-def _joined(one: Calls, other: Calls) -> Calls:
-    return {**one, **{path: sorted({*one.get(path, ()), *lines}) for path, lines in other.items()}}
+def joined(one: Mapping[str, Sequence[Item]], other: Mapping[str, Sequence[Item]]) -> dict[str, Sequence[Item]]:
+    both = dict(one)
+    for path, items in other.items():
+        both[path] = sorted(set(items).union(one.get(path, ())))
+    return both
 
 
 def strings_in(value: object) -> set[str]:
@@ -111,7 +129,8 @@ def head_of(text: str) -> tuple[list[str], dict[str, str]]:
 def parsed(text: str) -> Record:
     sources, inputs = head_of(text)
     rest = Record(*json.loads(text.partition("\n")[2], object_hook=_untagged))
-    return rest._replace(sources=sources, inputs=inputs)
+    footings = {tool: Footing(*fields) for tool, fields in rest.footings.items()}
+    return rest._replace(sources=sources, inputs=inputs, footings=footings)
 
 
 def _tagged(value: object) -> Any:

@@ -22,7 +22,7 @@ def changes_every_tool(old: Text, new: Text) -> bool:
     return is_bundled_anew or any((word in old.content) != (word in new.content) for word in words)
 
 
-def changes_start_up(record: Record, old: Text, new: Text) -> bool:
+def may_declare(record: Record, old: Text, new: Text) -> bool:
     """Whether other files may now be started, or a server be found to be served in another way."""
     if old.content == new.content or (not old.content and _may_be_an_entry(record, new.path)):
         return True  # with the same text, it has joined the package or left it

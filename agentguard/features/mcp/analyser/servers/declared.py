@@ -72,12 +72,15 @@ class Reader:
 
     def tool(self, name: str) -> Tool:
         shape = self._shape()
-        behaviour = tracing.known_behaviour(self.machine, name, shape) or self._behaviour(name, shape)
+        behaviour = self._behaviour(name, shape)
         schema = self._python_schema() if self.sdk.is_python else self._script_schema(shape)
         described = schemas.descriptions(shape)
         return Tool(name, self.at, self.description, schema, behaviour, argument_descriptions=described)
 
     def _behaviour(self, tool: str, shape: Shape) -> Behaviour | None:
+        memory = self.machine.memory
+        if memory and (known := memory.behaviour_of(tool, self.declaration.handler, shape)):
+            return known
         if not (outcome := self._trace(shape)):
             return None
         outcome.trace.tool = tool

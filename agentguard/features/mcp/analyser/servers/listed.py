@@ -59,13 +59,16 @@ class Reader:
         machine = self.machine
         written = field(machine, item, "inputSchema", "input_schema")
         shape = ANYTHING if written == NOTHING else schemas.shape_of(machine, written)
-        behaviour = tracing.known_behaviour(machine, name, shape) or self._behaviour(name, shape)
+        behaviour = self._behaviour(name, shape)
         description = description_in(field(machine, item, "description"))
         at, schema = self._place(item), schema_of(machine, written, shape)
         schema = schema and schema._replace(bare_arrays=schemas.bare_arrays(machine, shape, at))
         return Tool(name, at, description, schema, behaviour, argument_descriptions=schemas.descriptions(shape))
 
     def _behaviour(self, tool: str, shape: Shape) -> Behaviour | None:
+        memory = self.machine.memory
+        if memory and (known := memory.behaviour_of(tool, NOTHING, shape)):
+            return known
         if not (outcome := self.ask("tools/call", shape, partial(call_params, tool))):
             return None
         outcome.trace.tool = tool

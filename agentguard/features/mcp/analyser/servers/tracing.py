@@ -1,7 +1,6 @@
 """Call a handler as a client could, with every argument tainted, and see what it does."""
 
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator import members
@@ -22,7 +21,6 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     present,
     string,
 )
-from agentguard.features.mcp.analyser.libraries import schemas
 from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.servers import startup
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING
@@ -57,25 +55,8 @@ def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Sym
 
     result = machine.attempt(run, seen)
     validates = True if seen.validates else None if seen.escapes else False
-    prints = list(dict.fromkeys(seen.prints))
-    return Outcome(Behaviour(_distinct(seen.flows), "", seen.uncaught, validates, prints, _digest(shape)), result, seen)
-
-
-def known_behaviour(machine: Machine, tool: str, shape: Shape) -> Behaviour | None:
-    """What an earlier analysis found of a tool whose code has not changed, if its schema allows the same arguments."""
-    known = machine.known_tools.get(tool)
-    return known if known and known.given == _digest(shape) else None
-
-
-def _digest(shape: Shape) -> str:
-    parts = [("", shape), *schemas.nested(shape)]
-    limits = [(name, _limits(part), part.inner and _limits(part.inner)) for name, part in parts]
-    return blake2b(ascii(limits).encode(), digest_size=8).hexdigest()
-
-
-def _limits(shape: Shape) -> object:
-    checks = [(check.function.name, check.function.source()) for check in shape.checks if isinstance(check, Closure)]
-    return sorted(shape.safe), shape.resolved, len(shape.checks), checks
+    behaviour = Behaviour(_distinct(seen.flows), "", seen.uncaught, validates, list(dict.fromkeys(seen.prints)))
+    return Outcome(behaviour, result, seen)
 
 
 def _distinct(flows: Sequence[Flow]) -> list[Flow]:

@@ -113,6 +113,7 @@ class Unlowered(NamedTuple):
     """The value of a deferred assignment, which may never be needed."""
 
     lower: Callable[[], Node]
+    source: str = ""  # left out for a function or a class
 
 
 class Decorate(NamedTuple):

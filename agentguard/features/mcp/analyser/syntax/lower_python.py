@@ -51,11 +51,11 @@ class _Lowering:
         if node.col_offset or (not is_lazy and (isinstance(node, ast.Assign) or decorators)):
             return self.node(node)
         first = min(decorator.lineno for decorator in [node, *decorators])
-        if not ir.can_wait("".join(self.text.lines[first - 1 : node.end_lineno])):
+        if not ir.can_wait(source := "".join(self.text.lines[first - 1 : node.end_lineno])):
             return self.node(node)
         match node:
             case ast.Assign([ast.Name(name)], ast.Call() as value):
-                later = ir.Unlowered(lambda: self.node(value))
+                later = ir.Unlowered(lambda: self.node(value), source)
             case ast.ClassDef(name):
                 later = ir.Unlowered(lambda: self.kind(node))
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if name not in ("main", "serve", "run", "cli"):

@@ -73,9 +73,10 @@ def _at_top(node: Syntax) -> Node:
 
 def _deferred(node: Syntax, value: Syntax | None, lowerer: Callable[[Syntax], Node]) -> Node | None:
     name = node.child_by_field_name("name")
-    if not (name and value and "identifier" in name.type and ir.can_wait(spelling(node))):
+    if not (name and value and "identifier" in name.type and ir.can_wait(source := spelling(node))):
         return None
-    return ir.Assign(ir.Declare(spelling(name)), ir.Unlowered(lambda: lowerer(value)), 0, deferred=True)
+    later = ir.Unlowered(lambda: lowerer(value), source if node.type == "variable_declarator" else "")
+    return ir.Assign(ir.Declare(spelling(name)), later, 0, deferred=True)
 
 
 def _piece(node: Syntax) -> Node:

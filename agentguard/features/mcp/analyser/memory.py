@@ -1,0 +1,77 @@
+"""Hand an analysis the tools that it need not trace, if they still stand on what they stood on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from agentguard.features.mcp.analyser.evaluator.digests import Digests, digest_of
+from agentguard.features.mcp.analyser.evaluator.machine import ALL_IMPORTS, EXPORT, Machine
+from agentguard.features.mcp.analyser.evaluator.values import Module, Obj, Shape, Value
+from agentguard.features.mcp.analyser.model import Behaviour
+from agentguard.features.mcp.analyser.reuse.record import Footing, Reads, Record
+
+
+class Memory:
+    """`known` are the tools whose own code is as in `kept`. With `compares_state`, start-up's code is not."""
+
+    def __init__(
+        self, kept: Record | None = None, known: Mapping[str, Behaviour] = {}, compares_state: bool = False
+    ) -> None:
+        self.kept = kept
+        self.started: set[str] = set()  # the modules that start-up ran
+        self.recalled: set[str] = set()
+        self._known = known
+        self._compares_state = compares_state
+        self._digests: Digests | None = Digests()
+        self._variables: dict[tuple[str, str], str] = {}  # as start-up left them
+        self._dispatchers = ""
+        self._shapes: dict[str, set[str]] = defaultdict(set)
+        self._handlers: dict[str, set[str]] = defaultdict(set)
+
+    def note_start_up(self, machine: Machine, handlers: Iterable[Value], dispatchers: Iterable[Value]) -> None:
+        """The digests are all taken now, before a tool's run can change a value."""
+        for module in machine.modules.started:
+            self.started.add(module.path)
+            self._variables.update(((module.path, name), self._digest(value)) for name, value in _variables(module))
+        self._digest(list(handlers))
+        self._dispatchers = self._digest(list(dispatchers))
+        if self.kept:
+            self._compares_state |= self.started != set(self.kept.started)
+            if self._compares_state and self.state_of(self.kept.shared_reads) != self.kept.shared_state:
+                self._known = {}
+
+    def behaviour_of(self, tool: str, handler: Value, shape: Shape) -> Behaviour | None:
+        shape_digest, handler_digest = self._digest(shape), digest_of(self._digest(handler), self._dispatchers)
+        self._shapes[tool].add(shape_digest)
+        self._handlers[tool].add(handler_digest)
+        footing = self.kept.footings.get(tool) if self.kept and self._digests and tool in self._known else None
+        if not footing or shape_digest not in footing.shapes:
+            return None
+        is_as_before = handler_digest in footing.handlers and self.state_of(footing.reads) == footing.state
+        if self._compares_state and not is_as_before:
+            return None
+        self.recalled.add(tool)
+        return self._known[tool]
+
+    def footing_of(self, tool: str, reads: Reads) -> Footing:
+        if not self._digests:
+            return Footing([], [], reads, "")
+        return Footing(sorted(self._shapes[tool]), sorted(self._handlers[tool]), reads, self.state_of(reads))
+
+    def state_of(self, reads: Reads) -> str:
+        return digest_of(*(self._variables.get((path, name)) for path in reads for name in reads[path]))
+
+    def _digest(self, value: object) -> str:
+        try:
+            return self._digests.of(value) if self._digests else ""
+        except RecursionError:
+            self._digests = None  # nothing is recalled, now or from this record
+            return ""
+
+
+def _variables(module: Module) -> Iterator[tuple[str, object]]:
+    """Under the names by which the machine notes a read."""
+    yield from module.frame.variables.items()
+    yield ALL_IMPORTS, module.star_imports
+    holder = None if module.is_python else module.frame.variables.get("module")
+    if isinstance(holder, Obj) and isinstance(exports := holder.fields.get("exports"), Obj):
+        yield from ((EXPORT + name, value) for name, value in exports.fields.items())
