@@ -1,21 +1,15 @@
 """A package's servers in a commit. Only what differs from an earlier analysis is analysed again."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from agentguard.base.config import SecretPattern
-from agentguard.features.mcp.analyser import TOOLS, vocabulary
-from agentguard.features.mcp.analyser.discovery import Package, content
+from agentguard.features.mcp.analyser.discovery import Package
 from agentguard.features.mcp.analyser.reuse import record as records
 from agentguard.features.mcp.analyser.reuse.record import Record
 from agentguard.features.mcp.analyser.reuse.store import Store
 from agentguard.git.stored import StoredSnapshot
 from agentguard.secrets.redaction import redact
-
-if TYPE_CHECKING:
-    from agentguard.features.mcp.analyser.memory import Memory
 
 
 def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
@@ -60,35 +54,12 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
     kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
     if not (impact.stale_tools or impact.may_declare or impact.changes_start_up):
         return kept
-    tools = [tool for server in kept.servers for tool in server.tools]
-    counts = Counter(tool.name for tool in tools)
-    known = {
-        tool.name: tool.behaviour
-        for tool in tools
-        if tool.behaviour and counts[tool.name] == 1 and tool.name not in impact.stale_tools
-    }
-    from agentguard.features.mcp.analyser.memory import Memory
+    from agentguard.features.mcp.analyser import recording
 
-    memory = Memory(kept, known, compares_state=impact.changes_start_up)
-    fresh = _analysed(files, package, memory)
-    if not memory.recalled:
-        return fresh
-    return records.merged(kept, fresh) if _goes_with(files, kept, fresh, known) else None
+    return recording.renewed(files, package, kept, impact)
 
 
-def _goes_with(files: StoredSnapshot, kept: Record, fresh: Record, known: Collection[str]) -> bool:
-    """Whether the tools that were not traced can be taken to do in the new analysis what they did in the old."""
-    if {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
-        return False  # a tool of the same name may be another server's
-    names = {tool.name for server in fresh.servers for tool in server.tools}
-    if any(TOOLS in server.unlisted for server in kept.servers) and not names.issuperset(known):
-        return False  # a tool that was only guessed may show in nothing but another tool's run
-    newly_loaded = (content(files, path) for path in {*fresh.reached} - {*kept.reached, *fresh.started})
-    return not any(vocabulary.acts_as_it_loads(text.decode(errors="replace")) for text in newly_loaded)
+def _analysed(files: StoredSnapshot, package: Package) -> Record:
+    from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
 
-
-def _analysed(files: StoredSnapshot, package: Package, memory: "Memory | None" = None) -> Record:
-    from agentguard.features.mcp.analyser.memory import Memory
-    from agentguard.features.mcp.analyser.recording import analyse_and_record
-
-    return analyse_and_record(files, package, memory or Memory())
+    return recording.recorded(files, package)

@@ -1,7 +1,7 @@
 """Hand an analysis the tools that it need not trace, if they still stand on what they stood on."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator
 
 from agentguard.features.mcp.analyser.evaluator.digests import Digests, digest_of
 from agentguard.features.mcp.analyser.evaluator.machine import ALL_IMPORTS, EXPORT, Machine
@@ -11,15 +11,15 @@ from agentguard.features.mcp.analyser.reuse.record import Footing, Reads, Record
 
 
 class Memory:
-    """`known` are the tools whose own code is as in `kept`. With `compares_state`, start-up's code is not."""
+    """`stale` tools must be traced again. With `compares_state`, so must those that start-up now gives other values."""
 
-    def __init__(
-        self, kept: Record | None = None, known: Mapping[str, Behaviour] = {}, compares_state: bool = False
-    ) -> None:
+    def __init__(self, kept: Record | None = None, stale: Container[str] = (), compares_state: bool = False) -> None:
+        tools = [tool for server in kept.servers for tool in server.tools] if kept else []
+        counts = Counter(tool.name for tool in tools)
         self.kept = kept
         self.started: set[str] = set()  # the modules that start-up ran
         self.recalled: set[str] = set()
-        self._known = known
+        self._known = {tool.name: tool.behaviour for tool in tools if counts[tool.name] == 1 and tool.name not in stale}
         self._compares_state = compares_state
         self._digests: Digests | None = Digests()
         self._variables: dict[tuple[str, str], str] = {}  # as start-up left them

@@ -3,15 +3,33 @@
 from collections.abc import Iterable
 
 from agentguard.base import paths
-from agentguard.features.mcp.analyser import analysis, dependencies, discovery
+from agentguard.features.mcp.analyser import analysis, dependencies, discovery, vocabulary
 from agentguard.features.mcp.analyser.evaluator.machine import Call, Machine
 from agentguard.features.mcp.analyser.memory import Memory
-from agentguard.features.mcp.analyser.reuse.record import Calls, Reads, Record, joined, version
-from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
+from agentguard.features.mcp.analyser.reuse.impact import Impact
+from agentguard.features.mcp.analyser.reuse.record import Calls, Reads, Record, joined, merged, version
 from agentguard.git.stored import StoredSnapshot
 
 
-def analyse_and_record(files: StoredSnapshot, package: discovery.Package, memory: Memory) -> Record:
+def recorded(files: StoredSnapshot, package: discovery.Package) -> Record:
+    return _analysed(files, package, Memory())
+
+
+def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record, impact: Impact) -> Record | None:
+    """Run start-up again, and trace only the stale tools. None means that the others cannot be trusted after all."""
+    memory = Memory(kept, impact.stale_tools, compares_state=impact.changes_start_up)
+    fresh = _analysed(files, package, memory)
+    if not memory.recalled:
+        return fresh
+    if {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
+        return None  # a tool of the same name may be another server's
+    newly_loaded = (discovery.content(files, path) for path in {*fresh.reached} - {*kept.reached, *fresh.started})
+    if any(vocabulary.acts_as_it_loads(text.decode(errors="replace")) for text in newly_loaded):
+        return None
+    return merged(kept, fresh)
+
+
+def _analysed(files: StoredSnapshot, package: discovery.Package, memory: Memory) -> Record:
     servers, gaps, machines = analysis.analyse(files, package, memory=memory)
     runs = _runs_by_tool(machines)
     other_runs = runs.pop("", set())
@@ -58,7 +76,7 @@ def _with_manifests(consulted: set[str]) -> list[str]:
 
 
 def _is_a_constructor(call: Call) -> bool:
-    return bool(call.closure and call.closure.function.name in CONSTRUCTORS)
+    return bool(call.closure and call.closure.function.name in vocabulary.CONSTRUCTORS)
 
 
 def _with_inner(calls: Iterable[Call]) -> set[Call]:

@@ -72,3 +72,9 @@ def test_each_imported_module_has_steps_of_its_own(folder):
     modules = {f"part{number}.py": busy for number in range(5)}
     server = server_in(folder, python("import part0, part1, part2, part3, part4\n" + TOOL) | modules)
     assert ([tool.name for tool in server.tools], server.gaps) == (["work"], [])
+
+
+def test_what_a_tool_makes_as_it_runs_is_not_taken_for_a_tool(folder):
+    made = "({ name: 'url', description: 'An argument.', schema: {} })"
+    files = script(f"{GUESSED}\nserver.tool('explain', 'Explains.', {{}}, async () => {made});")
+    assert [tool.name for tool in server_in(folder, files).tools if tool.is_named] == ["explain"]

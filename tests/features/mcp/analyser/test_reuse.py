@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from agentguard.features.mcp.analyser import analysis, lookup
+from agentguard.features.mcp.analyser import analysis, lookup, recording
 from tests.support import github_token
 
 # Each slot has harmless and harmful forms. A server is one choice for each.
@@ -366,14 +366,14 @@ def records(repo):
 @pytest.fixture
 def analyses(monkeypatch):
     """For each analysis that a commit starts, the tools that it does not trace."""
-    started, analyse = [], lookup._analysed
+    started, analyse = [], recording._analysed
 
-    def noted(files, package, memory=None):
+    def noted(files, package, memory):
         record = analyse(files, package, memory)
-        started.append(sorted(memory.recalled) if memory else [])
+        started.append(sorted(memory.recalled))
         return record
 
-    monkeypatch.setattr(lookup, "_analysed", noted)
+    monkeypatch.setattr(recording, "_analysed", noted)
     return started
 
 

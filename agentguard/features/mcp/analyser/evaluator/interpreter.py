@@ -153,7 +153,7 @@ def _record(machine: State, node: ir.Record, frame: Frame) -> Value:
             members.absorb(machine, record, value)
         else:
             members.store(machine, record, machine.evaluate(key, frame), value)
-    machine.records.append(record)
+    (machine.trace or machine).records.append(record)
     return record
 
 

@@ -41,6 +41,7 @@ class Trace:
     def __init__(self) -> None:
         self.top = Call()
         self.tool = ""  # its name, if the handler is a tool's
+        self.records: list[Obj] = []  # the values of its record literals
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
         self.sorts_by_type = False  # so its result may be of fewer types than it seems
@@ -96,7 +97,7 @@ class Machine(Protocol):
 
     @property
     def records(self) -> Sequence[Obj]:
-        """The value of every record literal that has been evaluated."""
+        """The value of every record literal that has been evaluated outside a handler's run."""
 
     @property
     def cut_short(self) -> bool:

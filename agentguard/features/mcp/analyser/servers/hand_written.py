@@ -114,7 +114,8 @@ def _ask(
         values = [named.get(name, UNKNOWN if "method" in names else message) for name in names]
         result = machine.call(callee, Arguments(values, at))
         library.request = None
-        return either(_holding(key, [result, *machine.records[start:]]))
+        made = machine.trace.records if machine.trace else []
+        return either(_holding(key, [result, *made, *machine.records[start:]]))
 
     return tracing.trace(machine, Builtin(send), shape, lambda given: Arguments([given], at))
 

@@ -45,7 +45,9 @@ def _may_hold_tools(path: str, text: str, server_path: str) -> bool:
 
 def _lookalikes(machine: Machine, registry: Registry) -> Iterator[tuple[str | None, Value]]:
     yield from ((string(tool.arguments.get(-1, "name")), tool) for tool in registry.listed if tool.arguments)
-    for record in list(machine.records):
+    # What a tool makes as it runs is its own data.
+    listed_ones = (record for trace in machine.traces if not trace.tool for record in trace.records)
+    for record in [*machine.records, *listed_ones]:
         if _is_tool(record):
             yield string(forced(record.fields.get("name"))), record
         for key, value in record.fields.items():  # a table of tools by name, each perhaps in a library's wrapper
