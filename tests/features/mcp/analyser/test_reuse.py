@@ -446,6 +446,7 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
         ("listed", {"shadow": "scripts/build"}, []),
         ("set up", {"note": "ready = True"}, [["ask", "derived", "hooked", "quoted", "run"]]),
         ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"]]),
+        ("set up", {"kind": "os.popen"}, [[]]),  # no digest shows a class's own fields
         ("built", {"cleaner": "1"}, [["shown"]]),
     ],
 )

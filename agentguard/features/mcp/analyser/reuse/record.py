@@ -115,9 +115,22 @@ def strings_in(value: object) -> set[str]:
 
 def serialised(record: Record) -> str:
     """Two lines of JSON. The first is enough to tell whether the record is of use."""
-    head = record.sources, record.inputs
-    rest = record._replace(servers=_tagged(record.servers), gaps=_tagged(record.gaps), sources=(), inputs={})
-    return "\n".join(json.dumps(part, separators=(",", ":")) for part in (head, rest))
+    numbers: dict[tuple[str, tuple[object, ...]], int] = {}
+
+    def numbered(by_file: Calls | Reads) -> list[int]:
+        """Most tools call and read the same things in a file, so each such list is written once."""
+        return [numbers.setdefault((path, tuple(items)), len(numbers)) for path, items in by_file.items()]
+
+    rest = record._asdict() | {
+        "servers": _tagged(record.servers),
+        "gaps": _tagged(record.gaps),
+        "tools": {tool: numbered(calls) for tool, calls in record.tools.items()},
+        "footings": {
+            tool: footing._asdict() | {"reads": numbered(footing.reads)} for tool, footing in record.footings.items()
+        },
+    }
+    head = rest.pop("sources"), rest.pop("inputs")
+    return "\n".join(json.dumps(part, separators=(",", ":")) for part in (head, (list(numbers), rest)))
 
 
 def head_of(text: str) -> tuple[list[str], dict[str, str]]:
@@ -127,10 +140,17 @@ def head_of(text: str) -> tuple[list[str], dict[str, str]]:
 
 
 def parsed(text: str) -> Record:
-    sources, inputs = head_of(text)
-    rest = Record(*json.loads(text.partition("\n")[2], object_hook=_untagged))
-    footings = {tool: Footing(*fields) for tool, fields in rest.footings.items()}
-    return rest._replace(sources=sources, inputs=inputs, footings=footings)
+    lists, rest = json.loads(text.partition("\n")[2], object_hook=_untagged)
+
+    def by_file(numbers: list[int]) -> dict[str, Any]:
+        return dict(lists[number] for number in numbers)
+
+    rest["sources"], rest["inputs"] = head_of(text)
+    rest["tools"] = {tool: by_file(numbers) for tool, numbers in rest["tools"].items()}
+    rest["footings"] = {
+        tool: Footing(**fields | {"reads": by_file(fields["reads"])}) for tool, fields in rest["footings"].items()
+    }
+    return Record(**rest)
 
 
 def _tagged(value: object) -> Any:
