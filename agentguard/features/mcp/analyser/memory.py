@@ -14,12 +14,10 @@ class Memory:
     """`stale` tools must be traced again. With `compares_state`, so must those that start-up now gives other values."""
 
     def __init__(self, kept: Record | None = None, stale: Container[str] = (), compares_state: bool = False) -> None:
-        tools = [tool for server in kept.servers for tool in server.tools] if kept else []
-        counts = Counter(tool.name for tool in tools)
         self.kept = kept
         self.started: set[str] = set()  # the modules that start-up ran
-        self.recalled: set[str] = set()
-        self._known = {tool.name: tool.behaviour for tool in tools if counts[tool.name] == 1 and tool.name not in stale}
+        self.recalled: Counter[str] = Counter()
+        self._known = _behaviours(kept, stale) if kept else {}
         self._compares_state = compares_state
         self._digests: Digests | None = Digests()
         self._variables: dict[tuple[str, str], str] = {}  # as start-up left them
@@ -49,8 +47,8 @@ class Memory:
         is_as_before = handler_digest in footing.handlers and self.state_of(footing.reads) == footing.state
         if self._compares_state and not is_as_before:
             return None
-        self.recalled.add(tool)
-        return self._known[tool]
+        self.recalled[tool] += 1
+        return self._known[tool][: self.recalled[tool]][-1]
 
     def footing_of(self, tool: str, reads: Reads) -> Footing:
         if not self._digests:
@@ -66,6 +64,20 @@ class Memory:
         except RecursionError:
             self._digests = None  # nothing is recalled, now or from this record
             return ""
+
+
+def _behaviours(record: Record, stale: Container[str]) -> dict[str, list[Behaviour]]:
+    """Several servers may have a tool of one name. It is known if it does the same in all, in the servers' order."""
+    by_name: dict[str, list[Behaviour]] = defaultdict(list)
+    for tool in (tool for server in record.servers for tool in server.tools):
+        if tool.behaviour and tool.name not in stale:
+            by_name[tool.name].append(tool.behaviour)
+    # A print in shared code is noted only by the first run that reaches it.
+    return {
+        name: behaviours
+        for name, behaviours in by_name.items()
+        if all(other._replace(prints=()) == behaviours[0]._replace(prints=()) for other in behaviours)
+    }
 
 
 def _variables(module: Module) -> Iterator[tuple[str, object]]:

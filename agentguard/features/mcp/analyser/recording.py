@@ -1,6 +1,6 @@
 """Analyse a package, and note which functions and variables each part of the result rests on."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from agentguard.base import paths
 from agentguard.features.mcp.analyser import analysis, dependencies, discovery, vocabulary
@@ -21,7 +21,7 @@ def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record, imp
     fresh = _analysed(files, package, memory)
     if not memory.recalled:
         return fresh
-    if {server.at.path for server in fresh.servers} != {server.at.path for server in kept.servers}:
+    if _owners(fresh, memory.recalled) != _owners(kept, memory.recalled):
         return None  # a tool of the same name may be another server's
     newly_loaded = (discovery.content(files, path) for path in {*fresh.reached} - {*kept.reached, *fresh.started})
     if any(vocabulary.acts_as_it_loads(text.decode(errors="replace")) for text in newly_loaded):
@@ -60,6 +60,11 @@ def _analysed(files: StoredSnapshot, package: discovery.Package, memory: Memory)
         tools=tools,
         footings={name: memory.footing_of(name, reads[name]) for name in tools},
     )
+
+
+def _owners(record: Record, names: Container[str]) -> list[tuple[str, str]]:
+    owned = ((tool.name, server.at.path) for server in record.servers for tool in server.tools)
+    return sorted((name, path) for name, path in owned if name in names)
 
 
 def _runs_by_tool(machines: Iterable[Machine]) -> dict[str, set[Call]]:

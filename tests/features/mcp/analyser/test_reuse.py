@@ -459,6 +459,26 @@ def test_an_edit_around_the_tools_has_only_those_traced_that_it_concerns(repo, a
     assert analyses == expected
 
 
+def test_a_tool_is_known_under_a_name_that_two_servers_share_only_while_it_does_the_same_in_both(repo, analyses):
+    def server(name, body):
+        head = f"import os\nfrom fastmcp import FastMCP\nmcp = FastMCP('{name}', version='1.0.0')\n"
+        return f'{head}@mcp.tool()\ndef run(name: str):\n    "Runs the command."\n    {body}\n'
+
+    def add_a_tool(name):
+        added = f'@mcp.tool()\ndef {name}():\n    "Does some more."\n'
+        analyses.clear()
+        run = repo.stage({"one.py": repo.read("one.py") + added}).agentguard("hook")
+        repo.commit()
+        return run.text, "run" in analyses[0]
+
+    repo.stage({"one.py": server("one", "return name"), "two.py": server("two", "return name")}).agentguard("hook")
+    repo.commit()
+    assert add_a_tool("first") == ("", True)
+    assert repo.stage({"two.py": server("two", "os.system(name)")}).agentguard("hook").code == 1
+    repo.commit()
+    assert add_a_tool("second") == ("", False)
+
+
 def test_a_new_version_number_needs_no_analysis(recorded, analyses):
     server = (recorded.path / "server.py").read_text()
     run = recorded.stage({"server.py": server.replace('"1.0.0"', '"1.1.0rc1"')}).agentguard("hook")
