@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator.digests import Digests, digest_of
 from agentguard.features.mcp.analyser.evaluator.machine import ALL_IMPORTS, EXPORT, Machine
 from agentguard.features.mcp.analyser.evaluator.values import Module, Obj, Shape, Value
@@ -49,6 +50,10 @@ class Memory:
             return None
         self.recalled[tool] += 1
         return self._known[tool][: self.recalled[tool]][-1]
+
+    def was_called(self, function: Location) -> bool:
+        tools = self.kept.tools if self.kept else {}
+        return any(function.line in tools[tool].get(function.path, ()) for tool in self.recalled)
 
     def footing_of(self, tool: str, reads: Reads) -> Footing:
         if not self._digests:

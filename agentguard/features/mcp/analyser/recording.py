@@ -17,6 +17,8 @@ def recorded(files: StoredSnapshot, package: discovery.Package) -> Record:
 
 def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record, impact: Impact) -> Record | None:
     """Run start-up again, and trace only the stale tools. None means that the others cannot be trusted after all."""
+    if any(gap.cause == analysis.CUT_SHORT for server in kept.servers for gap in server.gaps):
+        return None  # with steps to spare, a few tools would show faults that they have always had
     memory = Memory(kept, impact.stale_tools, compares_state=impact.changes_start_up)
     fresh = _analysed(files, package, memory)
     if not memory.recalled:

@@ -8,6 +8,8 @@ from collections import Counter
 import pytest
 
 from agentguard.features.mcp.analyser import analysis, lookup, recording
+from agentguard.features.mcp.analyser.evaluator import state
+from tests.features.mcp.servers import script, script_tool
 from tests.support import github_token
 
 # Each slot has harmless and harmful forms. A server is one choice for each.
@@ -477,6 +479,29 @@ def test_a_tool_is_known_under_a_name_that_two_servers_share_only_while_it_does_
     assert repo.stage({"two.py": server("two", "os.system(name)")}).agentguard("hook").code == 1
     repo.commit()
     assert add_a_tool("second") == ("", False)
+
+
+def test_a_helper_that_only_a_known_tool_calls_is_not_searched_for_tools(repo, analyses):
+    helper = "export function explain() {\n  return { name: 'url', description: '', schema: {} };\n}\n"
+    tools = """import { explain } from "./helper.js";
+server.tool(process.env.NAME, "Does the work.", {}, async () => ({ content: [] }));
+server.tool("explain", "Explains.", {}, async () => ({ content: [{ type: "text", text: explain() }] }));
+"""
+    repo.stage(script(tools) | {"helper.ts": helper}).agentguard("hook")
+    repo.commit()
+    added = 'server.tool("more", "Does some more.", {}, async () => ({ content: [] }));\n'
+    run = repo.stage(script(tools + added)).agentguard("hook")
+    assert ("explain" in analyses[-1], run.text) == (True, "")
+
+
+def test_nothing_is_kept_of_an_analysis_that_was_cut_short(repo, analyses, monkeypatch):
+    monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
+    endless = "for (const letter of 'abcdefghij') " * 9 + "{}"
+    repo.stage(script_tool(endless)).agentguard("hook")
+    repo.commit()
+    added = 'server.tool("more", "Does some more.", {}, async () => ({ content: [] }));\n'
+    repo.stage(script_tool(endless, helpers=added)).agentguard("hook")
+    assert analyses == [[], []]
 
 
 def test_a_new_version_number_needs_no_analysis(recorded, analyses):

@@ -146,6 +146,9 @@ class Memory(Protocol):
     def behaviour_of(self, tool: str, handler: Value, shape: Shape) -> Behaviour | None:
         """None if the tool has to be traced."""
 
+    def was_called(self, function: Location) -> bool:
+        """Whether the run of a tool that has not been traced would have called the function."""
+
 
 class Library(Protocol):
     """Stands in for all code that is not in the repository."""

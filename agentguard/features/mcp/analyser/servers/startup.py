@@ -56,12 +56,16 @@ def run_unreached(machine: Machine, files: Collection[str], is_wanted: Callable[
         sources = {
             function: function.source()
             for function in fresh
-            if machine.closures[function].at.path in files and function not in machine.entered
+            if machine.closures[function].at.path in files and not _was_reached(machine, machine.closures[function])
         }
         for test in (vocabulary.may_make_a_server, is_wanted):
             for function, source in sources.items():
                 if function not in machine.entered and test(source):
                     _run(machine, machine.closures[function])
+
+
+def _was_reached(machine: Machine, closure: Closure) -> bool:
+    return closure.function in machine.entered or bool(machine.memory and machine.memory.was_called(closure.at))
 
 
 def _run(machine: Machine, closure: Closure) -> None:
