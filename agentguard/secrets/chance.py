@@ -25,7 +25,7 @@ _NEW_WORD, _NEW_NUMBER, _DIGIT = 7.5, 5.0, 3.5
 _SEPARATOR, _SYMBOL = 3.5, 9.0
 _SEPARATORS = "_-./:"
 _IDENTIFIER = r"""(?x)
-    [a-z]{2,}\d* (?: [_.-] (?: [a-z]+\d* | [a-z]\d{1,2}[a-z] ) )+       # a part may be a numeronym, as e2e is
+    (?: x- )? [a-z]{2,}\d* (?: [_.-] (?: [a-z]+\d* | [a-z]\d{1,2}[a-z] ) )+     # a part may be a numeronym, as e2e is
     | [A-Z]{2,}\d* (?: _ [A-Z]+\d* )+
     | [a-z]* (?: [A-Z][a-z]{3,} )+
 """

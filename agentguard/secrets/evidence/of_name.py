@@ -26,7 +26,7 @@ BOOKKEEPING = words_of("""
 EVERYDAY = words_of("""
     s model project issue gpg pgp host instrumentation request verification verify file node asset image content
     message event group thread job build version restore search contract device upload flag feature config setting
-    kms socket action registration update creation import export dkim unit product task
+    kms socket action registration update creation import export dkim unit product task cart checkout
 """)
 PUBLIC = words_of("public pub publishable anon site recaptcha websocket indexnow")
 _PUBLIC_PAIRS = ("public api", "publishable api", "public key", "algolia search", "web socket")
@@ -97,7 +97,7 @@ def any_key(name: Name) -> bool:
 def property_of_a_credential(name: Name) -> bool:
     """The name ends in a word such as `id`, `hash` or `path`, so the value only describes the credential."""
     if not name.suffixes:
-        return False
+        return name.noun == "credential" and name.qualifier in ("amz", "goog")  # a signed link names its key so
     return name.suffixes[-1] in _PROPERTIES or (not name.is_variable and not _PROPERTIES.isdisjoint(name.suffixes))
 
 

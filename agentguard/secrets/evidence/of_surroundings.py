@@ -5,7 +5,7 @@ import time
 
 from agentguard.secrets import looks
 from agentguard.secrets.evidence.declare import DOUBT, PROOF, Case, Pieces, contains, starts
-from agentguard.secrets.names import KEY, PASSWORD, role_of, words_in
+from agentguard.secrets.names import KEY, PASSWORD, VAGUE, role_of, words_in
 
 PIECES: Pieces[Case] = Pieces()
 evidence = PIECES.declare
@@ -135,7 +135,9 @@ def part_of_an_address(case: Case) -> bool:
         return False
     in_path = lead.endswith("/") and not lead.endswith("//") and not link.startswith(("=", " -"))
     in_resource_name = lead.endswith((":", "image: ")) and link.startswith(":") and not link.startswith(": ")
-    return in_path or in_resource_name or (lead.endswith("::") and link.startswith('"'))
+    is_a_provider = case.name.role == VAGUE or case.name.noun == "auth"
+    in_user_id = is_a_provider and lead.endswith(('"', "'")) and link == "|"  # such as "auth0|..."
+    return in_path or in_resource_name or in_user_id or (lead.endswith("::") and link.startswith('"'))
 
 
 @evidence(PROOF, "https://acme.zoom.us/j/{d11}?pwd={a32}", "https://acme.io/login?pwd={a32}")

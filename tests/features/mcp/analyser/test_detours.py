@@ -74,6 +74,12 @@ def test_each_imported_module_has_steps_of_its_own(folder):
     assert ([tool.name for tool in server.tools], server.gaps) == (["work"], [])
 
 
+def test_the_steps_of_a_module_are_given_back_once_however_deep_its_import(folder):
+    busy = "for letter in 'abcdefghijklmnopqrstuvwxyz':\n" + "    len(letter)\n" * 10
+    chain = {f"part{number}.py": f"import part{number + 1}\n" for number in range(5)} | {"part5.py": busy}
+    assert server_in(folder, python("import part0\n" + busy * 3 + TOOL) | chain).gaps
+
+
 def test_what_a_tool_makes_as_it_runs_is_not_taken_for_a_tool(folder):
     made = "({ name: 'url', description: 'An argument.', schema: {} })"
     files = script(f"{GUESSED}\nserver.tool('explain', 'Explains.', {{}}, async () => {made});")

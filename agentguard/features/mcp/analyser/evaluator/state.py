@@ -144,12 +144,12 @@ class State(ABC):
         if not work.is_late:
             self.start_up.inner.append(work)
         self.trace, self.activation, self.stack, self.current = None, Activation(), [], work
-        self.branch, start = Branch(None, module.path), self.steps
+        self.branch, start, limit = Branch(None, module.path), self.steps, self.step_limit
         try:
             yield
         finally:
             self.trace, self.activation, self.stack, self.guards, self.branch, self.current = saved
-            self.step_limit = min(self.step_limit + self.steps - start, STEPS_IN_ALL)
+            self.step_limit = min(limit + self.steps - start, STEPS_IN_ALL)
             if self.trace:
                 self.run_start += self.steps - start
 
