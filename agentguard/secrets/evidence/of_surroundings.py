@@ -144,7 +144,7 @@ def part_of_an_address(case: Case) -> bool:
 def link_to_share(case: Case) -> object:
     """The link opens one picture, one meeting or one run of a local page, and is meant to be passed on."""
     addresses = {
-        "token": r"(?: alt=media | \. (?: png | jpe?g | gif | svg | webp | mp4 | pdf ) \? ) \S* \Z",
+        "token": r"(?: alt=media | <img[ ]src= | \. (?: png | jpe?g | gif | svg | webp | mp4 | pdf ) \? ) \S* \Z",
         "pwd": r"zoom\.us/j/\d+ \? \Z",
         "key": r"// (?: localhost | 127\.0\.0\.1 ) : \d+ /\? \Z",
     }

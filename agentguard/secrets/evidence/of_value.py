@@ -158,6 +158,12 @@ def cut_short(case: Case) -> bool:
     return any(mark in as_latin_1 for mark in CUT_MARKS)
 
 
+@evidence(PROOF, "Authorization: Bearer " + "eyJhbGciOiJIUzI1NiJ9" + ".abc", "Authorization: Bearer {a20}.abc")
+def start_of_a_web_token(case: Case) -> object:
+    """It is a JSON Web Token's header, which is the same in all of them, with too little after it to be signed."""
+    return starts(r"eyJ (?: hbGci | 0eXAi ) [\w-]{10,40} (?: \.[\w-]{0,12} )+ \Z", case.value)
+
+
 @evidence(PROOF, "DB_PASSWORD=ChangeMe123!", "DB_PASSWORD={chosen}")
 def placeholder(case: Case) -> bool:
     """It is made of words such as `change`, `your` and `password`."""
@@ -220,9 +226,9 @@ def public_value(case: Case) -> object:
 
 @evidence(PROOF, '"portal-auth": "0.0.0-manual.{h8}{h8}"', '"portal-auth": "0.{h32}"')
 def package_version(case: Case) -> object:
-    """It is the version or the source of a package whose name happens to hold a word such as `auth`."""
+    """It is the version or the source of a package whose name holds a word such as `auth`. pnpm adds a digest."""
     pattern = r"""
-        (?: [~^v] | [<>=~]=? )? \d{1,4} \. \d{1,4} \. (?: \d{1,14} | x ) (?: [-+_.a-z] [\w.+-]* )? \Z
+        (?: [~^v] | [<>=~]=? )? \d{1,4} \. \d{1,4} \. (?: \d{1,14} | x ) (?: [-+_.a-z] [\w.+-]* )? (?: \Z | \( )
         | (?: github | gitlab | bitbucket | npm | workspace | link | catalog | patch ) : | git[@+]
     """
     return starts(pattern, case.value)
@@ -249,7 +255,7 @@ def source_code(case: Case) -> object:
         \[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}
         | \w \[ ["'] \w+ ["'] \]        # a lookup
         | [\w)] \. [a-z]{4,} \( .* [(){}]  # calls in minified code
-        | \A [a-z]{3,} \. [a-z]{3}\w* \(\)? \Z
+        | \A (?: [a-z]{3,} \. )+ [a-z]{3}\w* \( (?: \)? \Z | ["'] )
         | (?: \| [a-z]{3,} ){3}         # alternatives
     """
     expression = r"""
