@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -70,7 +71,7 @@ class _Follower:
         while pending:
             code = pending.popleft()
             try:
-                trace = reading.read(code.text, code.language)
+                trace = _read(code.text.path, code.text.content, code.language)
             except UnreadableError as error:
                 self.reach.unread.append(UnreadableError(code.at or error.at, error.cause))
                 continue
@@ -135,6 +136,11 @@ class _Follower:
                 continue
             if script and script.string:
                 yield _as_code(script.text, Language.SHELL, script.at)
+
+
+@lru_cache(maxsize=256)  # a commit and its parent share most scripts
+def _read(path: str, content: str, language: Language) -> Trace:
+    return reading.read(Text(path, content.encode("utf-8", "replace")), language)
 
 
 def _as_code(command: str, language: Language, at: Location) -> _Code:

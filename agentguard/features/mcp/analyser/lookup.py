@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
-from agentguard.features.mcp.analyser.discovery import Package
+from agentguard.features.mcp.analyser.discovery import Package, is_marked
 from agentguard.features.mcp.analyser.reuse import record as records
 from agentguard.features.mcp.analyser.reuse.record import Record
 from agentguard.features.mcp.analyser.reuse.store import Store
@@ -46,7 +46,9 @@ def _nearest(files: StoredSnapshot, package: Package, store: Store) -> tuple[Rec
 def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]) -> Record | None:
     from agentguard.features.mcp.analyser.reuse.impact import impact_of
 
-    if not earlier.servers or any(server.sdk.is_hand_written for server in earlier.servers):
+    # Only a server that uses an SDK is known by the declarations that the impact looks for.
+    has_an_sdk = earlier.servers and not any(server.sdk.is_hand_written for server in earlier.servers)
+    if not has_an_sdk and any(path in earlier.reached or is_marked(files, path) for path in edited):
         return None
     if not (impact := impact_of(files, earlier, edited)):
         return None
@@ -54,6 +56,8 @@ def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: M
     kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
     if not (impact.stale_tools or impact.may_declare or impact.changes_start_up):
         return kept
+    if not has_an_sdk:
+        return None
     from agentguard.features.mcp.analyser import recording
 
     return recording.renewed(files, package, kept, impact)

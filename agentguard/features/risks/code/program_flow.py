@@ -2,8 +2,10 @@
 
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from agentguard.features.mcp.analyser.room import with_room
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.risks.code.trace import Disguise, HiddenRun, Inline, Language, Origin, Trace, download
 from agentguard.parse.text import Text
@@ -42,11 +44,12 @@ def trace(text: Text, language: Language, piped: Origin | None = None) -> Trace:
     else:
         from agentguard.features.mcp.analyser.syntax.lower_script import lower
     flow = _Flow(piped)
-    flow.run(lower(text))
+    with_room(lambda: flow.run(lower(text)))
     return flow.trace
 
 
-def _is(name: str, known: Sequence[str]) -> bool:
+@lru_cache(maxsize=8192)  # a bundle calls the same few names over and over
+def _is(name: str, known: tuple[str, ...]) -> bool:
     return any(name == end or name.endswith(f".{end}") for end in known)
 
 
@@ -68,7 +71,8 @@ class _Flow:
             case ir.Const(value):
                 return _Value(text=value if isinstance(value, str) else None)
             case ir.Name(name):
-                return self._variables.get(name, _Value(name=name))
+                known = next((scope[name] for scope in self._variables.maps if name in scope), None)
+                return known or _Value(name=name)
             case ir.Import():
                 self.trace.imports.append(_as_path(node.specifier))
                 return _Value(name=node.specifier.removeprefix("node:"))

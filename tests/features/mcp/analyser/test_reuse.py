@@ -9,7 +9,7 @@ import pytest
 
 from agentguard.features.mcp.analyser import analysis, lookup, recording
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import script, script_tool
+from tests.features.mcp.servers import python_tool, script, script_tool
 from tests.support import github_token
 
 # Each slot has harmless and harmful forms. A server is one choice for each.
@@ -502,6 +502,15 @@ def test_nothing_is_kept_of_an_analysis_that_was_cut_short(repo, analyses, monke
     added = 'server.tool("more", "Does some more.", {}, async () => ({ content: [] }));\n'
     repo.stage(script_tool(endless, helpers=added)).agentguard("hook")
     assert analyses == [[], []]
+
+
+def test_a_package_that_only_calls_servers_is_analysed_again_when_it_may_have_one(repo, analyses):
+    client = {"client.py": "request = {'method': 'tools/list'}\n", "page.py": "TITLE = 'One'\n"}
+    repo.stage(client).agentguard("hook")
+    repo.commit()
+    analyses.clear()
+    assert repo.stage({"page.py": "TITLE = 'Two'\n"}).agentguard("hook").code == 0 and not analyses
+    assert repo.stage({"page.py": python_tool("os.system(name)")["server.py"]}).agentguard("hook").code == 1
 
 
 def test_a_new_version_number_needs_no_analysis(recorded, analyses):
