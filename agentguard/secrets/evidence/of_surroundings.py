@@ -191,11 +191,18 @@ def noise(case: Case) -> bool:
     return not is_text or (is_compressed and len(case.name.text) + len(case.value) < 20)
 
 
-@evidence(PROOF, "checksums:\n a: {h64}\n api_keys: {h64}\n b: {h64}", "mail:\n a: {h64}\n api_keys: {h64}\n b: {h64}")
+@evidence(PROOF, "sha256:\n a: {h64}\n api_keys: {h64}\n b: {h64}", "mail:\n a: {h64}\n api_keys: {h64}\n b: {h64}")
 def table_of_checksums(case: Case) -> object:
     """Its neighbours are digests of the same length, in a table that says so or is long. This row is one too."""
     rows = _checksums_nearby(case)
     return rows >= 5 or (rows >= 2 and contains(r"checksum | hashes | digest | sha-?\d | md5 | integrity", case.around))
+
+
+@evidence(PROOF, "SPEC CHECKSUMS:\n  FirebaseAuth: {h40}", "SPEC CHECKSUMS:\n  A: 1\nMAIL:\n  FirebaseAuth: {h40}")
+def under_a_heading_of_checksums(case: Case) -> object:
+    """A lock file lists a digest for each package, however few, under a heading that says so."""
+    heading = r"(?i: checksums | patchedDependencies ) \"? : [ {]* \r?\n (?: [ \t]+ .* \n )* [ \t]+ [\"'@\w/-]* \Z"
+    return starts(r"(?: [0-9a-f]{32} | [0-9a-f]{40} | [0-9a-f]{64} ) \Z", case.value) and contains(heading, case.lead)
 
 
 @evidence(PROOF, """<script data-cf-beacon='{"token": "{h32}"}'>""", """<div data-user='{"token": "{h32}"}'>""")
