@@ -1,4 +1,4 @@
-"""Hand an analysis the tools that it need not trace, if they still stand on what they stood on."""
+"""Give an analysis the recorded behaviour of each tool whose code, schema and inputs from start-up are unchanged."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
@@ -48,8 +48,9 @@ class Memory:
         is_as_before = handler_digest in footing.handlers and self.state_of(footing.reads) == footing.state
         if self._compares_state and not is_as_before:
             return None
+        behaviours, turn = self._known[tool], self.recalled[tool]
         self.recalled[tool] += 1
-        return self._known[tool][: self.recalled[tool]][-1]
+        return behaviours[min(turn, len(behaviours) - 1)]  # a guessed tool may be asked for twice
 
     def was_called(self, function: Location) -> bool:
         tools = self.kept.tools if self.kept else {}
