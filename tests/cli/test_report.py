@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -15,13 +16,18 @@ def roots(folder, *files):
     return list(dict.fromkeys(check["evidence"]["root"] for check in folder.checks("report", *files)))
 
 
+def undated(run):
+    """Two runs may fall in different seconds."""
+    return run._replace(out=re.sub(r"<time .*?</time>", "", run.out))
+
+
 @pytest.mark.parametrize("form", ["text", "markdown", "github", "sarif", "html"])
 def test_it_prints_what_the_check_would_have(agent, folder, form):
     agent.write({"notes.md": f"token: {github_token()}\n", ".gitignore": ".env\n"})
     direct = agent.agentguard("check", "--format", form)
     agent.agentguard("check", "--format", "json", "-o", folder.path / "saved.json")
     assert direct.code == 1
-    assert folder.agentguard("report", "saved.json", "--format", form) == direct
+    assert undated(folder.agentguard("report", "saved.json", "--format", form)) == undated(direct)
 
 
 @pytest.mark.parametrize(

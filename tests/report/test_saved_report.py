@@ -25,7 +25,9 @@ def read(document):
 @pytest.mark.parametrize("form", [name for name in FORMATS if name != "json"])
 def test_a_saved_report_renders_as_the_original(form):
     report = fleet()._replace(strict=True)
-    assert render(parse("saved.json", render(report, "json").encode()), form) == render(report, form)
+    saved = render(report, "json")
+    dated = report._replace(date=json.loads(saved)["generated_at"])
+    assert render(parse("saved.json", saved.encode()), form) == render(dated, form)
 
 
 def test_saving_again_changes_no_check():
