@@ -379,7 +379,7 @@ def analyses(monkeypatch):
     return started
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("templates", "slots"), SERVERS.values(), ids=SERVERS)
 def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypatch, templates, slots, seed):
     reuse, pairs = lookup.record_of, []
@@ -429,6 +429,7 @@ def recorded(repo, analyses):
         ({"padding": "# a note"}, []),
         ({"clean": "return name"}, [["act", "count", "label"]]),
         ({"annotation": "int"}, [["act", "count", "label"]]),
+        ({"start_up": "print('ready')"}, [[]]),
     ],
 )
 def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_free(
