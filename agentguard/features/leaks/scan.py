@@ -19,6 +19,8 @@ _WORTH_A_SECOND_PROCESS = 200  # files
 
 
 class Contents:
+    """Not a NamedTuple, which would compile the quoted annotation on every commit."""
+
     def __init__(
         self, secrets: list[Secret], credential: str = "", container: str = "", inside: "Inside | None" = None
     ) -> None:

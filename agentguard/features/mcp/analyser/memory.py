@@ -31,7 +31,7 @@ class Memory:
         for module in machine.modules.started:
             self.started.add(module.path)
             self._variables.update(((module.path, name), self._digest(value)) for name, value in _variables(module))
-        self._digest(list(handlers))
+        self._digest(list(handlers))  # each keeps this digest for `behaviour_of`
         self._dispatchers = self._digest(list(dispatchers))
         if self.kept:
             self._compares_state |= self.started != set(self.kept.started)
@@ -45,8 +45,9 @@ class Memory:
         footing = self.kept.footings.get(tool) if self.kept and self._digests and tool in self._known else None
         if not footing or shape_digest not in footing.shapes:
             return None
-        is_as_before = handler_digest in footing.handlers and self.state_of(footing.reads) == footing.state
-        if self._compares_state and not is_as_before:
+        if self._compares_state and (
+            handler_digest not in footing.handlers or self.state_of(footing.reads) != footing.state
+        ):
             return None
         behaviours, turn = self._known[tool], self.recalled[tool]
         self.recalled[tool] += 1

@@ -2,6 +2,8 @@
 
 import re
 
+from agentguard.base import paths
+
 
 def names(listing: str) -> frozenset[str]:
     """`os: remove rmdir; open` is os.remove, os.rmdir and open."""
@@ -57,7 +59,7 @@ _DECLARES = r"""(?x)
 """
 _REQUESTS = (".list_tools", ".call_tool")  # a client has these methods too
 _DESCRIBES = r"""description['"]?\s*[:=]"""
-ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
+_ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 CONSTRUCTORS = ("constructor", "__init__")
 
@@ -89,6 +91,10 @@ def serving_words(text: str) -> set[str]:
     """The words that count wherever in a file they stand."""
     words = (*" ".join(TRANSPORTS.values()).split(), *OTHER_TRANSPORTS, *REDIRECTS, QUIET_DOTENV, ZOD_4)
     return {word for word in words if word in text}
+
+
+def is_named_as_an_entry(path: str) -> bool:
+    return paths.name_of(path).split(".")[0] in _ENTRY_FILES
 
 
 def may_make_a_server(text: str) -> bool:

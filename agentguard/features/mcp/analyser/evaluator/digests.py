@@ -5,7 +5,6 @@ Lines are left out, since they move. So is the body of a named function or class
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from hashlib import blake2b
 from typing import get_args
 
@@ -118,8 +117,6 @@ def _written(node: ir.Node) -> str:
 
 def _held_by(builtin: Builtin) -> Iterator[object]:
     """A stand-in such as `functools.partial` keeps its values in Python's own closure."""
-    if isinstance(builtin.run, partial):
-        return
     for cell in getattr(builtin.run, "__closure__", None) or ():
         with suppress(ValueError):  # an empty cell
             if isinstance(cell.cell_contents, _VALUES):

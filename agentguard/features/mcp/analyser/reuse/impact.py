@@ -157,8 +157,8 @@ class Impact:
         if _has_any(self._record.shared, path, lines):
             raise _AllStaleError
         self.stale_tools |= self._callers(path, lines)
-        acts = any(vocabulary.acts_as_it_loads(source.text.content) for source in (old, new))
-        if acts or path in self._record.started or path in self._record.shared_reads:
+        is_part_of_start_up = path in self._record.started or path in self._record.shared_reads
+        if is_part_of_start_up or any(map(vocabulary.acts_as_it_loads, {old.text.content, new.text.content})):
             self._add_start_of(path)
         else:
             self.may_declare = True

@@ -41,8 +41,9 @@ def may_declare(record: Record, old: Text, new: Text) -> bool:
 
 
 def _may_be_an_entry(record: Record, path: str) -> bool:
-    is_named_so = paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES
-    return is_named_so and any(paths.within(reached, paths.folder_of(path)) for reached in record.reached)
+    if not vocabulary.is_named_as_an_entry(path):
+        return False
+    return any(paths.within(reached, paths.folder_of(path)) for reached in record.reached)
 
 
 def _guesses_tools(record: Record) -> bool:

@@ -29,7 +29,7 @@ def _entries(texts: Mapping[str, str], makers: Collection[str]) -> list[str]:
     command-line tool in the same package, which can take longer to follow than the server.
     """
     around, leading = [], []
-    for path in (path for path in texts if paths.name_of(path).split(".")[0] in vocabulary.ENTRY_FILES):
+    for path in filter(vocabulary.is_named_as_an_entry, texts):
         folder = paths.folder_of(path)
         ways = [paths.below(maker, folder).split("/") for maker in makers if paths.within(maker, folder)]
         if ways:
