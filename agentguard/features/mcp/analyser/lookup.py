@@ -17,12 +17,18 @@ def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[Secret
     earlier, edited = _nearest(files, package, store)
     if earlier and not edited:
         return earlier
-    record = (earlier and _updated(files, package, earlier, edited)) or _analysed(files, package)
+    kept, is_complete = _kept(files, package, earlier, edited) if earlier else (None, False)
+    if kept and is_complete:
+        store.add(kept)
+        return kept
+    from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
+
+    record = (kept and recording.renewed(files, package, kept)) or recording.recorded(files, package)
     # Names and descriptions are the source's own words, and a secret among them must not be copied.
     checked = records.strings_in(earlier.servers) if earlier else set()
     said = "\n".join(sorted(records.strings_in(record.servers) - checked))
     if redact(said, patterns) == said:
-        store.add(records.serialised(record))
+        store.add(record)
     return record
 
 
@@ -30,40 +36,28 @@ def _nearest(files: StoredSnapshot, package: Package, store: Store) -> tuple[Rec
     """The record from which the fewest files differ, and the new version of each of those."""
     version = cache(partial(records.version, files))
     candidates = []
-    for text in store.texts():
-        sources, inputs = records.head_of(text)
-        moved = set(sources) ^ set(package.sources)  # they have joined the package, or left it
-        differing = moved.union(path for path in inputs if version(path) != inputs[path])
-        candidates.append((differing, text))
+    for saved in store.saved():
+        moved = set(saved.sources) ^ set(package.sources)  # they have joined the package, or left it
+        differing = moved.union(path for path, recorded in saved.inputs.items() if version(path) != recorded)
+        candidates.append((differing, saved))
         if not differing:
             break
     if not candidates:
         return None, {}
-    differing, text = min(candidates, key=lambda candidate: len(candidate[0]))
-    return records.parsed(text), {path: version(path) for path in sorted(differing)}
+    differing, saved = min(candidates, key=lambda candidate: len(candidate[0]))
+    return saved.load(), {path: version(path) for path in sorted(differing)}
 
 
-def _updated(files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]) -> Record | None:
+def _kept(
+    files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]
+) -> tuple[Record | None, bool]:
+    """What still holds of a record, if anything does, and whether that is all of it."""
     from agentguard.features.mcp.analyser.reuse.impact import impact_of
 
     # Only a server that uses an SDK is known by the declarations that the impact looks for.
     has_an_sdk = earlier.servers and not any(server.sdk.is_hand_written for server in earlier.servers)
     if not has_an_sdk and any(path in earlier.reached or is_marked(files, path) for path in edited):
-        return None
-    if not (impact := impact_of(files, earlier, edited)):
-        return None
-    kept = records.relocated(earlier, impact.moves)
-    kept = kept._replace(sources=package.sources, inputs={**earlier.inputs, **edited})
-    if not (impact.stale_tools or impact.may_declare or impact.changes_start_up):
-        return kept
-    if not has_an_sdk:
-        return None
-    from agentguard.features.mcp.analyser import recording
-
-    return recording.renewed(files, package, kept, impact)
-
-
-def _analysed(files: StoredSnapshot, package: Package) -> Record:
-    from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
-
-    return recording.recorded(files, package)
+        return None, False
+    if not (impact := impact_of(files, package, earlier, edited)):
+        return None, False
+    return impact if impact.is_complete or has_an_sdk else (None, False)

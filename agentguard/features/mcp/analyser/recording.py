@@ -1,13 +1,14 @@
 """Analyse a package, and note which functions and variables each part of the result rests on."""
 
-from collections.abc import Container, Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from agentguard.base import paths
-from agentguard.features.mcp.analyser import analysis, dependencies, discovery, vocabulary
+from agentguard.features.mcp.analyser import analysis, dependencies, discovery
 from agentguard.features.mcp.analyser.evaluator.machine import Call, Machine
 from agentguard.features.mcp.analyser.memory import Memory
-from agentguard.features.mcp.analyser.reuse.impact import Impact
-from agentguard.features.mcp.analyser.reuse.record import Calls, Reads, Record, joined, merged, version
+from agentguard.features.mcp.analyser.reuse.record import Record, merged, version
+from agentguard.features.mcp.analyser.uses import ANY_CLASS, START, Use, Uses, joined
 from agentguard.git.stored import StoredSnapshot
 
 
@@ -15,53 +16,63 @@ def recorded(files: StoredSnapshot, package: discovery.Package) -> Record:
     return _analysed(files, package, Memory())
 
 
-def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record, impact: Impact) -> Record | None:
-    """Run start-up again, and trace only the stale tools. None means that the others cannot be trusted after all."""
+def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record) -> Record | None:
+    """Run start-up again, and trace the tools that `kept` lacks. None means that the others cannot be trusted."""
     if any(gap.cause == analysis.CUT_SHORT for server in kept.servers for gap in server.gaps):
         return None  # with steps to spare, a few tools would show faults that they have always had
-    memory = Memory(kept, impact.stale_tools, compares_state=impact.changes_start_up)
+    memory = Memory(kept)
     fresh = _analysed(files, package, memory)
-    if not memory.recalled:
-        return fresh
     if _owners(fresh, memory.recalled) != _owners(kept, memory.recalled):
         return None  # a tool of the same name may be another server's
-    newly_loaded = (discovery.content(files, path) for path in {*fresh.reached} - {*kept.reached, *fresh.started})
-    if any(vocabulary.acts_as_it_loads(text.decode(errors="replace")) for text in newly_loaded):
+    if memory.recalled and _shared_starts(fresh) - _shared_starts(kept):
         return None
     return merged(kept, fresh)
 
 
 def _analysed(files: StoredSnapshot, package: discovery.Package, memory: Memory) -> Record:
     servers, gaps, machines = analysis.analyse(files, package, memory=memory)
-    runs = _runs_by_tool(machines)
-    other_runs = runs.pop("", set())
-    # An instance that one run made may be handed to any other.
-    constructors = _with_inner(call for call in other_runs.union(*runs.values()) if _is_a_constructor(call))
-    shared = _with_inner(machine.untraced for machine in machines) | other_runs | constructors
-    tools = {name: _by_file(calls) for name, calls in runs.items()}
-    reads = {name: _reads(calls) for name, calls in runs.items()}
-    shared_reads = _reads(constructors)
-    if memory.kept and memory.recalled:
-        shared_reads = joined(memory.kept.shared_reads, shared_reads)
-        for name in memory.recalled:
-            tools[name] = joined(memory.kept.tools[name], tools.get(name, {}))
-            reads[name] = joined(memory.kept.footings[name].reads, reads.get(name, {}))
-    reached = {path for machine in machines for path in machine.modules.consulted}
+    uses_of = _Collector(memory.variables)
+    runs: dict[str, list[Call]] = defaultdict(list)
+    for trace in (trace for machine in machines for trace in machine.traces):
+        runs[trace.tool].append(trace.top)
+    set_up = [*runs.pop("", ()), *(call for machine in machines for call in (machine.start_up, machine.untraced))]
+    tools = {name: uses_of(calls) for name, calls in runs.items()}
+    starts = (start for machine in machines for start in machine.starts.items())
+    silent = frozenset(memory.silent)
+    silent_uses = uses_of(call for module, call in starts if call.is_late and module.path in silent)
+    if kept := memory.kept:
+        tools |= {name: joined(kept.tools.get(name, {}), tools.get(name, {})) for name in memory.recalled}
+        silent, silent_uses = silent | kept.silent, joined(kept.silent_uses, silent_uses)
+    resolvers = [machine.modules.resolver for machine in machines]
+    reached = frozenset(path for resolver in resolvers for path in resolver.consulted)
     return Record(
         servers,
         gaps,
         package.sources,
         inputs={path: version(files, path) for path in _with_manifests({*package.sources, *reached})},
-        reached=sorted(reached),
-        sought=sorted({stem for machine in machines for stem in machine.modules.sought}),
-        started=sorted(memory.started),
-        start_up=_by_file(_with_inner(machine.start_up for machine in machines)),
-        shared=_by_file(shared),
-        shared_reads=shared_reads,
-        shared_state=memory.state_of(shared_reads),
+        reached=reached,
+        sought=frozenset(stem for resolver in resolvers for stem in resolver.sought),
+        variables=memory.variables,
+        imports=memory.imports,
+        silent=silent,
+        silent_uses=silent_uses,
+        set_up=uses_of(set_up),
+        shared=uses_of(_shared_work(machines)),
         tools=tools,
-        footings={name: memory.footing_of(name, reads[name]) for name in tools},
+        footings={name: memory.footing_of(name) for name in tools},
     )
+
+
+def _shared_work(machines: Sequence[Machine]) -> Iterator[Call]:
+    """The listings and the late starts of modules that may have filled a table, which any tool can use."""
+    for machine in machines:
+        candidates = [trace.top for trace in machine.traces if trace.is_a_listing]
+        candidates += (start for start in machine.starts.values() if start.is_late)
+        yield from (work for work in candidates if any(call.writes for call in _with_inner([work])))
+
+
+def _shared_starts(record: Record) -> set[str]:
+    return {path for path, uses in record.shared.items() if START in uses}
 
 
 def _owners(record: Record, names: Container[str]) -> list[tuple[str, str]]:
@@ -69,21 +80,10 @@ def _owners(record: Record, names: Container[str]) -> list[tuple[str, str]]:
     return sorted((name, path) for name, path in owned if name in names)
 
 
-def _runs_by_tool(machines: Iterable[Machine]) -> dict[str, set[Call]]:
-    """The runs of other handlers are under the empty name."""
-    tops: dict[str, list[Call]] = {}
-    for trace in (trace for machine in machines for trace in machine.traces):
-        tops.setdefault(trace.tool, []).append(trace.top)
-    return {name: _with_inner(calls) for name, calls in tops.items()}
-
-
 def _with_manifests(consulted: set[str]) -> list[str]:
-    folders = {folder for path in consulted if not path.endswith(".py") for folder in paths.enclosing(path)}
+    own = {paths.folder_of(path) for path in consulted if not path.endswith(".py")}
+    folders = {folder for inner in own for folder in (inner, *paths.enclosing(inner))}
     return sorted(consulted.union(paths.join(folder, dependencies.MANIFEST) for folder in folders))
-
-
-def _is_a_constructor(call: Call) -> bool:
-    return bool(call.closure and call.closure.function.name in vocabulary.CONSTRUCTORS)
 
 
 def _with_inner(calls: Iterable[Call]) -> set[Call]:
@@ -95,15 +95,25 @@ def _with_inner(calls: Iterable[Call]) -> set[Call]:
     return found
 
 
-def _by_file(calls: Iterable[Call]) -> Calls:
-    lines: dict[str, set[int]] = {}
-    for closure in {call.closure.function: call.closure for call in calls if call.closure}.values():
-        lines.setdefault(closure.at.path, set()).add(closure.at.line)
-    return {path: sorted(lines[path]) for path in sorted(lines)}
+class _Collector:
+    """Gives what some calls, and all those inside them, have used. `started` are the modules that start-up ran."""
 
+    def __init__(self, started: Container[str]) -> None:
+        self._started = started
+        self._distinct: dict[frozenset[Use], frozenset[Use]] = {}  # most tools use the same things in a file
 
-def _reads(calls: Iterable[Call]) -> Reads:
-    names: dict[str, list[str]] = {}
-    for path, name in sorted({read for call in calls for read in call.reads}):
-        names.setdefault(path, []).append(name)
-    return names
+    def __call__(self, tops: Iterable[Call]) -> Uses:
+        calls = _with_inner(tops)
+        members = {member for call in calls for member in call.members}
+        classes = {ancestor for cls in {cls for cls, _ in members} for ancestor in cls.mro}
+        found: set[tuple[str, Use]] = {read for call in calls for read in call.reads}
+        found.update((call.closure.frame.module.path, call.closure.function.line) for call in calls if call.closure)
+        found.update((cls.frame.module.path, cls.definition.name) for cls in classes)
+        by_path: dict[str, set[Use]] = defaultdict(set)
+        for path, use in found:
+            by_path[path].add(use)
+        for path, uses in by_path.items():
+            if path not in self._started:
+                uses.add(START)  # also where another run happened to start it
+        by_path[ANY_CLASS] = {name for _, name in members}
+        return {path: self._distinct.setdefault(frozen := frozenset(uses), frozen) for path, uses in by_path.items()}

@@ -85,6 +85,7 @@ OTHER_TRANSPORTS = (".connect(", ".start(", ".listen(", ".run(", ".run_async(", 
 REDIRECTS = ("console.log =", "redirect_stdout", "sys.stdout =", "stdout.write =")
 QUIET_DOTENV = "DOTENV_CONFIG_QUIET"
 ZOD_4 = "zod/v4"
+VERSION_NUMBER = r"\d+\.\d+\.\d+(?:[.+-]?[a-z][\w.]*)?"  # no finding of a commit rests on one
 
 
 def serving_words(text: str) -> set[str]:
@@ -112,11 +113,6 @@ def may_declare(text: str) -> bool:
 
 def has_a_description(text: str) -> bool:
     return bool(re.search(_DESCRIBES, text))
-
-
-def acts_as_it_loads(text: str) -> bool:
-    """Whether a decorator, a call or a store stands at the top level."""
-    return bool(re.search(r"(?m)^(?:@|\w+[.(\[])", text))
 
 
 def may_print(text: str) -> bool:

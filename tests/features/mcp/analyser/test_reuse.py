@@ -429,7 +429,7 @@ def recorded(repo, analyses):
         ({"padding": "# a note"}, []),
         ({"clean": "return name"}, [["act", "count", "label"]]),
         ({"annotation": "int"}, [["act", "count", "label"]]),
-        ({"start_up": "print('ready')"}, [[]]),
+        ({"start_up": "print('ready')"}, [["act", "count", "label", "show"]]),
     ],
 )
 def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_free(
@@ -443,13 +443,13 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
     ("server", "changed", "expected"),
     [
         ("ts", {"summary": "Open"}, [["act", "label", "show"]]),
-        ("ts", {"target": "number"}, [["label", "show"]]),  # `act` picks a name at run time
+        ("ts", {"target": "number"}, [["act", "label", "show"]]),
         ("ts", {"extra": SCRIPT_SLOTS["extra"][1]}, [["act", "label", "open", "show"]]),
         ("listed", {"description": "Show"}, [["count", "show"]]),
         ("listed", {"shadow": "scripts/build"}, []),
         ("set up", {"note": "ready = True"}, [["ask", "derived", "hooked", "quoted", "run"]]),
         ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"]]),
-        ("set up", {"kind": "os.popen"}, [[]]),  # no digest shows a class's own fields
+        ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"]]),
         ("built", {"cleaner": "1"}, [["shown"]]),
     ],
 )
@@ -524,7 +524,8 @@ def test_a_new_version_number_needs_no_analysis(recorded, analyses):
 def test_a_damaged_record_changes_nothing(recorded, damage):
     (record,) = records(recorded)
     if damage in ("cut", "edited"):
-        record.write_text(record.read_text()[:99] if damage == "cut" else record.read_text().replace("show", "shew"))
+        content = record.read_bytes()
+        record.write_bytes(content[:99] if damage == "cut" else content.replace(b"show", b"shew"))
     else:
         shutil.rmtree(record.parent)
     if damage == "blocked":

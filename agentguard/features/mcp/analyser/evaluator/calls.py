@@ -197,9 +197,7 @@ def _instance_of(machine: State, annotation: ir.Node, frame: Frame) -> Value:
 def instance_of(machine: State, cls: ClassValue) -> Value:
     if cls.instance:
         return cls.instance
-    work = Call()
-    machine.untraced.inner.append(work)
-    with machine.apart(cls.frame.module, work):
+    with machine.apart(cls.frame.module, Call()):
         machine.branch = machine.branch.aside()  # the program itself may never make one
         return instantiate(machine, cls, Arguments.unknown(Location(cls.frame.module.path, cls.definition.line)))
 
@@ -219,6 +217,12 @@ def _new(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
 
 def instantiate(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
     instance = cls.instance = Obj({}, arguments.at, cls)
+    instance.maker = machine.maker
+    caller, machine.current = machine.current, Call()
+    caller.inner.add(machine.current)
+    machine.current.is_late = machine.has_started_up
+    machine.origins[instance] = machine.current
+    machine.note_member(cls)
     for ancestor in reversed(cls.mro):
         frame = Frame(ancestor.frame, ancestor.frame.module)
         frame.variables["this"], frame.trace = instance, machine.trace
@@ -226,6 +230,7 @@ def instantiate(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
             if field.per_instance and field.value:  # worked out late, because it may use what the constructor was given
                 instance.fields[field.name] = machine.later(field.value, frame)
     _initialise(machine, cls.mro, Super(cls, instance), arguments)
+    machine.current = caller
     return instance
 
 

@@ -1,8 +1,10 @@
 """Digests of abstract values, by which two analyses tell whether start-up has left them the same state.
 
-Lines are left out, since they move. So is the body of a named function or class, whose edits are followed by line.
+Lines and version numbers are left out, since they move. So is the body of a named function or class, whose edits are
+followed by line.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import blake2b
@@ -22,8 +24,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Stored,
 )
 from agentguard.features.mcp.analyser.syntax import ir
+from agentguard.features.mcp.analyser.vocabulary import VERSION_NUMBER
 
 _VALUES = (*get_args(Stored), Arguments)
+_VERSION_NUMBER, _SHORT_TEXT = re.compile(VERSION_NUMBER), 100
 
 
 def digest_of(*parts: object) -> str:
@@ -41,7 +45,9 @@ class Digests:
 
     def of(self, value: object) -> str:
         """The values of one cycle all take in the whole of it, as in the path-based search for strong components."""
-        if value is None or isinstance(value, str | int | float):
+        if isinstance(value, str):
+            return ascii(_VERSION_NUMBER.sub("0", value) if len(value) < _SHORT_TEXT else value)
+        if value is None or isinstance(value, int | float):
             return ascii(value)
         if id(value) in self._known:
             return self._known[id(value)]

@@ -29,6 +29,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Node
+from agentguard.features.mcp.analyser.uses import START
 
 
 class Interpreter(State):
@@ -45,14 +46,15 @@ class Interpreter(State):
         return members.member(self, owner, name)
 
     def start(self, module: Module) -> None:
-        if not module.started:
-            module.started = True
+        if module not in self.starts:
             if not module.is_python:
                 exports = Obj({}, Location(module.path))
-                module.frame.variables.update(exports=exports, module=Obj({"exports": exports}, exports.at))
+                holder = Obj({"exports": exports}, exports.at)
+                exports.maker = holder.maker = module.path
+                module.frame.variables.update(exports=exports, module=holder)
             work = self.starts[module] = Call()
-            self.untraced.inner.append(work)  # it may change what any tool uses
             with self.apart(module, work):
+                self.note_read(module, START)
                 self.evaluate(self.modules.body(module), module.frame)
         self.note_use(self.starts[module])
 
@@ -62,10 +64,11 @@ class Interpreter(State):
     def assign(self, target: Node, value: Value, frame: Frame, line: int) -> None:
         if isinstance(target, ir.Declare | ir.Name):
             named = passed_to(value, target.name, Location(frame.module.path, line)) if self.trace and line else value
-            _store(target, named, frame)
+            _store(self, target, named, frame)
         elif isinstance(target, ir.Member):
-            members.store(self, self.evaluate(target.owner, frame), self.evaluate(target.key, frame), value)
-            members.note_kept(self, value)
+            owner = self.evaluate(target.owner, frame)
+            members.store(self, owner, self.evaluate(target.key, frame), value)
+            members.note_kept(self, owner, value)
         elif isinstance(target, ir.Unpack):
             for key, part, default in target.parts:
                 found = members.index(self, value, self.evaluate(key, frame))
@@ -80,6 +83,7 @@ class Interpreter(State):
 
     def spread(self, nodes: Iterable[Node], frame: Frame) -> Seq:
         result = Seq()
+        result.maker = self.maker
         for node in nodes:
             if isinstance(node, ir.Spread):
                 members.extend(result, members.elements(self, self.evaluate(node.value, frame)))
@@ -88,7 +92,7 @@ class Interpreter(State):
         return result
 
 
-def _store(target: ir.Declare | ir.Name, value: Stored, frame: Frame) -> None:
+def _store(machine: State, target: ir.Declare | ir.Name, value: Stored, frame: Frame) -> None:
     if isinstance(target, ir.Declare):
         (frame if target.in_block else frame.home).variables[target.name] = value
         return
@@ -96,6 +100,7 @@ def _store(target: ir.Declare | ir.Name, value: Stored, frame: Frame) -> None:
     while target.name not in holder.variables and holder.parent:
         holder = holder.parent
     if holder.home is not frame.home:
+        machine.current.writes |= (holder.home.trace or holder.module.path) != machine.maker
         value = members.overwritten(holder.variables.get(target.name), value)
     holder.variables[target.name] = value
 
@@ -136,7 +141,7 @@ def _assign(machine: State, node: ir.Assign, frame: Frame) -> Value:
             machine, machine.evaluate(node.target.owner, frame), machine.evaluate(node.target.key, frame), later
         )
     elif isinstance(node.target, ir.Declare):
-        _store(node.target, later, frame)
+        _store(machine, node.target, later, frame)
     if frame.module.is_python and isinstance(node.value, ir.Member):
         package = machine.evaluate(node.value.owner, frame)  # `from . import tools` is often there for its effects
         if isinstance(package, Module) and machine.modules.submodule(package, ir.literal(node.value.key)):
@@ -147,6 +152,7 @@ def _assign(machine: State, node: ir.Assign, frame: Frame) -> Value:
 
 def _record(machine: State, node: ir.Record, frame: Frame) -> Value:
     record = Obj({}, Location(frame.module.path, node.line))
+    record.maker = machine.maker
     for key, entry in node.entries:
         value = machine.evaluate(entry, frame)
         if key is None:

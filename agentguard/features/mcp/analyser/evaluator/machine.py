@@ -1,6 +1,6 @@
 """The machine as the rest of the analyser sees it. Its state is read-only here, and changes only through methods."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from typing import Protocol
 
 from agentguard.base.model import Location
@@ -21,17 +21,16 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.syntax import ir
 
-# Beside its variables, these can be read of a module.
-EXPORT, ALL_IMPORTS = "exports.", "*"
-
 
 class Call:
     """One call that was followed, or a piece of work that was put off. Whoever uses its result again has it too."""
 
     def __init__(self, closure: Closure | None = None) -> None:
         self.closure = closure  # None for all but a function's call
-        self.inner: list[Call] = []
+        self.inner: set[Call] = set()
         self.reads: set[tuple[str, str]] = set()  # each a module's path, and a name in it
+        self.members: set[tuple[ClassValue, str]] = set()  # that it looked for in a class or an instance
+        self.writes = False  # it has changed something that another run or module made
         self.is_late = False  # it was put off until after start-up
 
 
@@ -41,6 +40,7 @@ class Trace:
     def __init__(self) -> None:
         self.top = Call()
         self.tool = ""  # its name, if the handler is a tool's
+        self.is_a_listing = False
         self.records: list[Obj] = []  # the values of its record literals
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
@@ -59,6 +59,10 @@ class Machine(Protocol):
     @property
     def trace(self) -> Trace | None:
         """The handler's run that is under way. There is none at start-up."""
+
+    @property
+    def maker(self) -> Hashable:
+        """The run under way, or else the path of the module for which the machine works."""
 
     @property
     def guards(self) -> frozenset[Guard]:
@@ -89,7 +93,11 @@ class Machine(Protocol):
 
     @property
     def untraced(self) -> Call:
-        """The later calls that were no part of a handler's run, and the later starts of modules."""
+        """The later calls that were no part of a handler's run."""
+
+    @property
+    def starts(self) -> Mapping[Module, Call]:
+        """The start of each module that has been run, or is being run."""
 
     @property
     def closures(self) -> Mapping[ir.Function, Closure]:
@@ -131,6 +139,11 @@ class Machine(Protocol):
 
     def note_read(self, module: Module, name: str) -> None: ...
 
+    def note_member(self, owner: Obj | ClassValue, name: str = "") -> None:
+        """An instance or a class is asked for one member, or for all."""
+
+    def note_write(self, target: Value) -> None: ...
+
     def note_dispatch(self) -> None:
         """A path was chosen by a known string, so another string may lead elsewhere."""
 
@@ -148,6 +161,14 @@ class Memory(Protocol):
 
     def was_called(self, function: Location) -> bool:
         """Whether the run of a tool that has not been traced would have called the function."""
+
+    def loaded_by(self, path: str, find: Callable[[], frozenset[str]]) -> frozenset[str]:
+        """The files that a module imports as it starts."""
+
+    def is_silent(self, path: str) -> bool:
+        """Whether a module is known to print nothing as it starts, so that it need not be run."""
+
+    def note_silent(self, path: str) -> None: ...
 
 
 class Library(Protocol):

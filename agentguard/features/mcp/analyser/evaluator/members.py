@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import PATH
 from agentguard.features.mcp.analyser.evaluator import sanitizers
-from agentguard.features.mcp.analyser.evaluator.machine import ALL_IMPORTS, EXPORT, Machine
+from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     ANYTHING,
     HAZARDS,
@@ -36,6 +36,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     taints_of,
 )
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
+from agentguard.features.mcp.analyser.uses import ALL_EXPORTS, ALL_IMPORTS, EXPORT
 
 _UNNAMED = "\0"  # starts the key of a field whose name is not known
 _SAME_MODULE = ("default", "promises", "posix")  # `fs.promises.readFile` is `fs.readFile` to us
@@ -80,6 +81,8 @@ def _of_function(owner: Closure, name: str) -> Value:
 
 
 def _of_object(machine: Machine, owner: Obj, name: str) -> Value:
+    if owner.cls:
+        machine.note_member(owner, name)
     if name in owner.fields:
         value = loaded(owner.fields[name])
         return widened(value) if owner.cls else value
@@ -147,6 +150,8 @@ def argument(machine: Machine, taint: Taint, shape: Shape) -> Symbolic:
 
 def inherited(machine: Machine, mro: Sequence[ClassValue], this: Value, name: str) -> Value | None:
     """A member of a class, bound to `this`, or None."""
+    if mro:
+        machine.note_member(mro[0], name)
     cls = next((cls for cls in mro if name in cls.fields), None)
     if cls is None:
         return None
@@ -178,7 +183,7 @@ def exported(machine: Machine, module: Module, name: str) -> Value | None:
 
 
 def all_exports_of(machine: Machine, module: Module) -> Value:
-    machine.note_read(module, "module")
+    machine.note_read(module, ALL_EXPORTS)
     machine.note_read(module, ALL_IMPORTS)
     return _exports_of(machine, module)
 
@@ -230,8 +235,10 @@ def entries(machine: Machine, owner: Value) -> dict[str, Value]:
         return found
     if isinstance(owner, Symbolic) and owner.shape:
         return {name: member(machine, owner, name) for name in owner.shape.fields}
-    fields = dict(owner.fields) if isinstance(owner, Obj | ClassValue) else {}
-    return {name: loaded(value) for name, value in fields.items()}
+    if not isinstance(owner, Obj | ClassValue):
+        return {}
+    machine.note_member(owner)
+    return {name: loaded(value) for name, value in dict(owner.fields).items()}
 
 
 def key_value(name: str) -> Value:
@@ -303,8 +310,10 @@ def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
             machine.assume(sanitizers.passed(member(machine, option, name), safe))
 
 
-def note_kept(machine: Machine, *values: Value) -> None:
+def note_kept(machine: Machine, holder: Value, *values: Value) -> None:
     """At start-up, something that is put into a list or a table may be a tool on its way to the server."""
+    for option in options(holder):
+        machine.note_write(option)
     if not machine.trace and any(isinstance(value, Obj | Closure | ClassValue) for value in values):
         machine.note_effect()
 

@@ -82,6 +82,7 @@ class State(ABC):
         # All runs so far.
         self.traces: list[Trace] = []
         self.starts: dict[Module, Call] = {}
+        self.origins: dict[Obj, Call] = {}  # the making of each instance
         self.entered: set[ir.Function] = set()
         self.closures: dict[ir.Function, Closure] = {}
         self.records: list[Obj] = []
@@ -101,10 +102,31 @@ class State(ABC):
     def note_read(self, module: Module, name: str) -> None:
         self.current.reads.add((module.path, name))
 
+    def note_member(self, owner: Obj | ClassValue, name: str = "") -> None:
+        if isinstance(owner, ClassValue):
+            self.current.members.add((owner, name))
+        elif owner.cls:
+            self.current.members.add((owner.cls, name))
+            self.note_use(self.origins[owner])
+
+    @property
+    def maker(self) -> Hashable:
+        return self.trace or self.branch.module
+
+    def note_write(self, target: Value) -> None:
+        if isinstance(target, Obj | Seq):
+            self.current.writes |= target.maker != self.maker
+        else:
+            self.current.writes |= isinstance(target, Module | ClassValue)
+
     def note_use(self, work: Call) -> None:
         """What start-up worked out is known by its value instead."""
         if work.is_late:
-            self.current.inner.append(work)
+            self.current.inner.add(work)
+
+    @property
+    def has_started_up(self) -> bool:
+        return self.untraced is not self.start_up
 
     def finish_start_up(self) -> None:
         self.untraced = self.current = Call()
@@ -140,9 +162,9 @@ class State(ABC):
     def apart(self, module: Module, work: Call) -> Iterator[None]:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
         saved = self.trace, self.activation, self.stack, self.guards, self.branch, self.current
-        work.is_late = self.untraced is not self.start_up
+        work.is_late = self.has_started_up
         if not work.is_late:
-            self.start_up.inner.append(work)
+            self.start_up.inner.add(work)
         self.trace, self.activation, self.stack, self.current = None, Activation(), [], work
         self.branch, start, limit = Branch(None, module.path), self.steps, self.step_limit
         try:

@@ -28,7 +28,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     retainted,
     taints_of,
 )
-from agentguard.features.mcp.analyser.syntax.ir import Const, can_wait
+from agentguard.features.mcp.analyser.syntax.ir import Const, Function, can_wait
 from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 
 # In steps.
@@ -86,10 +86,10 @@ class _Keys(NamedTuple):
 def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Callable[[], Value]) -> Value:
     """The result of a call: from a summary if one fits, and otherwise from `enter`."""
     if not _may_have_a_summary(machine, closure):
-        return _measured(machine, closure, enter)
+        return _measured(machine, Call(closure), closure.function, enter)
     inputs = _Inputs([closure.this, *arguments.values])
     if inputs.has_callback:
-        return _measured(machine, closure, enter)
+        return _measured(machine, Call(closure), closure.function, enter)
     taints = [taint for taint in inputs.taints if taint.trace is machine.trace]
     keys = _keys(machine, closure, arguments, inputs, taints)
     if summary := machine.summaries.get(keys.run):
@@ -163,13 +163,13 @@ def _is_aside(closure: Closure, arguments: Arguments) -> bool:
     return is_plain and can_wait(closure.function.source())
 
 
-def _measured(machine: State, closure: Closure, enter: Callable[[], Value]) -> Value:
+def _measured(machine: State, call: Call, function: Function, enter: Callable[[], Value]) -> Value:
     start, caller = machine.steps, machine.current
-    machine.current = Call(closure)
-    caller.inner.append(machine.current)
+    caller.inner.add(call)
+    machine.current = call
     result = enter()
     machine.current = caller
-    machine.costs[closure.function] = max(machine.steps - start, machine.costs.get(closure.function, 0))
+    machine.costs[function] = max(machine.steps - start, machine.costs.get(function, 0))
     return result
 
 
@@ -180,7 +180,8 @@ def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Su
     if trace := machine.trace:
         earlier_validates, earlier_uncaught = trace.validates, trace.uncaught
         trace.validates, trace.uncaught = False, None
-    result = _measured(machine, closure, enter)
+    call = Call(closure)
+    result = _measured(machine, call, closure.function, enter)
     if trace:
         validates, uncaught = trace.validates, trace.uncaught
         trace.validates, trace.uncaught = earlier_validates or validates, earlier_uncaught or uncaught
@@ -192,7 +193,7 @@ def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Su
         uncaught=uncaught,
         dispatches=machine.dispatches > dispatches,
         has_effects=machine.effects > effects,
-        call=machine.current.inner[-1],
+        call=call,
     )
 
 
@@ -228,7 +229,7 @@ def _replayed(machine: State, summary: Summary, taints: list[Taint], result: Val
     machine.assume(Guard(taint.source, *check) for taint in taints for check in summary.checks)
     machine.dispatches += summary.dispatches
     machine.effects += summary.has_effects
-    machine.current.inner.append(summary.call)
+    machine.current.inner.add(summary.call)
     if trace := machine.trace:
         trace.validates |= summary.validates
         trace.uncaught = trace.uncaught or summary.uncaught

@@ -81,6 +81,8 @@ class Either(NamedTuple):
 
 
 class Seq:
+    maker: Hashable = None  # the run, or the path of the module, whose literal it is
+
     def __init__(self, items: Iterable[Value] = (), is_open: bool = False) -> None:
         self.items = list(items)
         self.is_open = is_open or len(self.items) > MOST_ITEMS  # it may hold more than is known
@@ -91,6 +93,8 @@ class Seq:
 
 class Obj:
     """A record, a map or an instance. `rest` answers for the members that it lacks."""
+
+    maker: Hashable = None  # as for a list
 
     def __init__(
         self, fields: Mapping[str, Stored], at: Location, cls: ClassValue | None = None, rest: Value | None = None
@@ -121,7 +125,6 @@ class Module:
         self.path = path
         self.is_python = not path.endswith(("js", "ts", "jsx", "tsx"))
         self.frame = Frame(None, self)
-        self.started = False
         self.star_imports: list[Value] = []
 
 

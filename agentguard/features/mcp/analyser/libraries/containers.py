@@ -85,7 +85,7 @@ def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
     if isinstance(receiver, Seq):
         members.extend(receiver, more)
         receiver.is_changed = True
-        members.note_kept(machine, *more.items)
+        members.note_kept(machine, receiver, *more.items)
     return UNKNOWN
 
 
@@ -119,7 +119,7 @@ def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 def _set(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     members.store(machine, receiver, arguments.get(0), arguments.get(1))
-    members.note_kept(machine, arguments.get(1))
+    members.note_kept(machine, receiver, arguments.get(1))
     return arguments.get(1)
 
 
@@ -127,6 +127,7 @@ def update(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     for value in (*arguments.positional, Obj(dict(arguments.keywords), arguments.at, rest=arguments.rest)):
         if isinstance(receiver, Obj):
             members.absorb(machine, receiver, value)
+            machine.note_write(receiver)
         else:
             _add(machine, receiver, members.elements(machine, value))
     return receiver
@@ -151,6 +152,7 @@ def view(machine: Machine, owner: Value, part: str) -> Seq:
 def mapping(machine: Machine, arguments: Arguments) -> Obj:
     """`dict(...)`, `new Map(...)` and `Object.fromEntries(...)`."""
     result, source = Obj({}, arguments.at), arguments.get(0)
+    result.maker = machine.maker
     if isinstance(source, Seq):
         for pair in source.items:
             members.store(machine, result, *(members.index(machine, pair, Const(place)) for place in (0, 1)))

@@ -282,6 +282,7 @@ def declared(
 
 
 def _of_class(machine: Machine, cls: ClassValue, depth: int) -> Shape:
+    machine.note_member(cls)
     if cls.extends("Enum"):
         return CLOSED
     if cls.shape:

@@ -1,6 +1,5 @@
 """One version of a file, divided among its definitions so that each line has one owner."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -47,9 +46,9 @@ class Source:
     def is_in_a_declaration(self, key: Key) -> bool:
         return any(self.definitions[key[:depth]].declares for depth in range(1, len(key) + 1))
 
-    def lines_with(self, name: str) -> set[int]:
-        found = re.finditer(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])", self.text.content)
-        return {self.text.position(mention.start())[0] for mention in found}
+    @property
+    def decorators(self) -> set[str]:
+        return {decorator for definition in self.definitions.values() for decorator in definition.decorators}
 
     @property
     def bindings(self) -> set[tuple[str, str, str]]:
@@ -57,8 +56,8 @@ class Source:
         return {(name, one.module, original) for one in imports for name, original in one.bindings.items()}
 
     @property
-    def modules(self) -> set[str]:
-        return {statement.module for statement in self.outline.imports}
+    def run_modules(self) -> set[str]:
+        return {specifier for statement in self.outline.imports for specifier in statement.runs}
 
 
 def _outline(text: Text) -> Outline:

@@ -1,7 +1,9 @@
 """The last few records of each package, in the git folder. A damaged or missing one is only a miss."""
 
+import io
 import os
-from collections.abc import Iterator
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -9,10 +11,33 @@ from hashlib import blake2b
 from agentguard.base.errors import UsageError
 from agentguard.edits import files
 from agentguard.features.mcp import analyser
+from agentguard.features.mcp.analyser import model
+from agentguard.features.mcp.analyser.reuse.record import Footing, Record
 
 _MOST_FOR_A_PACKAGE = 4
 _MOST_IN_ALL = 32
 _LARGEST = 4_000_000  # bytes
+_TUPLES = {kind.__name__: kind for kind in (*vars(model).values(), Record, Footing) if hasattr(kind, "_fields")}
+
+
+class _Unpickler(pickle.Unpickler):
+    """It can make only plain data and a record's named tuples, so that no file can run anything."""
+
+    def find_class(self, module: str, name: str) -> type:
+        return _TUPLES[name]
+
+
+class Saved:
+    """A record's sources and inputs tell whether it is of use, so the rest is read only on request."""
+
+    def __init__(self, content: bytes) -> None:
+        self._rest = io.BytesIO(content)
+        head: tuple[Sequence[str], Mapping[str, str]] = _Unpickler(self._rest).load()
+        self.sources, self.inputs = head
+
+    def load(self) -> Record:
+        record: Record = _Unpickler(self._rest).load()
+        return record._replace(sources=self.sources, inputs=self.inputs)
 
 
 class Store:
@@ -24,7 +49,7 @@ class Store:
         self._key = f"{_analyser_version()} {os.stat(git_dir).st_ino} {git_dir}\0".encode(errors="replace")
         self._prefix = self._digest(root.encode(errors="replace")) + "-"
 
-    def texts(self) -> Iterator[str]:
+    def saved(self) -> Iterator[Saved]:
         """The newest first."""
         for name in self._names():
             if name.startswith(self._prefix):
@@ -34,10 +59,11 @@ class Store:
                 except OSError:
                     continue
                 if name == self._name(content):
-                    yield content.decode("ascii")
+                    yield Saved(content)
 
-    def add(self, text: str) -> None:
-        if len(content := text.encode("ascii")) > _LARGEST:
+    def add(self, record: Record) -> None:
+        content = pickle.dumps((record.sources, record.inputs)) + pickle.dumps(record._replace(sources=(), inputs={}))
+        if len(content) > _LARGEST:
             return
         with suppress(OSError, UsageError):
             files.replace(os.path.join(self._folder, self._name(content)), content)
@@ -54,7 +80,7 @@ class Store:
             return []
 
     def _name(self, content: bytes) -> str:
-        return f"{self._prefix}{self._digest(content)}.jsonl"
+        return self._prefix + self._digest(content)
 
     def _digest(self, content: bytes) -> str:
         return blake2b(self._key + content, digest_size=12).hexdigest()

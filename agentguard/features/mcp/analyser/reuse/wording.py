@@ -8,11 +8,11 @@ from agentguard.features.mcp.analyser import TOOLS, discovery, vocabulary
 from agentguard.features.mcp.analyser.reuse.record import Record
 from agentguard.parse.text import Text
 
-_RELEASE = r"""(?<=["'])\d+\.\d+\.\d+(?:[.+-]?[a-z][\w.]*)?(?=["'])"""
+_RELEASE = rf"""["']{vocabulary.VERSION_NUMBER}["']"""
 
 
 def is_a_release(old: Text, new: Text) -> bool:
-    """Whether only version numbers differ. No finding of a commit rests on one."""
+    """Whether only version numbers differ."""
     return old.content != new.content and re.sub(_RELEASE, "0", old.content) == re.sub(_RELEASE, "0", new.content)
 
 
@@ -30,8 +30,9 @@ def may_declare(record: Record, old: Text, new: Text) -> bool:
     of_a_line = [vocabulary.may_make_a_server, vocabulary.may_declare]
     if new.path in record.reached:
         of_the_file.append(vocabulary.may_print)
+    if new.path in record.variables:
         of_a_line.append(lambda text: "print(" in text)  # a server's lifespan is run only if it prints
-    if _guesses_tools(record):
+    if guesses_tools(record):
         of_the_file.append(vocabulary.may_describe_tools)
         of_a_line += [vocabulary.has_a_description] if vocabulary.may_describe_tools(new.content) else []
     before, after = Counter(old.lines), Counter(new.lines)
@@ -46,5 +47,5 @@ def _may_be_an_entry(record: Record, path: str) -> bool:
     return any(paths.within(reached, paths.folder_of(path)) for reached in record.reached)
 
 
-def _guesses_tools(record: Record) -> bool:
+def guesses_tools(record: Record) -> bool:
     return any(TOOLS in server.unlisted or not server.items for server in record.servers)

@@ -41,6 +41,8 @@ class Reader:
     def listing(self, method: str, *keys: str) -> Seq:
         """The items that a list request gives. It is open if there may be more."""
         outcome = self.ask(method, ANYTHING, lambda _: {})
+        if outcome:
+            outcome.trace.is_a_listing = True
         found = Seq(is_open=not outcome or not present(outcome.result))
         for result in present(outcome.result) if outcome else ():
             listed = result if isinstance(result, Seq) else field(self.machine, result, *keys)

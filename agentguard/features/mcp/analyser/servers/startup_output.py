@@ -1,36 +1,22 @@
 """What a stdio server writes to stdout as it starts: on the path to its transport, or in a module that it imports."""
 
-import re
-from collections.abc import Iterator
 from functools import cache
 
 from agentguard.features.mcp.analyser import dependencies, discovery, vocabulary
 from agentguard.features.mcp.analyser.evaluator.branches import Branch, goes_with
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
-from agentguard.features.mcp.analyser.evaluator.values import Module
 from agentguard.features.mcp.analyser.libraries.library import Library
 from agentguard.features.mcp.analyser.libraries.stdout import DOTENV, Event
 from agentguard.features.mcp.analyser.model import Output, Server
 from agentguard.features.mcp.analyser.servers import startup
 
 _NOISY_DOTENV = 17  # neither 16 nor 18 writes to stdout
-# Only the imports at the top level, which run at start. `import type` does not.
-_SCRIPT_IMPORT = r"""(?mx)
-    ^ (?: (?:import|export) \s (?!type\b) [^;'"()=]{0,2000}? \b from
-        | import
-        | (?:const|let|var)? [^\n(]{0,200}? \b require \( )
-    \s* ['"] (?P<module> [^'"\n]+ )
-"""
-_PYTHON_IMPORT = r"""(?mx)
-    ^ from \s+ (?P<package> [\w.]+ ) \s+ import \s+ (?P<names> \( [^()]* \) | .* )
-  | ^ import \s+ (?P<modules> .* )
-"""
 
 
 class StartupOutput:
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._imports = cache(lambda path: list(_imports(library.machine.modules, path)))
+        self._imports = cache(self._imports_of)
 
     def of(self, server: Server, is_the_only_one: bool) -> list[Output]:
         stdout, found = self._library.stdout, []
@@ -47,15 +33,27 @@ class StartupOutput:
     def _loaded_with(self, path: str) -> set[str]:
         loaded, pending = {path}, [path]
         while pending:
-            fresh = set(self._imports(pending.pop())) - loaded
+            fresh = self._imports(pending.pop()) - loaded
             loaded |= fresh
             pending += fresh
         return loaded
 
+    def _imports_of(self, path: str) -> frozenset[str]:
+        modules, memory = self._library.machine.modules, self._library.machine.memory
+
+        def find() -> frozenset[str]:
+            return modules.resolver.loaded_by(path, _text(modules, path))
+
+        return memory.loaded_by(path, find) if memory else find()
+
     def _start_those_that_print(self, loaded: set[str]) -> None:
-        machine = self._library.machine
-        waiting = (path for path in sorted(loaded) if not machine.modules.at(path).started)
-        startup.start_modules(machine, (path for path in waiting if vocabulary.may_print(_text(machine.modules, path))))
+        machine, memory = self._library.machine, self._library.machine.memory
+        for path in sorted(loaded):
+            if (memory and memory.is_silent(path)) or not vocabulary.may_print(_text(machine.modules, path)):
+                continue
+            startup.start_modules(machine, [path])
+            if memory and all(event.branch.module != path for _, event in self._library.stdout.outputs):
+                memory.note_silent(path)
 
     def _is_real(self, output: Output, server: Server) -> bool:
         if not server.is_written_like(output.at.path):
@@ -76,21 +74,3 @@ def _is_beside(event: Event, connection: Event, blocks: bool, loaded: set[str]) 
 
 def _text(modules: Modules, path: str) -> str:
     return modules.texts.get(path) or discovery.content(modules.files, path).decode("utf-8", "replace")
-
-
-def _imports(modules: Modules, path: str) -> Iterator[str]:
-    """The repository's files that a module imports as it starts. Reading the text spares parsing them all."""
-    importer, text = modules.at(path), _text(modules, path)
-    specifiers = _python_imports(text) if importer.is_python else re.findall(_SCRIPT_IMPORT, text)
-    for specifier in specifiers:
-        if isinstance(module := modules.imported(specifier, importer), Module):
-            yield module.path
-
-
-def _python_imports(text: str) -> Iterator[str]:
-    for package, names, modules in re.findall(_PYTHON_IMPORT, text):
-        listed = re.findall(r"(?:^|[,(])\s*([\w.]+)", re.sub(r"#.*", "", names or modules))
-        for name in listed:
-            dotted = f"{package}{'' if package.endswith('.') or not package else '.'}{name}"
-            # `a.b.c` runs the `__init__.py` of `a` and of `a.b` too.
-            yield from (dotted[: dot.start()] for dot in re.finditer(r"(?<=\w)\.|$", dotted))

@@ -15,7 +15,7 @@ class Definition(NamedTuple):
     lines: range  # with its decorators
     body: range = range(0)  # the lines of a function that matter only once it is called
     inner: Sequence["Definition"] = ()
-    is_plain: bool = False  # defining it does nothing but bind its name
+    decorators: Sequence[str] = ()  # their names
     declares: bool = False  # it hands a server a tool, a resource, a prompt or a list of them
 
 
@@ -25,6 +25,7 @@ class Import(NamedTuple):
     lines: range
     module: str
     bindings: Mapping[str, str]  # from each new name to the one that it stands for
+    runs: Sequence[str] = ()  # the modules that it starts at once, if there are such files
 
 
 class Outline(NamedTuple):

@@ -50,20 +50,26 @@ def _lines(node: ast.stmt) -> range:
 def _definitions(statements: Sequence[ast.stmt]) -> Iterator[Definition]:
     for node in statements:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            decorators = [ast.unparse(getattr(decorator, "func", decorator)) for decorator in node.decorator_list]
+            decorators = _decorators(node)
             yield Definition(
                 FUNCTION,
                 node.name,
                 _lines(node),
                 _body(node),
                 inner=[*_definitions(node.body)],
-                is_plain=all(decorator.endswith("method") for decorator in decorators),
+                decorators=decorators,
                 declares=any(vocabulary.may_declare(f"{decorator}(") for decorator in decorators),
             )
         elif isinstance(node, ast.ClassDef):
-            yield Definition(CLASS, node.name, _lines(node), inner=[*_definitions(node.body)])
+            yield Definition(
+                CLASS, node.name, _lines(node), inner=[*_definitions(node.body)], decorators=_decorators(node)
+            )
         else:
             yield from _definitions([inner for block in _BLOCKS for inner in getattr(node, block, ())])
+
+
+def _decorators(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[str]:
+    return [ast.unparse(getattr(decorator, "func", decorator)) for decorator in node.decorator_list]
 
 
 def _body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> range:
@@ -85,12 +91,16 @@ def _variables(statements: Sequence[ast.stmt], plain_callees: set[str]) -> Itera
         callees = (ast.unparse(call.func) for call in ast.walk(node) if isinstance(call, ast.Call))
         is_plain = all(re.split(r"\W", callee)[0] in plain_callees for callee in callees)
         if is_plain and len(targets) == 1 and isinstance(targets[0], ast.Name):
-            yield Definition(VARIABLE, targets[0].id, _lines(node), is_plain=True)
+            yield Definition(VARIABLE, targets[0].id, _lines(node))
 
 
 def _import(node: ast.Import | ast.ImportFrom) -> Import:
     if isinstance(node, ast.ImportFrom):
         bindings = {alias.asname or alias.name: alias.name for alias in node.names}
-        return Import(_lines(node), "." * node.level + (node.module or ""), bindings)
+        module = "." * node.level + (node.module or "")
+        prefix = f"{module}." if node.module else module
+        runs = [module if alias.name == "*" else prefix + alias.name for alias in node.names]
+        return Import(_lines(node), module, bindings, runs)
     bindings = {alias.asname or alias.name.partition(".")[0]: alias.name for alias in node.names}
-    return Import(_lines(node), ",".join(alias.name for alias in node.names), bindings)
+    modules = [alias.name for alias in node.names]
+    return Import(_lines(node), ",".join(modules), bindings, modules)

@@ -124,5 +124,5 @@ def _import(node: Node) -> Import:
             bindings[spelling(part)] = spelling(part.parent) if part.parent and len(parts(part.parent)) == 1 else ""
         else:
             pending += parts(part)
-    module = node.child_by_field_name("source") or node
-    return Import(_lines(node), spelling(module), bindings)
+    module = spelling(node.child_by_field_name("source") or node)
+    return Import(_lines(node), module, bindings, () if bindings else [module[1:-1]])
