@@ -58,4 +58,4 @@ def _chooses_a_mode(test: object) -> bool:
     """Looks at every name and string in a test. Its nodes are tuples."""
     if isinstance(test, str):
         return any(word in test.lower() for word in _MODE_WORDS)
-    return isinstance(test, tuple | list) and any(map(_chooses_a_mode, test))
+    return isinstance(test, (tuple, list)) and any(map(_chooses_a_mode, test))

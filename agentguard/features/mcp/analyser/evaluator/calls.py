@@ -22,6 +22,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Symbolic,
     Value,
     either,
+    may_be_tainted,
     passed_to,
     present,
     string,
@@ -49,7 +50,9 @@ def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
     arguments = _arguments(machine, node, frame)
     if (name := string(key)) is None or callee.indexed:
         return call(machine, members.index(machine, receiver, key), arguments)
-    return either(call_method(machine, option, name, arguments) for option in _receivers(machine, receiver, name))
+    if not isinstance(receiver, Either):
+        return call_method(machine, UNKNOWN if receiver == NOTHING else receiver, name, arguments)
+    return either([call_method(machine, option, name, arguments) for option in _receivers(machine, receiver, name)])
 
 
 def _receivers(machine: State, receiver: Value, method: str) -> list[Value]:
@@ -78,7 +81,7 @@ def _arguments(machine: State, node: ir.Call, frame: Frame) -> Arguments:
 def call_method(machine: State, receiver: Value, name: str, arguments: Arguments) -> Value:
     if isinstance(receiver, Super) and name == "__init__":
         return _initialise(machine, receiver.cls.mro[1:], receiver, arguments)
-    if isinstance(receiver, Obj | ClassValue | Module | Super | External):
+    if isinstance(receiver, (Obj, ClassValue, Module, Super, External)):
         method = machine.member(receiver, name)
         if isinstance(receiver, Obj) and isinstance(method, Closure) and method.function.has_this and not method.this:
             method = method._replace(this=receiver)
@@ -131,13 +134,16 @@ def _call_each(machine: State, callees: Either, arguments: Arguments, label: str
 
 
 def _call_closure(machine: State, closure: Closure, arguments: Arguments) -> Value:
-    if len(machine.stack) > _DEEPEST_CALL or any(_is_same(active, closure) for active in machine.stack):
+    if len(machine.stack) > _DEEPEST_CALL or _is_active(machine, closure):
         return UNKNOWN
     return summaries.summarised(machine, closure, arguments, partial(_enter, machine, closure, arguments))
 
 
-def _is_same(one: Closure, other: Closure) -> bool:
-    return one.function is other.function and one.frame is other.frame and one.this is other.this
+def _is_active(machine: State, closure: Closure) -> bool:
+    for active in machine.stack:
+        if active.function is closure.function and active.frame is closure.frame and active.this is closure.this:
+            return True
+    return False
 
 
 def _enter(machine: State, closure: Closure, arguments: Arguments) -> Value:
@@ -178,7 +184,7 @@ def _bind(machine: State, function: ir.Function, arguments: Arguments, frame: Fr
         given = given or (machine.member(arguments.rest, parameter.name) if arguments.rest else NOTHING)
         if given == UNKNOWN and parameter.annotation:
             given = _instance_of(machine, parameter.annotation, frame)
-        if machine.trace and function.name and parameter.name:
+        if machine.trace and function.name and parameter.name and may_be_tainted(given):
             given = passed_to(given, f"{function.name}({parameter.name})", at)
         machine.assign(parameter.target, machine.defaulted(given, parameter.default, frame), frame, function.line)
 
@@ -242,7 +248,7 @@ def _initialise(machine: State, mro: list[ClassValue], parent: Super, arguments:
     if isinstance(instance, Obj):
         declared = [field.name for cls in reversed(mro) for field in cls.definition.fields if field.annotation]
         instance.fields.update(zip(declared, arguments.positional, strict=False), **arguments.keywords)  # a dataclass
-        bases = [base for base in parent.cls.library_bases if isinstance(base, External | Builtin)]
+        bases = [base for base in parent.cls.library_bases if isinstance(base, (External, Builtin))]
         instance.rest = call(machine, bases[0], arguments) if bases else arguments.rest
         if finish := members.inherited(machine, mro, instance, "__post_init__"):
             call(machine, finish, arguments.of())

@@ -1,6 +1,5 @@
 """Blocks, branches, loops and `try`: run each path that may be taken, then merge what they did."""
 
-from operator import is_
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator import members
@@ -58,7 +57,8 @@ class _Fork:
         self.machine = machine
         self.frame = frame
         self.frames = _local_frames(frame)
-        self.before = [dict(frame.variables) for frame in self.frames]
+        self.before = [frame.variables.copy() for frame in self.frames]
+        self.stores = [frame.stores for frame in self.frames]
         self.paths: list[_Path] = []
         machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
@@ -77,17 +77,18 @@ class _Fork:
         value = machine.evaluate(body, self.frame)
         if side is not branch:
             side.has_left |= activation.left in ("return", "throw")
-        self.paths.append(_Path(sanitized(value, assumed), activation.left, self._undone(), machine.guards, gained))
+        value = sanitized(value, assumed) if assumed else value
+        self.paths.append(_Path(value, activation.left, self._undone(), machine.guards, gained))
         machine.guards, machine.branch, activation.assumed, activation.left = guards, branch, outer, ""
 
     def _undone(self) -> list[dict[str, Stored]]:
         """Put the variables back as they were. Returns those that the path changed, for each frame."""
         changes: list[dict[str, Stored]] = []
-        for frame, before in zip(self.frames, self.before, strict=True):
-            variables = frame.variables
-            if len(variables) == len(before) and all(map(is_, variables.values(), before.values())):
+        for position, frame in enumerate(self.frames):
+            if frame.stores == self.stores[position]:
                 changes.append({})
                 continue
+            variables, before = frame.variables, self.before[position]
             changes.append({name: value for name, value in variables.items() if value is not before.get(name)})
             variables.update(before)
         return changes
@@ -148,7 +149,7 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
     guards, last = machine.guards, node.otherwise
     for test, body in node.branches:
         verdict = machine.evaluate(test, frame)
-        if machine.trace and taints_of(verdict) and _leaves(body):
+        if machine.trace and not machine.trace.validates and _leaves(body) and taints_of(verdict):
             machine.trace.validates = True
         if (holds := truth(verdict)) is None:
             fork = fork or _Fork(machine, frame)
@@ -176,7 +177,7 @@ def _complains(body: Node) -> bool:
     """`errors.push(...)`, `error = ...`, `valid = false`, or a call such as `fail(...)` that never returns."""
     if isinstance(body, ir.Block):
         return any(map(_complains, body.body))
-    if isinstance(body, ir.Assign) and isinstance(body.target, ir.Name | ir.Declare):
+    if isinstance(body, ir.Assign) and isinstance(body.target, (ir.Name, ir.Declare)):
         return body.value == ir.Const(False) or _sounds_like_a_fault(body.target.name)
     if not isinstance(body, ir.Call) or is_logging(body):
         return False
@@ -264,6 +265,9 @@ def result_of(machine: State, activation: Activation) -> Value:
         returns.append(Return(NOTHING, machine.guards, frozenset()))
     if not returns:
         return UNKNOWN
+    if len(returns) == 1 and not returns[0].assumed:
+        machine.guards |= returns[0].guards
+        return returns[0].value
     always = frozenset.intersection(*(returned.assumed for returned in returns))
     machine.guards = machine.guards.union(always, *(returned.guards - returned.assumed for returned in returns))
     return either(map(_returned, returns))

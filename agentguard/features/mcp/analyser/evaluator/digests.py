@@ -47,7 +47,7 @@ class Digests:
         """The values of one cycle all take in the whole of it, as in the path-based search for strong components."""
         if isinstance(value, str):
             return ascii(_VERSION_NUMBER.sub("0", value) if len(value) < _SHORT_TEXT else value)
-        if value is None or isinstance(value, int | float):
+        if value is None or isinstance(value, (int, float)):
             return ascii(value)
         if id(value) in self._known:
             return self._known[id(value)]
@@ -97,7 +97,7 @@ def _items(value: object) -> list[object]:
         return [part for entry in value.items() for part in entry]
     if isinstance(value, frozenset):
         return sorted(value)
-    return list(value) if isinstance(value, list | tuple) else []
+    return list(value) if isinstance(value, (list, tuple)) else []
 
 
 def _code(closure: Closure) -> Iterator[object]:
@@ -118,7 +118,7 @@ def _written(node: ir.Node) -> str:
     """What a binding that is not yet worked out will be made from. A class answers for its fields."""
     if isinstance(node, ir.Unlowered):
         return node.source
-    return repr(node) if isinstance(node, ir.Import | ir.Member | ir.Name) else ""
+    return repr(node) if isinstance(node, (ir.Import, ir.Member, ir.Name)) else ""
 
 
 def _held_by(builtin: Builtin) -> Iterator[object]:

@@ -23,6 +23,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     concatenated,
     either,
     loaded,
+    may_be_tainted,
     options,
     passed_to,
     string,
@@ -62,9 +63,10 @@ class Interpreter(State):
         return calls.instance_of(self, cls)
 
     def assign(self, target: Node, value: Value, frame: Frame, line: int) -> None:
-        if isinstance(target, ir.Declare | ir.Name):
-            named = passed_to(value, target.name, Location(frame.module.path, line)) if self.trace and line else value
-            _store(self, target, named, frame)
+        if isinstance(target, (ir.Declare, ir.Name)):
+            if self.trace and line and may_be_tainted(value):
+                value = passed_to(value, target.name, Location(frame.module.path, line))
+            _store(self, target, value, frame)
         elif isinstance(target, ir.Member):
             owner = self.evaluate(target.owner, frame)
             members.store(self, owner, self.evaluate(target.key, frame), value)
@@ -94,29 +96,30 @@ class Interpreter(State):
 
 def _store(machine: State, target: ir.Declare | ir.Name, value: Stored, frame: Frame) -> None:
     if isinstance(target, ir.Declare):
-        (frame if target.in_block else frame.home).variables[target.name] = value
-        return
-    holder = frame
-    while target.name not in holder.variables and holder.parent:
-        holder = holder.parent
+        holder = frame if target.in_block else frame.home
+    else:
+        holder = frame
+        while target.name not in holder.variables and holder.parent:
+            holder = holder.parent
     if holder.home is not frame.home:
         machine.current.writes |= (holder.home.trace or holder.module.path) != machine.maker
         value = members.overwritten(holder.variables.get(target.name), value)
     holder.variables[target.name] = value
+    holder.stores += 1
 
 
 def _name(machine: State, node: ir.Name, frame: Frame) -> Value:
-    holder: Frame | None = frame
-    while holder:
-        if not holder.parent:
-            machine.note_read(frame.module, node.name)
-        if node.name in holder.variables:
-            value = loaded(holder.variables[node.name])
-            return value if holder.home is frame.home else members.widened(value)
+    name, holder = node.name, frame
+    while name not in holder.variables and holder.parent:
         holder = holder.parent
-    if frame.module.is_python and (found := members.from_star_imports(machine, frame.module, node.name)):
+    if not holder.parent:
+        machine.note_read(frame.module, name)
+    if name in holder.variables:
+        value = loaded(holder.variables[name])
+        return value if holder.home is frame.home else members.widened(value)
+    if frame.module.is_python and (found := members.from_star_imports(machine, frame.module, name)):
         return found
-    return UNKNOWN if node.name == "this" else External(node.name, node.name, node.name)
+    return UNKNOWN if name == "this" else External(name, name, name)
 
 
 def _member(machine: State, node: ir.Member, frame: Frame) -> Value:
@@ -175,7 +178,7 @@ def _class(machine: State, node: ir.Class, frame: Frame) -> Value:
     for field in node.fields:
         if field.per_instance or field.value is None:
             continue
-        if not isinstance(field.value, ir.Function | ir.Decorate):
+        if not isinstance(field.value, (ir.Function, ir.Decorate)):
             cls.fields[field.name] = machine.later(field.value, frame)
         elif isinstance(method := _definition(machine, field.value, frame, body), Closure):
             cls.fields[field.name] = machine.closures[method.function] = method._replace(owner=cls)
@@ -199,11 +202,11 @@ def _decorate(machine: State, node: ir.Decorate, frame: Frame, class_body: Frame
         machine.closures[target.function] = target._replace(decorators=(*target.decorators, decorator))
         return machine.closures[target.function]
     known: Sequence[Value] = [
-        option for option in options(decorator) if isinstance(option, Closure | Builtin | ClassValue | Obj)
+        option for option in options(decorator) if isinstance(option, (Closure, Builtin, ClassValue, Obj))
     ]
     at = Location(frame.module.path, node.line)
     result = machine.call(either(known), Arguments([target], at)) if known else target
-    usable = [option for option in options(result) if isinstance(option, Closure | ClassValue | Obj)]
+    usable = [option for option in options(result) if isinstance(option, (Closure, ClassValue, Obj))]
     return either(usable) if usable else target
 
 

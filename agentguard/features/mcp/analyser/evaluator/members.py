@@ -195,6 +195,8 @@ def _exports_of(machine: Machine, module: Module) -> Value:
 
 def from_star_imports(machine: Machine, module: Module, name: str) -> Value | None:
     machine.note_read(module, ALL_IMPORTS)
+    if not module.star_imports:
+        return None
     sources, module.star_imports = module.star_imports, []  # which ends a cycle of imports
     try:
         return next(
@@ -209,7 +211,7 @@ def index(machine: Machine, owner: Value, key: Value) -> Value:
         return member(machine, owner, name)
     if isinstance(owner, Either):
         return either(index(machine, option, key) for option in present(owner))
-    if isinstance(owner, Obj | Module):
+    if isinstance(owner, (Obj, Module)):
         if all(string(option) is not None for option in options(key)):
             return either(index(machine, owner, option) for option in options(key))
         if found := entries(machine, owner):
@@ -235,7 +237,7 @@ def entries(machine: Machine, owner: Value) -> dict[str, Value]:
         return found
     if isinstance(owner, Symbolic) and owner.shape:
         return {name: member(machine, owner, name) for name in owner.shape.fields}
-    if not isinstance(owner, Obj | ClassValue):
+    if not isinstance(owner, (Obj, ClassValue)):
         return {}
     machine.note_member(owner)
     return {name: loaded(value) for name, value in dict(owner.fields).items()}
@@ -283,7 +285,7 @@ def extend(target: Seq, more: Seq) -> None:
 def absorb(machine: Machine, record: Obj, value: Value) -> None:
     """Spread a value into a record."""
     for option in present(value):
-        if isinstance(option, Obj | Module):
+        if isinstance(option, (Obj, Module)):
             record.fields.update(entries(machine, option))
             record.rest = (option.rest if isinstance(option, Obj) else None) or record.rest
         elif not isinstance(option, Const):
@@ -295,11 +297,12 @@ def absorb(machine: Machine, record: Obj, value: Value) -> None:
 def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
     name = string(key)
     for option in options(owner):
-        if isinstance(option, Obj | ClassValue):
+        if isinstance(option, (Obj, ClassValue)):
             field = name if name is not None else f"{_UNNAMED}{min(len(option.fields), MOST_ITEMS)}"
             option.fields[field] = overwritten(option.fields.get(field), value)
         elif isinstance(option, Module) and option.is_python and name:
             option.frame.variables[name] = overwritten(option.frame.variables.get(name), value)
+            option.frame.stores += 1
         elif isinstance(option, Closure) and name:
             option.frame.attributes[option.function, name] = value
         elif isinstance(option, Seq):
@@ -314,7 +317,7 @@ def note_kept(machine: Machine, holder: Value, *values: Value) -> None:
     """At start-up, something that is put into a list or a table may be a tool on its way to the server."""
     for option in options(holder):
         machine.note_write(option)
-    if not machine.trace and any(isinstance(value, Obj | Closure | ClassValue) for value in values):
+    if not machine.trace and any(isinstance(value, (Obj, Closure, ClassValue)) for value in values):
         machine.note_effect()
 
 

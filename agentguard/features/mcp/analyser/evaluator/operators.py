@@ -8,6 +8,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Builtin,
     ClassValue,
     Closure,
+    Either,
     Frame,
     Guard,
     Module,
@@ -31,7 +32,9 @@ _OBJECTS = (Obj, Seq, Closure, ClassValue, Module, Builtin)
 
 def truth(value: Value) -> bool | None:
     """Whether a value is true, or None if it could be either."""
-    found = {_truth(option) for option in options(value)}
+    if not isinstance(value, Either):
+        return _truth(value)
+    found = set(map(_truth, value.options))
     return found.pop() if len(found) == 1 else None
 
 
@@ -40,14 +43,15 @@ def _truth(value: Value) -> bool | None:
         return bool(value.value)
     if isinstance(value, Obj):
         return True if value.fields or value.cls else None
-    return True if isinstance(value, Closure | ClassValue | Module | Builtin) else None
+    return True if isinstance(value, (Closure, ClassValue, Module, Builtin)) else None
 
 
 def proves(value: Value, outcome: bool) -> frozenset[Guard]:
-    verdicts = [
-        option.if_true if outcome else option.if_false for option in options(value) if isinstance(option, Symbolic)
-    ]
-    return frozenset().union(*verdicts)
+    guards: frozenset[Guard] = frozenset()
+    for option in options(value):
+        if isinstance(option, Symbolic) and (proved := option.if_true if outcome else option.if_false):
+            guards |= proved
+    return guards
 
 
 def negated(value: Value) -> Value:

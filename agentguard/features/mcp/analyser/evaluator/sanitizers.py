@@ -202,5 +202,5 @@ def perhaps_escaped(result: Value, function: str) -> Value:
 
 
 def note_validation(machine: Machine, value: Value) -> None:
-    if machine.trace and taints_of(value):
+    if machine.trace and not machine.trace.validates and taints_of(value):
         machine.trace.validates = True

@@ -114,10 +114,10 @@ class State(ABC):
         return self.trace or self.branch.module
 
     def note_write(self, target: Value) -> None:
-        if isinstance(target, Obj | Seq):
+        if isinstance(target, (Obj, Seq)):
             self.current.writes |= target.maker != self.maker
         else:
-            self.current.writes |= isinstance(target, Module | ClassValue)
+            self.current.writes |= isinstance(target, (Module, ClassValue))
 
     def note_use(self, work: Call) -> None:
         """What start-up worked out is known by its value instead."""

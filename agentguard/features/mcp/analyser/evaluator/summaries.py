@@ -48,30 +48,29 @@ class _Inputs:
         self.strings: list[str] = []
         self.taints: list[Taint] = []
         self.has_callback = False
+        self._add(values, 2)
+
+    def _add(self, values: Iterable[Stored | None], depth: int) -> None:
+        layout = self.layout
         for value in values:
-            self._add(value, 2)
-
-    def _add(self, value: Stored | None, depth: int) -> None:
-        if isinstance(value, Symbolic):
-            self.layout.append(bool(value.taints))
-            self.taints.extend(value.taints)
-        elif isinstance(value, Const) and isinstance(value.value, str):
-            self.layout.append(False)
-            self.strings.append(value.value)
-        elif isinstance(value, Obj):
-            self.layout.append(value.cls or tuple(value.fields))
-            # An instance's callbacks were there for the earlier call too.
-            inner = [field for field in value.fields.values() if not value.cls or isinstance(field, Symbolic)]
-            self._add_all([*inner, value.rest], depth)
-        elif isinstance(value, Seq | Either):
-            self._add_all([*(value.items if isinstance(value, Seq) else value.options)], depth)
-        else:
-            self.has_callback |= isinstance(value, Closure | Builtin)
-            self.layout.append(value if isinstance(value, Const | ClassValue) else None)
-
-    def _add_all(self, values: list[Stored | None], depth: int) -> None:
-        for value in values[:_WIDEST] if depth else ():
-            self._add(value, depth - 1)
+            if type(value) is Symbolic:
+                layout.append(bool(value.taints))
+                self.taints += value.taints
+            elif type(value) is Const and type(value.value) is str:
+                layout.append(False)
+                self.strings.append(value.value)
+            elif isinstance(value, Obj):
+                layout.append(value.cls or tuple(value.fields))
+                if depth:
+                    # An instance's callbacks were there for the earlier call too.
+                    inner = [field for field in value.fields.values() if not value.cls or type(field) is Symbolic]
+                    self._add([*inner, value.rest][:_WIDEST], depth - 1)
+            elif isinstance(value, (Seq, Either)):
+                if depth:
+                    self._add((value.items if isinstance(value, Seq) else value.options)[:_WIDEST], depth - 1)
+            else:
+                self.has_callback |= isinstance(value, (Closure, Builtin))
+                layout.append(value if isinstance(value, (Const, ClassValue)) else None)
 
 
 class _Keys(NamedTuple):
@@ -159,7 +158,7 @@ def _remember(machine: State, keys: _Keys, summary: Summary, is_tainted: bool) -
 def _is_aside(closure: Closure, arguments: Arguments) -> bool:
     """Whether a call at start-up has nothing to do with what the server offers, such as reading its settings."""
     given = (option for value in arguments.values for option in options(value))
-    is_plain = not any(isinstance(option, Obj | Seq | ClassValue) for option in given)
+    is_plain = not any(isinstance(option, (Obj, Seq, ClassValue)) for option in given)
     return is_plain and can_wait(closure.function.source())
 
 
@@ -203,7 +202,7 @@ def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
         return all(isinstance(option, Const) or _is_featureless(option, may_be_a_record) for option in value.options)
     if isinstance(value, Const):
         return not isinstance(value.value, str)
-    return may_be_a_record if isinstance(value, Obj | Seq) else not isinstance(value, Closure | Builtin | ClassValue)
+    return may_be_a_record if isinstance(value, (Obj, Seq)) else not isinstance(value, (Closure, Builtin, ClassValue))
 
 
 def _approximated(summary: Summary, taints: list[Taint], over_budget: bool) -> Value | None:

@@ -21,7 +21,7 @@ MOST_OPTIONS = 200
 MOST_ITEMS = 2000
 LONGEST_TEXT = 4000
 _LONGEST_TRAIL = 8
-_MOST_CONTAINERS = 60
+_MOST_CONTAINERS, _DEEPEST_CONTAINER = 60, 4  # that are searched for taints
 _MOST_ANCESTORS = 40
 
 
@@ -85,10 +85,11 @@ class Seq:
 
     def __init__(self, items: Iterable[Value] = (), is_open: bool = False) -> None:
         self.items = list(items)
-        self.is_open = is_open or len(self.items) > MOST_ITEMS  # it may hold more than is known
+        self.is_open = is_open  # it may hold more than is known
         self.is_changed = False  # some items were added later, perhaps on a condition
         self.has_unknown_start = False  # its first known item may not be its first
-        del self.items[MOST_ITEMS:]
+        if len(self.items) > MOST_ITEMS:
+            self.items, self.is_open = self.items[:MOST_ITEMS], True
 
 
 class Obj:
@@ -116,6 +117,7 @@ class Frame:
         self.module = module
         self.home: Frame = parent.home if parent and in_block else self
         self.trace: Hashable = None  # the run that made it
+        self.stores = 0  # how often a variable has been set
 
 
 class Module:
@@ -186,8 +188,10 @@ class Arguments(NamedTuple):
 
     def get(self, position: int, *names: str) -> Value:
         """The argument given by name or else by position, or NOTHING. Position -1 means by name only."""
-        named = next((self.keywords[name] for name in names if name in self.keywords), None)
-        return named or (self.positional[position] if 0 <= position < len(self.positional) else NOTHING)
+        for name in names:
+            if name in self.keywords:
+                return self.keywords[name]
+        return self.positional[position] if 0 <= position < len(self.positional) else NOTHING
 
     @property
     def values(self) -> list[Value]:
@@ -254,7 +258,7 @@ def forced(value: Stored | None) -> Value | None:
 
 def loaded(value: Stored | None) -> Value:
     """What a variable or field holds, or UNKNOWN."""
-    return forced(value) or UNKNOWN
+    return (value.force() if isinstance(value, Deferred) else value) or UNKNOWN
 
 
 def options(value: Value) -> Sequence[Value]:
@@ -267,8 +271,11 @@ def either(values: Iterable[Value]) -> Value:
         return given[0]
     found: dict[Hashable, Value] = {}
     for value in given:
-        for option in value.options if type(value) is Either else (value,):
-            found.setdefault(_identity(option), option)
+        if type(value) is Either:
+            for option in value.options:
+                found.setdefault(_identity(option), option)
+        else:
+            found.setdefault(_identity(value), value)
     if len(found) > MOST_OPTIONS:
         return Symbolic(taints_of(*found.values()))
     kept = list(found.values())
@@ -279,17 +286,22 @@ def either(values: Iterable[Value]) -> Value:
 
 def _identity(value: Value) -> Hashable:
     """Options with the same identity behave alike, so one of them stands for all."""
+    if type(value) is Const:
+        return value
     if type(value) is Symbolic:
-        states = tuple((taint.trace, taint.source, taint.safe, taint.resolved) for taint in value.taints)
-        return states, value.text[-8:], id(value.shape), value.if_true, value.if_false
+        taints, text, shape, if_true, if_false = value
+        states = [(taint.trace, taint.source, taint.safe, taint.resolved) for taint in taints] if taints else ()
+        return *states, text[-8:], id(shape), if_true, if_false
     if type(value) is External and not (value.arguments and (value.arguments.positional or value.arguments.keywords)):
         return value.dotted, id(value.owner) * (value.package == "zod")
-    return value if type(value) is Const else id(value)
+    return id(value)
 
 
 def present(value: Value) -> list[Value]:
     """The options other than null."""
-    return [option for option in options(value) if option != NOTHING]
+    if type(value) is Either:
+        return [option for option in value.options if option != NOTHING]
+    return [] if value == NOTHING else [value]
 
 
 def string(value: Stored | None) -> str | None:
@@ -313,22 +325,28 @@ def concatenated(values: Sequence[Value]) -> Value:
 
 def taints_of(*values: Stored | None) -> tuple[Taint, ...]:
     """The taints in these values and in what they contain, one for each argument and state."""
-    if len(values) == 1 and type(values[0]) in (Symbolic, Const):
-        return getattr(values[0], "taints", ())
-    found: dict[Hashable, Taint] = {}
-    level: list[Stored | None] = list(values)
+    if len(values) == 1 and not isinstance(values[0], _CONTAINERS):
+        return values[0].taints if type(values[0]) is Symbolic else ()
+    taints: list[Taint] = []
+    level: Sequence[Stored | None] = values
     seen: set[int] = set()
-    for _ in range(4):
+    for _ in range(_DEEPEST_CONTAINER):
         inner: list[Stored | None] = []
         for value in level:
-            if isinstance(value, Symbolic):
-                for taint in value.taints:
-                    found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
+            if type(value) is Symbolic:
+                taints += value.taints
             elif isinstance(value, _CONTAINERS) and id(value) not in seen and len(seen) < _MOST_CONTAINERS:
                 seen.add(id(value))
-                inner.extend(_contents(value))
+                inner += _contents(value)
         if not (level := inner):
             break
+    return _distinct(taints) if len(taints) > 1 else tuple(taints)
+
+
+def _distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+    found: dict[Hashable, Taint] = {}
+    for taint in taints:
+        found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
     return tuple(found.values())[:MOST_OPTIONS]
 
 
@@ -350,6 +368,8 @@ def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is
     """An unknown value that was made from these."""
     if not (taints := joined_taints(*values)):
         return Symbolic()
+    if not (safe or resolved or is_part):
+        return Symbolic(taints)
     return Symbolic(
         tuple(
             taint._replace(
@@ -363,11 +383,14 @@ def derived(*values: Value, safe: Iterable[str] = (), resolved: bool = False, is
 def retainted(value: Value, change: Callable[[Taint], Taint]) -> Value:
     if isinstance(value, Either):
         return Either([retainted(option, change) for option in value.options])
-    return (
-        value._replace(taints=tuple(map(change, value.taints)))
-        if isinstance(value, Symbolic) and value.taints
-        else value
-    )
+    if isinstance(value, Symbolic) and value.taints:
+        return Symbolic(tuple(map(change, value.taints)), *value[1:])
+    return value
+
+
+def may_be_tainted(value: Value) -> bool:
+    """Whether `retainted` could change it."""
+    return type(value) is Either or (type(value) is Symbolic and bool(value.taints))
 
 
 def passed_to(value: Value, name: str, at: Location) -> Value:
@@ -375,7 +398,8 @@ def passed_to(value: Value, name: str, at: Location) -> Value:
 
     def step(taint: Taint) -> Taint:
         is_new = not taint.trail or taint.trail[-1].at != at
-        return taint._replace(trail=(*taint.trail[: _LONGEST_TRAIL - 1], Step(name, at))) if is_new else taint
+        trail = (*taint.trail[: _LONGEST_TRAIL - 1], Step(name, at))
+        return Taint(taint.trace, taint.source, trail, *taint[3:]) if is_new else taint
 
     return retainted(value, step)
 
@@ -388,8 +412,7 @@ def sanitized(value: Value, guards: frozenset[Guard]) -> Value:
     """The value, made safe by the checks that hold where it was assigned."""
 
     def sanitize(taint: Taint) -> Taint:
-        return taint._replace(
-            safe=taint.safe.union(guard.hazard for guard in guards_on(taint, guards) if not guard.weakness)
-        )
+        hazards = {guard.hazard for guard in guards_on(taint, guards) if not guard.weakness}
+        return taint if hazards <= taint.safe else taint._replace(safe=taint.safe | hazards)
 
     return retainted(value, sanitize) if guards else value

@@ -141,7 +141,7 @@ def view(machine: Machine, owner: Value, part: str) -> Seq:
     if not pairs and taints_of(owner):
         pairs = [(item, item) for item in members.elements(machine, owner).items]
     is_open = any(
-        isinstance(option, Symbolic | External) or (isinstance(option, Obj) and option.rest)
+        isinstance(option, (Symbolic, External)) or (isinstance(option, Obj) and option.rest)
         for option in options(owner)
     )
     if part == "entries":

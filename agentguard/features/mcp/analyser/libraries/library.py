@@ -117,13 +117,13 @@ class Library:
             return machine.call(arguments.get(place), standard.after(arguments, place + 1))
         if name == "then":
             return machine.call(arguments.get(0), arguments.of(receiver or UNKNOWN))
-        if isinstance(receiver, Closure | Builtin | External) and name in ("call", "apply", "bind"):
+        if isinstance(receiver, (Closure, Builtin, External)) and name in ("call", "apply", "bind"):
             return self._indirect(receiver, name, arguments)
         if isinstance(receiver, Regex) or name in ("test", "fullmatch"):
             return self._regex(receiver or UNKNOWN, name, arguments)
         if isinstance(receiver, ClassValue):
             return self._class_method(receiver, name, arguments)
-        if isinstance(receiver, Const | Symbolic | External) and (
+        if isinstance(receiver, (Const, Symbolic, External)) and (
             result := strings.call(machine, receiver, name, arguments)
         ):
             return result

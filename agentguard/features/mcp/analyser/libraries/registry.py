@@ -215,7 +215,7 @@ def _python_declare(primitive: str, registration: Registration, handler: Value, 
 
 
 def _python_decorator(primitive: str, _registry: Registry, registration: Registration, arguments: Arguments) -> Value:
-    if any(isinstance(option, Closure | Builtin) for option in options(arguments.get(0))):
+    if any(isinstance(option, (Closure, Builtin)) for option in options(arguments.get(0))):
         return _python_declare(primitive, registration, arguments.get(0), arguments._replace(positional=[]))
     return Builtin(lambda inner: _python_declare(primitive, registration, inner.get(0), arguments))
 
@@ -316,7 +316,7 @@ def _script_added(primitive: str, registry: Registry, registration: Registration
     given = arguments.get(0)
     if registration.sdk is not sdks.SCRIPT_FASTMCP and registration.at:
         return UNKNOWN
-    for item in [given] if isinstance(given, Obj | Symbolic) else members.elements(registry.machine, given).items:
+    for item in [given] if isinstance(given, (Obj, Symbolic)) else members.elements(registry.machine, given).items:
 
         def field(*keys: str, item: Value = item) -> Value:
             return either(option for key in keys for option in present(registry.machine.member(item, key)))

@@ -111,7 +111,7 @@ def shape_of(machine: Machine, schema: Value, depth: int = 0) -> Shape:
 
 
 def is_json_schema(schema: Obj) -> bool:
-    return isinstance(forced(schema.fields.get("type")), Const | Seq) or isinstance(
+    return isinstance(forced(schema.fields.get("type")), (Const, Seq)) or isinstance(
         schema.fields.get("properties"), Obj
     )
 

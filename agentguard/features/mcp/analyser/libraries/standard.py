@@ -84,7 +84,7 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
         for option in (types.items if isinstance(types, Seq) else options(types))
     }
     _note_type_test(machine, value := arguments.get(0))
-    if names == {"str"} and isinstance(value, Const | Closure):
+    if names == {"str"} and isinstance(value, (Const, Closure)):
         return Const(string(value) is not None)
     return Symbolic(if_true=sanitizers.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
 
@@ -92,14 +92,14 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
 def _note_type_test(machine: Machine, value: Value) -> None:
     sanitizers.note_validation(machine, value)
     if machine.trace and any(
-        isinstance(option, Obj | Const) or (isinstance(option, Symbolic) and option.text) for option in present(value)
+        isinstance(option, (Obj, Const)) or (isinstance(option, Symbolic) and option.text) for option in present(value)
     ):
         machine.trace.sorts_by_type = True
 
 
 def _is_function(machine: Machine, arguments: Arguments) -> Value:
     value = arguments.get(0)
-    return Const(isinstance(value, Closure)) if isinstance(value, Closure | Const) else UNKNOWN
+    return Const(isinstance(value, Closure)) if isinstance(value, (Closure, Const)) else UNKNOWN
 
 
 def _type_name(machine: Machine, arguments: Arguments) -> Value:

@@ -65,7 +65,7 @@ def relocated(record: Record, moves: Moves) -> Record:
         if type(value) is Location:
             lines = moves.get(value.path)
             return Location(value.path, lines.get(value.line, value.line)) if lines else value
-        if not isinstance(value, list | tuple):
+        if not isinstance(value, (list, tuple)):
             return value
         return getattr(value, "_make", list)(map(moved, value))
 
@@ -114,6 +114,6 @@ def strings_in(value: object) -> set[str]:
         item = pending.pop()
         if isinstance(item, str):
             found.add(item)
-        elif isinstance(item, list | tuple | dict):
+        elif isinstance(item, (list, tuple, dict)):
             pending += item.items() if isinstance(item, dict) else item
     return found

@@ -38,7 +38,7 @@ def functions_in(handler: Value) -> list[Closure | Builtin]:
         option.arguments.values if isinstance(option, External) and option.arguments else [option]
         for option in options(handler)
     ]
-    return [value for values in wrapped for value in values if isinstance(value, Closure | Builtin)]
+    return [value for values in wrapped for value in values if isinstance(value, (Closure, Builtin))]
 
 
 def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Symbolic], Arguments]) -> Outcome | None:
@@ -80,7 +80,7 @@ def wrong_tool_result(machine: Machine, outcome: Outcome, is_python: bool) -> st
     """Only what is plain to see: beside an unknown result, a wrong one may be an artefact of the analysis."""
     results = present(outcome.result)
     if outcome.trace.sorts_by_type or any(
-        isinstance(result, Symbolic | External) and not is_text(result) for result in results
+        isinstance(result, (Symbolic, External)) and not is_text(result) for result in results
     ):
         return ""
     for option in results:

@@ -67,7 +67,7 @@ class _Lowering:
     def target(self, node: ast.expr, in_block: bool = False) -> Node:
         if isinstance(node, ast.Name):
             return ir.Name(node.id) if node.id in self.outer_names else ir.Declare(node.id, in_block)
-        if isinstance(node, ast.Tuple | ast.List):
+        if isinstance(node, (ast.Tuple, ast.List)):
             parts = [(Const(index), self.target(part, in_block), None) for index, part in enumerate(node.elts)]
             return ir.Unpack(parts)
         return self.target(node.value, in_block) if isinstance(node, ast.Starred) else self.node(node)
@@ -87,7 +87,7 @@ class _Lowering:
     def constant(self, node: ast.Constant) -> Node:
         if isinstance(node.value, bytes):
             return ir.Call(ir.Name("bytes"), [], node.lineno)
-        return Const(node.value) if isinstance(node.value, str | int | float | None) else ir.Opaque()
+        return Const(node.value) if isinstance(node.value, (str, int, float, type(None))) else ir.Opaque()
 
     def call(self, node: ast.Call) -> Node:
         keywords = [(keyword.arg, self.node(keyword.value)) for keyword in node.keywords]
@@ -151,7 +151,7 @@ class _Lowering:
 
     def captures(self, subject: Node, pattern: ast.pattern) -> Iterator[Node]:
         """The assignments that a pattern makes."""
-        if isinstance(pattern, ast.MatchAs | ast.MatchStar) and pattern.name:
+        if isinstance(pattern, (ast.MatchAs, ast.MatchStar)) and pattern.name:
             yield self.assign(ast.Name(pattern.name, lineno=pattern.lineno), subject)
         parts: list[tuple[Node, ast.pattern]] = []
         if isinstance(pattern, ast.MatchSequence):

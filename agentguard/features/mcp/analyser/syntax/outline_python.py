@@ -30,7 +30,7 @@ def outline(text: Text) -> Outline:
             filler.difference_update(range(first, first + token[0].count("\n") + 1))
     if statements and isinstance(statements[0], ast.Expr) and isinstance(statements[0].value, ast.Constant):
         filler.update(line for node in alone if node is statements[0] for line in _lines(node))
-    imports = [_import(node) for node in alone if isinstance(node, ast.Import | ast.ImportFrom)]
+    imports = [_import(node) for node in alone if isinstance(node, (ast.Import, ast.ImportFrom))]
     standard = {name for one in imports if one.module in sys.stdlib_module_names for name in one.bindings}
     definitions = [*_definitions(statements), *_variables(alone, {*standard, *_PLAIN_BUILTINS})]
     return Outline(definitions, imports, frozenset(filler))
@@ -49,7 +49,7 @@ def _lines(node: ast.stmt) -> range:
 
 def _definitions(statements: Sequence[ast.stmt]) -> Iterator[Definition]:
     for node in statements:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
             decorators = _decorators(node)
             yield Definition(
                 FUNCTION,
@@ -85,7 +85,7 @@ def _body(function: ast.FunctionDef | ast.AsyncFunctionDef) -> range:
 def _variables(statements: Sequence[ast.stmt], plain_callees: set[str]) -> Iterator[Definition]:
     """Those whose value runs none of the repository's code."""
     for node in statements:
-        if not isinstance(node, ast.Assign | ast.AnnAssign):
+        if not isinstance(node, (ast.Assign, ast.AnnAssign)):
             continue
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         callees = (ast.unparse(call.func) for call in ast.walk(node) if isinstance(call, ast.Call))
