@@ -66,3 +66,12 @@ def test_findings_are_the_same_with_summaries_and_without(folder, monkeypatch, s
     expected = flows(folder, False)
     assert expected and not replays
     assert flows(folder, True) == expected and replays
+
+
+def test_a_shared_helper_that_checks_one_argument_does_not_vouch_for_the_other(folder):
+    helper = f"def need_first(text, more):\n{BUSY}    assert text.isalnum()\n"
+    body = "    need_first({})\n    os.system(name)\n    os.system(other)\n"
+    source = server(body.format("name, other"), body.format("name, other"), body.format("other, name"))
+    folder.write({"server.py": source["server.py"].replace("def run(", f"{helper}def run(")})
+    reported = {(tool, argument) for tool, _, argument, _, _ in flows(folder, True)}
+    assert reported == {("tool_0", "other"), ("tool_1", "other"), ("tool_2", "name")}

@@ -1,7 +1,7 @@
 """The machine's mutable state. Only `interpreter`, `calls`, `control` and `summaries` may import it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -53,7 +53,8 @@ class Summary(NamedTuple):
 
     result: Value
     cost: int  # in steps
-    checks: frozenset[tuple[str, str]]  # the hazard and weakness of each guard that it added
+    layout: Hashable  # of its arguments
+    checks: Sequence[frozenset[tuple[str, str]]]  # for each taint in them, the hazard and weakness of the guards it got
     validates: bool
     uncaught: Location | None
     dispatches: bool

@@ -92,11 +92,11 @@ def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Ca
     taints = [taint for taint in inputs.taints if taint.trace is machine.trace]
     keys = _keys(machine, closure, arguments, inputs, taints)
     if summary := machine.summaries.get(keys.run):
-        return _replayed(machine, summary, taints, summary.result)
+        return _replayed(machine, summary, keys, taints, summary.result)
     summary = _reusable(machine, keys, closure, arguments, bool(taints))
     if summary and (result := _approximated(summary, taints, _spent(machine) > _RUN_BUDGET)):
-        return _replayed(machine, summary, taints, result)
-    summary = _summary(machine, closure, enter)
+        return _replayed(machine, summary, keys, taints, result)
+    summary = _summary(machine, closure, keys, taints, enter)
     _remember(machine, keys, summary, bool(taints))
     return summary.result
 
@@ -172,7 +172,7 @@ def _measured(machine: State, call: Call, function: Function, enter: Callable[[]
     return result
 
 
-def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Summary:
+def _summary(machine: State, closure: Closure, keys: _Keys, taints: list[Taint], enter: Callable[[], Value]) -> Summary:
     """Follow a call, and note what it adds to the state."""
     steps, guards, dispatches, effects = machine.steps, machine.guards, machine.dispatches, machine.effects
     validates, uncaught = False, None
@@ -184,16 +184,24 @@ def _summary(machine: State, closure: Closure, enter: Callable[[], Value]) -> Su
     if trace:
         validates, uncaught = trace.validates, trace.uncaught
         trace.validates, trace.uncaught = earlier_validates or validates, earlier_uncaught or uncaught
+    added = machine.guards - guards
     return Summary(
         result,
         cost=machine.steps - steps,
-        checks=frozenset((guard.hazard, guard.weakness) for guard in machine.guards - guards),
+        layout=keys.layout,
+        checks=[_checks_of(taint, added) for taint in taints],
         validates=validates,
         uncaught=uncaught,
         dispatches=machine.dispatches > dispatches,
         has_effects=machine.effects > effects,
         call=call,
     )
+
+
+def _checks_of(taint: Taint, guards: frozenset[Guard]) -> frozenset[tuple[str, str]]:
+    """A check of a part counts for the whole, since the next argument may have other parts."""
+    related = (guard for guard in guards if guard.source[: len(taint.source)] == taint.source[: len(guard.source)])
+    return frozenset((guard.hazard, guard.weakness) for guard in related)
 
 
 def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
@@ -224,8 +232,11 @@ def _has_verdict(value: Value) -> bool:
     return isinstance(value, Symbolic) and bool(value.if_true or value.if_false)
 
 
-def _replayed(machine: State, summary: Summary, taints: list[Taint], result: Value) -> Value:
-    machine.assume(Guard(taint.source, *check) for taint in taints for check in summary.checks)
+def _replayed(machine: State, summary: Summary, keys: _Keys, taints: list[Taint], result: Value) -> Value:
+    checks = summary.checks
+    if summary.layout != keys.layout or len(checks) != len(taints):  # so it is not known which argument is checked
+        checks = [frozenset().union(*checks)] * len(taints)
+    machine.assume(Guard(taint.source, *check) for taint, own in zip(taints, checks, strict=True) for check in own)
     machine.dispatches += summary.dispatches
     machine.effects += summary.has_effects
     machine.current.inner.add(summary.call)
