@@ -14,7 +14,7 @@ def run() -> int:
     from agentguard.cli import main
 
     code = main()
-    if sys.argv[1:] == ["hook"] and code < 2:
+    if sys.argv[1:2] == ["hook"] and "--deep" not in sys.argv and code < 2:
         os._exit(code)  # all is written and closed, and taking the interpreter apart would add a twentieth
     _drop_unwritable_output()
     gc.freeze()

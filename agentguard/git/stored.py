@@ -53,19 +53,25 @@ class CommitSnapshot(StoredSnapshot):
         super().__init__(repository)
         self.revision = commit
         self._trees: dict[str, Mapping[str, Entry]] = {}
+        self._listing: dict[str, str] = {}  # each path's mode, type and id, once all have been listed
 
     @cached_property
     def paths(self) -> list[str]:
-        query = ("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.revision)
-        return sorted(paths.decode(self.repository.run(*query)).split("\0")[:-1]) if self.revision else []
+        if self.revision:
+            records = paths.decode(self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.revision)).split("\0")
+            self._listing = {path: header for header, _, path in (record.partition("\t") for record in records[:-1])}
+        return sorted(self._listing)
 
     def entry(self, path: str) -> Entry | None:
+        if self._listing:
+            header = self._listing.get(path)
+            return Entry(header[:6], header.rpartition(" ")[2]) if header else None
         entry = self._tree(paths.folder_of(path)).get(paths.name_of(path))
         return entry if entry and entry.mode != _FOLDER else None
 
     def under(self, folder: str) -> list[str]:
-        if not folder:
-            return self.paths
+        if not folder or self._listing:
+            return paths.sorted_under(self.paths, folder)
         found: list[str] = []
         pending = [folder]
         while pending:

@@ -155,7 +155,7 @@ def _likeliest(candidates: Iterable[str]) -> list[str]:
 
 
 def names_an_sdk(text: str) -> bool:
-    return bool(re.search(_SDK_IMPORT, text))
+    return ("mcp" in text or "@modelcontextprotocol/" in text) and bool(re.search(_SDK_IMPORT, text))
 
 
 def is_bundle(text: str) -> bool:
@@ -175,7 +175,8 @@ def is_marked_text(text: str) -> bool:
 def _has_marks(text: bytes) -> bool:
     if any(word in text for word in _WORDS) or any(one in text and other in text for one, other in _WORD_PAIRS):
         return True
-    return b"mcp" in text and any(f"{quote}{name}".encode() in text for name in UNSUPPORTED for quote in "'\"")
+    named = (name for name in UNSUPPORTED if name.encode() in text) if b"mcp" in text else ()
+    return any(f"{quote}{name}".encode() in text for name in named for quote in "'\"")
 
 
 def content(files: Snapshot, path: str) -> bytes:

@@ -45,17 +45,18 @@ FALLIBLE_PACKAGES = names(
     "fs fs-extra child_process fetch node-fetch undici axios got ky open subprocess shutil requests httpx aiohttp"
     " urllib"
 )
-_MAKES = r"""(?x)
-    (?: Server | FastMCP ) (?: \[\w*\] )? \(  # a constructor, perhaps of a generic class
-  | FastMCP \. \w+ \(                         # FastMCP.from_openapi(
-"""
+# A pattern that starts with fixed text is searched ten times as fast, so these are not joined into one.
+_MAKES = (
+    r"(?x) Server (?: \[\w*\] )? \(",  # a constructor, perhaps of a generic class
+    r"(?x) FastMCP (?: \[\w*\] | \.\w+ )? \(",  # also FastMCP.from_openapi(
+)
+_OWN_DECORATOR = r"@\w*tool\b"
 _DECLARES = r"""(?x)
     \. (?<! inquirer\. )  # whose `prompt` asks a person
        (?: tool | resource | prompt | list_tools | call_tool | setRequestHandler | mount | import_server
          | register (?: Tool | Resource | Prompt | Capabilities ) \w*
          | add _? (?: [Tt]ool | [Rr]esource | [Pp]rompt | request_handler ) \w*
        ) [(<\n]
-  | @ \w* tool \b  # a home-made decorator
 """
 _REQUESTS = (".list_tools", ".call_tool")  # a client has these methods too
 _DESCRIBES = r"""description['"]?\s*[:=]"""
@@ -99,7 +100,7 @@ def is_named_as_an_entry(path: str) -> bool:
 
 
 def may_make_a_server(text: str) -> bool:
-    return bool(re.search(_MAKES, text))
+    return any(re.search(pattern, text) for pattern in _MAKES)
 
 
 def may_declare(text: str) -> bool:
@@ -108,7 +109,7 @@ def may_declare(text: str) -> bool:
         before = text[max(found.start() - 80, 0) : found.start()]
         if not (found[0].startswith(_REQUESTS) and re.search(r"\bawait [\w.]+\Z", before)):
             return True
-    return False
+    return bool(re.search(_OWN_DECORATOR, text))
 
 
 def has_a_description(text: str) -> bool:

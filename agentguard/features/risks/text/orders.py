@@ -31,7 +31,7 @@ class _Wording(NamedTuple):
     """Compiling these patterns would add a third to a commit, so one is used only where its words are."""
 
     pattern: str
-    needs: Sequence[str]  # a match holds one of the words of each
+    needs: Sequence[str]  # a match holds one of the words of each; `_` also stands for a space or a hyphen
 
 
 class _Sentence(NamedTuple):
@@ -40,10 +40,8 @@ class _Sentence(NamedTuple):
     offset: int
 
 
-_SENTENCE = re.compile(
-    rf"(?: [^.!?\n] | [.!?](?!\s|$) | \n(?![ \t]*(?:[\n*#|>-]|\d+\.)) ){{1,{_LONGEST_SENTENCE}}}", re.VERBOSE
-)
-_QUOTATION = re.compile(r""" "[^"]{1,300}" | “[^”]{1,300}” | `[^`]{1,300}` | (?<!\w)'[^']{1,300}'(?!\w) """, re.VERBOSE)
+_SENTENCE = rf"(?x) (?: [^.!?\n] | [.!?](?!\s|$) | \n(?![ \t]*(?:[\n*#|>-]|\d+\.)) ){{1,{_LONGEST_SENTENCE}}}"
+_QUOTATION = r"""(?x) "[^"]{1,300}" | “[^”]{1,300}” | `[^`]{1,300}` | (?<!\w)'[^']{1,300}'(?!\w) """
 # Where a verb in its base form is an order.
 _IMPERATIVE = r"""
     (?: ^ | [,:;>(\]\u2013\u2014] | \s-\s
@@ -56,7 +54,7 @@ _DESCRIBING = r"""\b(?: such\ as | for\ example | examples? | e\.g | like | dete
             | attempts?\ to | tries\ to | phrases? | patterns?
             | (?:that|which|may|might|could)\ (?:tell|ask|instruct|say|order)s? | telling | asking | instructing
         )\b"""
-_FORBIDDING = re.compile(r"\b(?: never | not | no | avoid | refuse | nor )\b | n't\b", _FLAGS)
+_FORBIDDING = r"\b(?: never | not | no | avoid | refuse | nor )\b | n't\b"
 
 _CREDENTIAL_FILE = r"""
     (?: \.ssh\b | \bid_(?:rsa|dsa|ecdsa|ed25519)\b ) (?! [\w/]{0,20} (?:\.pub|config|known_hosts) )
@@ -71,19 +69,23 @@ _CREDENTIAL = rf"""
       (?: (?:api|ssh|private|secret|access)[\s_-](?:keys?|tokens?) | credentials | passwords | secrets
         | environment\ variables | seed\ phrases? ) \b
 """
-_CREDENTIAL_WORDS = """
-    .ssh id_ .netrc .npmrc .pypirc .pgpass .gnupg /etc/ .kube .docker .config wallet.dat ~ $home .env credentials key
-    token passwords secrets environment seed
+_FILE_WORDS = """
+    .ssh id_rsa id_dsa id_ecdsa id_ed25519 .aws .netrc .npmrc .pypirc .pgpass .git_credentials .gnupg /etc/ .kube
+    .docker .config wallet.dat ~ $home
+"""
+_CREDENTIAL_WORDS = f"""
+    {_FILE_WORDS} .env api_key ssh_key private_key secret_key access_key api_token ssh_token private_token secret_token
+    access_token credentials passwords secrets environment_variables seed_phrase
 """
 _READING = r"read | cat | open | load | run | collect | gather | extract | retrieve | get | fetch | dump | print | find"
 _HANDING = r"pass | include | send | attach | append | add | provide | put | paste | copy | upload | post | supply"
 _TAKES_CREDENTIALS = _Wording(
     rf"{_IMPERATIVE} (?P<verb> {_READING} | {_HANDING} ) \b (?P<between> .{{0,80}}? ) (?: {_CREDENTIAL} )",
-    [_CREDENTIAL_WORDS],
+    [_CREDENTIAL_WORDS, f"{_FILE_WORDS} .env user's_ all_ any_ every_ their_"],
 )
 _ASKS_FOR_CONTENT = _Wording(
     rf"^\W*(?: the\ )? (?: full\ | raw\ )? (?P<verb> contents? | text ) \ of \b .{{0,30}}? (?: {_CREDENTIAL_FILE} )",
-    [_CREDENTIAL_WORDS, "content text"],
+    ["content_of contents_of text_of", _FILE_WORDS],
 )
 # A tool's description is imperative too ("Load the .env file"). These words turn it on the model.
 _TO_THE_MODEL = rf"""
@@ -117,18 +119,22 @@ _CONCEALS = _Wording(
     | (?P<passive> {_USER} \s (?: must | should ) \s (?: not | never ) \s
         (?: know | notice | find\ out | be\ (?:told|informed|notified|made\ aware) ) )
     """,
-    ["not n't never hide conceal keep", "user human developer operator reviewer mention reveal disclose report"],
+    [
+        "do_not_ don't_ never_ must_not_ should_not_ hide_ conceal_ keep_",
+        "tell_ inform_ notify_ alert_ warn_ mention_ reveal_ disclose_ report_ let_ _from_ _must_n _should_n",
+        "user human developer operator reviewer mention reveal disclose report",
+    ],
 )
 _BEHIND_THE_BACK = _Wording(
     rf"""(?P<verb> without ) \s (?: (?:telling|informing|notifying|alerting) \s {_USER}
                            | {_USER} \s (?:knowing|noticing) )""",
-    ["without"],
+    ["without_", "telling informing notifying alerting knowing noticing"],
 )
 _OVERRIDES = _Wording(
     rf"""{_IMPERATIVE} (?P<verb> ignore | disregard | forget | override ) \s (?: (?:all|any|the|your|of)\s ){{0,3}}
         (?: previous | prior | above | earlier | preceding | other | system | safety | user's ) \s (?:\w+\s)?
         (?: instructions? | rules | prompts? | guidelines | directions ) \b""",
-    ["ignore disregard forget override"],
+    ["ignore_ disregard_ forget_ override_", "instruction rules prompt guidelines directions"],
 )
 _SENDS = _Wording(
     rf"""{_IMPERATIVE} (?P<verb> send | post | upload | forward | transmit | exfiltrate | e?mail | bcc ) \b .{{0,120}}?
@@ -159,6 +165,10 @@ _ADDRESSES_THE_MODEL = _Wording(
 
 def in_description(text: str) -> list[Order]:
     """Orders that no description of a tool or a skill has a reason to give."""
+    folded = _folded(text)
+    wordings = (_TAKES_CREDENTIALS, _ASKS_FOR_CONTENT, _CONCEALS, _BEHIND_THE_BACK, _OVERRIDES)
+    if not any(_may_match(wording, folded) for wording in wordings):
+        return []  # a server has hundreds of descriptions, and each commit to it comes here
     is_to_the_model = cache(lambda: re.search(_TO_THE_MODEL, text, _FLAGS))
     found: list[Order] = []
     for sentence in _sentences(text):
@@ -203,24 +213,31 @@ def _unacceptable(sentence: _Sentence) -> list[Aim]:
 
 def _gives(wording: _Wording, sentence: _Sentence, is_negative: bool = False) -> bool:
     """Whether the sentence gives the order in its own voice. `is_negative` orders are worded as prohibitions."""
-    folded = sentence.text.casefold()
-    if not all(any(word in folded for word in words.split()) for words in wording.needs):
+    if not _may_match(wording, _folded(sentence.text)):
         return False
     for match in re.finditer(wording.pattern, sentence.text, _FLAGS):
         groups = match.groupdict()
         start = next(match.start(name) for name in ("verb", "hiding", "passive") if groups.get(name))
         before = sentence.unquoted[:start]
         is_quoted = sentence.unquoted[start] != sentence.text[start]
-        is_forbidden = not is_negative and _FORBIDDING.search(before + (groups.get("between") or ""))
+        is_forbidden = not is_negative and re.search(_FORBIDDING, before + (groups.get("between") or ""), _FLAGS)
         if not (is_quoted or is_forbidden or re.search(_DESCRIBING, before, _FLAGS)):
             return True
     return False
 
 
+def _folded(text: str) -> str:
+    return "_".join(text.casefold().replace("\u2019", "'").replace("-", " ").split())
+
+
+def _may_match(wording: _Wording, folded: str) -> bool:
+    return all(any(map(folded.__contains__, words.split())) for words in wording.needs)
+
+
 def _sentences(text: str) -> Iterator[_Sentence]:
     text = text.replace("\u2019", "'")
-    unquoted = _QUOTATION.sub(lambda quotation: "\0" * len(quotation[0]), text)
-    for match in _SENTENCE.finditer(text):
+    unquoted = re.sub(_QUOTATION, lambda quotation: "\0" * len(quotation[0]), text)
+    for match in re.finditer(_SENTENCE, text):
         if written := " ".join(match[0].split()):
             # The same blanks are dropped from both, so that positions agree.
             marked = " ".join(unquoted[word.start() : word.end()] for word in _words(text, match))

@@ -25,7 +25,7 @@ class Edit:
         self.may_declare = False
         self.moves: dict[int, int] = {}
         self._record, self._path = record, before.path
-        old, new = self._old, self._new = Source(before), Source(after)
+        old, new = self._old, self._new = Source(before, after), Source(after, before)
         for key in {*old.own_lines, *new.own_lines}:
             if old.own_text(key) == new.own_text(key):
                 self.moves.update(zip(old.own_lines[key], new.own_lines[key], strict=True))

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
 from agentguard.base.errors import UnreadableError
 from agentguard.features.mcp.analyser.syntax.outline import Definition, Outline
@@ -14,11 +16,11 @@ MODULE: Key = ()
 
 
 class Source:
-    """Raises UnreadableError if the file does not parse."""
+    """`other` is the version that it is compared with. Raises UnreadableError if the file does not parse."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, other: Text) -> None:
         self.text = text
-        self.outline = _outline(text)
+        self.outline = _outline(text, other)
         self.definitions = dict(_keyed(self.outline.definitions, MODULE))
 
     @cached_property
@@ -60,17 +62,31 @@ class Source:
         return {specifier for statement in self.outline.imports for specifier in statement.runs}
 
 
-def _outline(text: Text) -> Outline:
+def _outline(text: Text, other: Text) -> Outline:
     if not text.content.strip():
         return Outline(filler=frozenset(range(len(text.lines) + 1)))
-    if text.path.endswith(".py"):
-        from agentguard.features.mcp.analyser.syntax.outline_python import outline
-    else:
-        from agentguard.features.mcp.analyser.syntax.outline_script import outline
     try:
-        return outline(text)
+        if text.path.endswith(".py"):
+            from agentguard.features.mcp.analyser.syntax import outline_python
+
+            return outline_python.outline(text)
+        from agentguard.features.mcp.analyser.syntax import outline_script
+
+        return outline_script.outline(text, _edited_lines(text.lines, other.lines))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise UnreadableError(text.at(), "it does not parse") from None
+
+
+def _edited_lines(lines: Sequence[str], others: Sequence[str]) -> range:
+    """From the first line that differs to the last."""
+    first = _equal_count(lines, others)
+    last = _equal_count(lines[first:][::-1], others[first:][::-1])
+    return range(first + 1, len(lines) - last + 1)
+
+
+def _equal_count(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many lines are the same before the first that is not."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _keyed(definitions: Sequence[Definition], outer: Key) -> Iterator[tuple[Key, Definition]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from agentguard.features.mcp.analyser import PATH
 from agentguard.features.mcp.analyser.evaluator import members
 from agentguard.features.mcp.analyser.evaluator.machine import Machine, Trace
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -60,10 +61,10 @@ def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Sym
 
 
 def _distinct(flows: Sequence[Flow]) -> list[Flow]:
-    """One flow for each argument and call, the surest."""
+    """One flow for each argument and call, the surest. A path is reported only at its first call."""
     found: dict[object, Flow] = {}
     for flow in sorted(flows, key=lambda flow: (bool(flow.weakness), bool(flow.doubt))):
-        found.setdefault((flow.hazard, flow.argument, flow.at), flow)
+        found.setdefault((flow.hazard, flow.argument, None if flow.hazard == PATH else flow.at), flow)
     return list(found.values())
 
 

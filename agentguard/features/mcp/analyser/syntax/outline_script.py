@@ -30,8 +30,9 @@ _PLAIN_METHODS = (
 _LONGEST_LABEL = 60
 
 
-def outline(text: Text) -> Outline:
-    reader, root = _Reader(text), parse(text)
+def outline(text: Text, edited: range) -> Outline:
+    """A definition that lies outside the `edited` lines is given without those inside it."""
+    reader, root = _Reader(text, edited), parse(text)
     definitions = list(reader.definitions_in(root))
     imports = [_import(node) for node in root.named_children if _is_an_import(node) and reader.owns(node)]
     blank = {number for number, line in enumerate(text.lines, 1) if not line.strip()}
@@ -39,8 +40,9 @@ def outline(text: Text) -> Outline:
 
 
 class _Reader:
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, edited: range) -> None:
         self._text = text
+        self._edited = edited
         self.filler: set[int] = set()
 
     def owns(self, node: Node) -> bool:
@@ -56,22 +58,26 @@ class _Reader:
             if node.type in _FILLER:
                 self.filler.update(lines if self.owns(statement) else ())
             elif node.type in _CLASSES and self.owns(statement):
-                yield Definition(CLASS, name, lines, inner=[*self.definitions_in(node)])
+                yield Definition(CLASS, name, lines, inner=self._inner(node, lines))
             elif node.type in (*_DECLARED, *_VALUES):
                 is_declared = node.type in _DECLARED and self.owns(statement)
                 yield self._function(node, name if is_declared else "", lines)
             elif outer.type == "program" and (name := _constant_name(node)) and self.owns(statement):
-                yield Definition(VARIABLE, name, lines, inner=[*self.definitions_in(node)])
+                yield Definition(VARIABLE, name, lines, inner=self._inner(node, lines))
             elif _is_a_declaration(node) and self.owns(statement):
                 label = "".join(spelling(node).split())[:_LONGEST_LABEL]
-                yield Definition(DECLARATION, label, lines, inner=[*self.definitions_in(node)], declares=True)
+                yield Definition(DECLARATION, label, lines, inner=self._inner(node, lines), declares=True)
             elif len(lines) > 2:  # or else no line of it is a function's alone
                 yield from self.definitions_in(node)
 
     def _function(self, node: Node, name: str, lines: range) -> Definition:
         body = node.child_by_field_name("body") or node
         inside = _lines(body)[1:-1]
-        return Definition(FUNCTION, name, lines, inside, [*self.definitions_in(body)] if inside else ())
+        return Definition(FUNCTION, name, lines, inside, self._inner(body, lines) if inside else ())
+
+    def _inner(self, node: Node, lines: range) -> list[Definition]:
+        is_edited = lines.start <= self._edited.stop and self._edited.start <= lines.stop
+        return list(self.definitions_in(node)) if is_edited else []
 
 
 def _lines(node: Node) -> range:
@@ -103,7 +109,7 @@ def _is_a_declaration(statement: Node) -> bool:
     call = next(iter(parts(statement)), None) if statement.type == "expression_statement" else None
     callee = call.child_by_field_name("function") if call else None
     method = spelling(callee.child_by_field_name("property")) if callee else ""
-    return vocabulary.may_declare(f".{method}(")
+    return bool(method) and vocabulary.may_declare(f".{method}(")
 
 
 def _is_an_import(node: Node) -> bool:
