@@ -52,11 +52,12 @@ class Edit:
     def _add_head(self, key: Key) -> None:
         """The definition is new or gone, or what is evaluated as it is defined has changed."""
         versions = [source.definitions[key] for source in (self._old, self._new) if key in source.definitions]
-        name, outer = key[-1][0], self._new.definitions.get(key[:-1]) or self._old.definitions.get(key[:-1])
-        if any(definition.kind == DECLARATION for definition in versions):
-            self.may_declare = True
-            return
-        self._add_effects(versions)
+        name, outer = key[-1][0], self._outer(key[:-1]) if len(key) > 1 else None
+        self.may_declare |= any(definition.declares for definition in versions)
+        if versions[0].kind == DECLARATION:
+            return  # it binds no name
+        if not any(self._outer(key[:depth]).kind == FUNCTION for depth in range(1, len(key))):
+            self._add_effects(versions)  # a local definition is made only when the function around it runs
         if not outer or any(definition.kind == CLASS for definition in versions):
             self._add_name(name)
         if outer and outer.kind == CLASS:
@@ -65,6 +66,9 @@ class Edit:
             self._add_text(key[:-1])
             if outer.kind != FUNCTION:
                 self._add_head(key[:-1])
+
+    def _outer(self, key: Key) -> Definition:
+        return self._new.definitions.get(key) or self._old.definitions[key]
 
     def _add_effects(self, versions: list[Definition]) -> None:
         """What making the definition may do, beside giving a name its value."""
