@@ -13,8 +13,7 @@ from agentguard.features.baseline.hint import with_import_hint
 from agentguard.features.deep.session import Session
 from agentguard.features.leaks import commits
 from agentguard.git import remote
-from agentguard.git.repository import is_git_folder
-from agentguard.install import status
+from agentguard.git.repository import is_git_folder, nearest_work_tree
 from agentguard.report.merging import merged
 
 EXAMPLE = """agentguard check
@@ -69,6 +68,10 @@ def _of_url(url: str, args: argparse.Namespace, ai: Session) -> Report:
 def _of_path(path: str, args: argparse.Namespace, ai: Session) -> Report:
     folder = path if os.path.isdir(path) else os.path.dirname(path) or "."
     report = _report(path, folder.replace(os.sep, "/"), args, ai, on_disk=not is_git_folder(path))
+    if not nearest_work_tree(os.path.realpath(folder)):
+        return report
+    from agentguard.install import status
+
     return report._replace(notes=(*report.notes, *status.notices(folder, os.environ)))
 
 

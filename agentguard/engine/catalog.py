@@ -1,7 +1,7 @@
 """The catalog of rules. Features, and the modules in their rules/ folders, are found by their presence."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
 
@@ -21,7 +21,29 @@ def catalog(footprint: Footprint | None = None, ai: bool = True) -> list[Check]:
         for module in rule_modules(name):
             reads = feature.reads.get(module)
             if footprint is None or reads is None or footprint.affects(reads):
-                modules.add(import_module(f"{_PACKAGE}.{name}.rules.{module}").__name__)
+                modules.add(_load(name, module))
+    return _declared_in(modules)
+
+
+def catalog_for(names: Sequence[str]) -> list[Check]:
+    """The rules with these codes or prefixes, and as few others as their features allow."""
+    letters = {name.partition("-")[0] for name in names}
+    borrowers = [name for name, feature in features().items() if letters.intersection(feature.borrows)]
+    owners = [name for name, feature in features().items() if letters & {own.letters for own in feature.prefixes}]
+    modules: set[str] = set()
+    checks: list[Check] = []
+    for feature in (*borrowers, *owners):  # an owner has the more rules, and may not be needed
+        if not {check.rule.code for check in checks}.issuperset(names):
+            modules.update(_load(feature, module) for module in rule_modules(feature))
+            checks = _declared_in(modules)
+    return checks
+
+
+def _load(feature: str, module: str) -> str:
+    return import_module(f"{_PACKAGE}.{feature}.rules.{module}").__name__
+
+
+def _declared_in(modules: set[str]) -> list[Check]:
     return sorted((check for check in DECLARED.values() if check.judge.__module__ in modules), key=_order)
 
 

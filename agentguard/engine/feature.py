@@ -8,7 +8,7 @@ from agentguard.engine.project import Scope
 
 
 class Prefix(NamedTuple):
-    """The letters that start a group of rule codes. One feature declares a prefix, and any may use it."""
+    """The letters that start a group of rule codes. One feature declares a prefix, and any may borrow it."""
 
     letters: str
     subject: str
@@ -34,3 +34,4 @@ class Feature(NamedTuple):
     prefixes: tuple[Prefix, ...] = ()
     reads: Mapping[str, Reads] = MappingProxyType({})
     is_ai: bool = False  # a commit loads its rules only when AI checks are asked for
+    borrows: tuple[str, ...] = ()  # the prefixes of other features under which it has rules

@@ -6,7 +6,7 @@ from agentguard.base.config import CONFIG_FILE
 from agentguard.base.errors import UsageError
 from agentguard.base.model import INFO, SOFT, names_code
 from agentguard.base.wording import suggestion
-from agentguard.engine.catalog import catalog, prefixes
+from agentguard.engine.catalog import catalog, catalog_for, prefixes
 from agentguard.engine.declare import Check
 from agentguard.engine.footprint import footprint
 from agentguard.engine.project import Project
@@ -16,7 +16,10 @@ def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = 
     """The rules to run, each with the severity that the config gives it. A commit gets AI rules only with `ai`."""
     change = project.change
     whole = not change or bool(only) or CONFIG_FILE in change.paths | change.aliases.names
-    checks = catalog() if whole else catalog(footprint(project), ai)
+    if only and not project.config.severity:
+        checks = catalog_for(only)
+    else:
+        checks = catalog() if whole else catalog(footprint(project), ai)
     # An ordinary commit loads few rules, and the rest only to verify a name that is none of theirs.
     known = {*prefixes(), *(check.rule.code for check in checks)}
     if unknown := [name for name in (*only, *without) if name not in known]:

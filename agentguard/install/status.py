@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 
 from agentguard.base.errors import UsageError
-from agentguard.git.repository import Repository, nearest_work_tree
+from agentguard.git.repository import Repository
 from agentguard.install import COMMIT, HOOKS, config_hooks, husky, lefthook, managers, runner
 from agentguard.install.managers import Manager
 from agentguard.install.routes import routes
@@ -43,7 +43,7 @@ def naming_agentguard(site: Site) -> Manager | None:
 def notices(folder: str, env: Mapping[str, str]) -> list[str]:
     """A line if the clone around `folder` is meant to be guarded and is not. CI makes no commits, so it gets none."""
     is_in_ci = any(env.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
-    if is_in_ci or "GIT_INDEX_FILE" in env or not nearest_work_tree(os.path.realpath(folder)):
+    if is_in_ci or "GIT_INDEX_FILE" in env:
         return []
     try:
         site = Site(Repository(folder), env=env)

@@ -67,7 +67,7 @@ _ROUTES = {
     "web_key": ['"kty"', '"kty\\"'],
     "web_token": ["eyJ"],
 }
-_BULK_BYTES = 300_000
+BULK_BYTES = 300_000
 _ECHO_REACH, _MOST_REMEMBERED = 250, 1000
 
 
@@ -78,16 +78,21 @@ class Keywords:
             for shape in form.shapes.split():
                 shapes[keyword_of(form, shape)].append((form, shape))
         self.shapes = list(shapes.values())  # by the keyword's number
+        self.inner = {number for number, same in enumerate(self.shapes) if same[0][0].keyword}  # not at the start
         self._words = [word.encode() for words in (shapes, *_ROUTES.values()) for word in words]
         self._routes = ["format"] * len(shapes) + [route for route, words in _ROUTES.items() for _ in words]
         self._matcher: PlainMatcher | NativeMatcher = PlainMatcher(self._words)
         self._searched = 0
 
+    def expect(self, size: int) -> None:
+        """This many more bytes are to be searched."""
+        if self._searched <= BULK_BYTES < self._searched + size:  # now the slower build pays for itself
+            self._matcher = for_bulk(self._words)
+        self._searched += size
+
     def places(self, data: bytes) -> dict[str, list[Place]]:
         """Where the keywords are, by the detector that each calls for."""
-        if self._searched <= _BULK_BYTES < self._searched + len(data):  # now the slower build pays for itself
-            self._matcher = for_bulk(self._words)
-        self._searched += len(data)
+        self.expect(len(data))
         routes, by_route = self._routes, defaultdict(list)
         for place in self._matcher.find(data):
             by_route[routes[place[0]]].append(place)

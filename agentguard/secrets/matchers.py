@@ -21,8 +21,8 @@ class PlainMatcher:
         self._short: list[tuple[bytes, int]] = []
         self._by_ending: dict[int, list[tuple[bytes, int]]] = defaultdict(list)
         for number, word in enumerate(words):
-            parts = word.split() or [b""]  # what survives when the text is split at spaces
-            core = parts[0] if len(parts) == 1 else max(parts, key=len)
+            parts = word.split()  # what survives when the text is split at spaces
+            core = parts[0] if len(parts) == 1 else max(parts, key=len, default=b"")
             if len(core) < _GRAM:
                 self._short.append((core, number))
             else:
@@ -59,7 +59,9 @@ class NativeMatcher:
 
         self._lengths = [len(word) for word in words]
         self._database = hyperscan.Database()
-        self._database.compile(expressions=list(words), ids=list(range(len(words))), literal=True)
+        # As patterns they compile and run faster than as literals.
+        patterns = [b"\\x" + word.hex(" ").replace(" ", "\\x").encode() for word in words]
+        self._database.compile(expressions=patterns, ids=list(range(len(words))))
 
     def find(self, data: bytes) -> list[Place]:
         places: list[Place] = []

@@ -71,9 +71,13 @@ def _scan_pieces(pieces: Iterator[bytes], path: str, extra: Sequence[SecretPatte
 
 def is_test(path: str) -> bool:
     """Whether a file belongs to a project's tests or examples, where throwaway keys and passwords are at home."""
-    *folders, name = path.lower().split("/")
-    in_folder = any(paths.is_test_folder(folder) or folder in _SAMPLE_FOLDERS for folder in folders)
-    return (in_folder or any(mark in f"/{name}" for mark in _TEST_FILES)) and ".env" not in name
+    folder, _, name = path.lower().rpartition("/")
+    return (_holds_tests(folder) or any(map(f"/{name}".__contains__, _TEST_FILES))) and ".env" not in name
+
+
+@lru_cache(maxsize=64)
+def _holds_tests(folder: str) -> bool:
+    return any(paths.is_test_folder(name) or name in _SAMPLE_FOLDERS for name in folder.split("/"))
 
 
 @lru_cache(maxsize=64)

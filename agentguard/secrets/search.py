@@ -59,10 +59,10 @@ _PLAIN_DATA = rb"""(?x)
 def search(data: bytes, source: Source, depth: int = 0) -> list[Hit]:
     """Hits in order. Where two overlap, the one that is known by its own shape stays, or else the surer one."""
     places, runs = keywords().places(data), data.translate(_RUNS)
-    hits = [*_formats(data, runs, places["format"]), *_structures(data, places)]
+    hits = [*_formats(data, runs, places["format"]), *_structures(data, places)] if places else []
     if depth < _DEEPEST_LAYER:
         hits += _layers(data, runs, places["escape"], source, depth + 1)
-    for detector in (_by_position, _by_setting, _by_name, _in_tables):
+    for detector in (_by_position, _by_setting, _by_name, _in_tables) if places else ():
         hits += weighed(data, detector(data, places), source)
     return without_overlaps(sorted(hits, key=lambda hit: (1, -hit.tier) if hit.kind in SHAPELESS else (0, 0)))
 
@@ -89,9 +89,9 @@ def weighed(data: bytes, found: Iterable[Hit | Candidate], source: Source) -> It
 
 
 def _formats(data: bytes, runs: bytes, places: list[Place]) -> list[Hit]:
-    shapes, found = keywords().shapes, []
+    shapes, inner, found = keywords().shapes, keywords().inner, []
     for number, start, end in places:
-        if shapes[number][0][0].keyword:  # it lies inside the credential
+        if number in inner:
             if not _may_be_token(data[start : end + 24]) and not _may_be_token(data[max(start - 24, 0) : end]):
                 continue
         elif 32 in runs[start : start + 16] or not _may_be_token(data[start : end + 24]):

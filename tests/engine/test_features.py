@@ -67,3 +67,9 @@ def test_no_prefix_or_rank_is_declared_twice():
 @pytest.mark.parametrize("name", catalog.features())
 def test_what_is_read_is_declared_for_modules_that_exist(name):
     assert set(catalog.features()[name].reads) <= set(catalog.rule_modules(name))
+
+
+def test_each_rule_is_found_by_its_code_and_by_its_prefix():
+    for check in catalog.catalog():
+        code = check.rule.code
+        assert check in catalog.catalog_for([code]) and check in catalog.catalog_for([code.partition("-")[0]])

@@ -23,6 +23,7 @@ _TRINITY_TEXT = ("dashboard.yaml", ".env.example", ".trinity/*")
 
 FEATURE = Feature(
     prefixes=(Prefix("LD", "Files that will not load", rank=140),),
+    borrows=("P",),
     reads={
         **dict.fromkeys(("configs", "hooks", "servers"), Reads(_HOSTS_FILES)),
         "documents": Reads((*_HOSTS_FILES, "agents/*.md")),

@@ -2,4 +2,4 @@
 
 from agentguard.engine.feature import Feature
 
-FEATURE = Feature(is_ai=True)
+FEATURE = Feature(is_ai=True, borrows=("A", "C", "D", "I", "K", "P", "T", "X"))

@@ -2,4 +2,4 @@
 
 from agentguard.engine.feature import Feature, Prefix
 
-FEATURE = Feature(prefixes=(Prefix("SEC", "Credential files and possible secrets", rank=30),))
+FEATURE = Feature(prefixes=(Prefix("SEC", "Credential files and possible secrets", rank=30),), borrows=("S",))

@@ -9,6 +9,7 @@ from agentguard.engine.project import Project, once
 from agentguard.parse import containers
 from agentguard.parse.text import marked_lines
 from agentguard.secrets import files
+from agentguard.secrets.keywords import BULK_BYTES, keywords
 from agentguard.secrets.scanner import Secret, scan
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ def scan_ahead(project: Project) -> None:
         except UnreadableError:
             return None
 
+    keywords().expect(BULK_BYTES + 1)  # once, for both processes
     project.files.close()  # two processes cannot share one pipe to git
     results = on_two_cores(attempt, project.judged, project.files.close)
     _scanned(project).update({path: contents for path, contents in results.items() if contents})

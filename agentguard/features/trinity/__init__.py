@@ -30,6 +30,7 @@ FEATURE = Feature(
         Prefix("I", "Composability", rank=120),
         Prefix("DP", "Runtime data", rank=130),
     ),
+    borrows=("LD",),
     reads={
         "approval_gates": Reads(_SKILLS),
         "claude_md": Reads(("CLAUDE.md",)),
