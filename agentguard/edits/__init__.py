@@ -1,1 +1,1 @@
-"""Edits as values, and the one atomic write."""
+"""Edits as values, the one atomic write, and the cache that commits keep."""

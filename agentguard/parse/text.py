@@ -1,8 +1,11 @@
 """Text as people really save it: any BOM, any line ends, and now and then not UTF-8."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
+from typing import AnyStr
 
 from agentguard.base import decoding, limits, markers
 from agentguard.base.errors import UnreadableError
@@ -46,6 +49,12 @@ class Text:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+
+
+def shared_ends(one: Sequence[AnyStr], other: Sequence[AnyStr]) -> tuple[int, int]:
+    """How many lines two versions start with in common, and how many of the rest they end with."""
+    start = sum(takewhile(bool, map(eq, one, other)))
+    return start, sum(takewhile(bool, map(eq, reversed(one[start:]), reversed(other[start:]))))
 
 
 def read_text(files: Snapshot, path: str, limit: int = limits.TEXT_BYTES) -> Text | None:

@@ -15,7 +15,7 @@ from agentguard.git import ignore
 from agentguard.git.change import Change
 from agentguard.git.snapshot import REGULAR
 from agentguard.parse import markdown
-from agentguard.parse.text import Text, read_text
+from agentguard.parse.text import Text, read_text, shared_ends
 
 _PROMPT_FOLDERS = ("skills", "commands", "agents", "rules", "output-styles")
 _IMPORT = r"""
@@ -67,21 +67,12 @@ def may_change_imports(change: Change) -> bool:
 def _edits_imports(before: bytes, after: bytes) -> bool:
     """Whether the edited stretch can hold an import, or decide whether one is in code."""
     old, new = before.split(b"\n"), after.split(b"\n")
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start, end = shared_ends(old, new)
     edited = b"".join([*old[start : len(old) - end], *new[start : len(new) - end]])
     if any(mark in edited for mark in (b"@", b"`", b"~~~", b"<!--", b"-->")):
         return True
     # What is above an indented line, or just above any line, can make it code.
     return any(b"@" in line and (line[:1].isspace() or place < 2) for place, line in enumerate(new[len(new) - end :]))
-
-
-def _shared(one: list[bytes], other: list[bytes]) -> int:
-    """How many lines both start with."""
-    for count, (line, other_line) in enumerate(zip(one, other, strict=False)):
-        if line != other_line:
-            return count
-    return min(len(one), len(other))
 
 
 def is_reference(scope: Scope, path: str) -> bool:

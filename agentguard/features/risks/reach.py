@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from agentguard.base import paths
@@ -12,6 +11,7 @@ from agentguard.base.model import Location
 from agentguard.engine.project import Scope, once
 from agentguard.features.risks.code import reading
 from agentguard.features.risks.code.trace import HiddenRun, Language, Started, Trace
+from agentguard.features.risks.code.traces import Traces
 from agentguard.features.risks.inputs import VETTED
 from agentguard.features.risks.launches import Kind, Launch, launches_of
 from agentguard.features.risks.sources import inside
@@ -47,9 +47,12 @@ class Reach(NamedTuple):
 
 @once
 def reach_of(scope: Scope) -> Reach:
+    if not (launches := launches_of(scope)):
+        return Reach([], {}, [], [])
     follower = _Follower(scope)
-    for launch in launches_of(scope):
+    for launch in launches:
         follower.follow(launch)
+    follower.traces.save()
     return follower.reach
 
 
@@ -62,6 +65,9 @@ class _Code(NamedTuple):
 class _Follower:
     def __init__(self, scope: Scope) -> None:
         self.reach = Reach([], {}, [], [])
+        # A check of a folder, which may be a stranger's, neither reads nor writes what commits keep.
+        git_dir = scope.project.change.snapshot.repository.git_dir if scope.project.change else ""
+        self.traces = Traces(git_dir, scope.project.config.secrets_patterns)
         self._files = scope.files
         self._is_vetted = bool(scope.project.given(VETTED))
         self._npm_scripts: set[tuple[str, str]] = set()
@@ -71,7 +77,7 @@ class _Follower:
         while pending:
             code = pending.popleft()
             try:
-                trace = _read(code.text.path, code.text.content, code.language)
+                trace = self.traces.of(code.text, code.language)
             except UnreadableError as error:
                 self.reach.unread.append(UnreadableError(code.at or error.at, error.cause))
                 continue
@@ -136,11 +142,6 @@ class _Follower:
                 continue
             if script and script.string:
                 yield _as_code(script.text, Language.SHELL, script.at)
-
-
-@lru_cache(maxsize=256)  # a commit and its parent share most scripts
-def _read(path: str, content: str, language: Language) -> Trace:
-    return reading.read(Text(path, content.encode("utf-8", "replace")), language)
 
 
 def _as_code(command: str, language: Language, at: Location) -> _Code:

@@ -4,48 +4,54 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
+from agentguard.edits.cache import Cache, Kind, strings_in
+from agentguard.features.mcp import analyser
+from agentguard.features.mcp.analyser import model
 from agentguard.features.mcp.analyser.discovery import Package, is_marked
 from agentguard.features.mcp.analyser.reuse import record as records
-from agentguard.features.mcp.analyser.reuse.record import Record
-from agentguard.features.mcp.analyser.reuse.store import Store
+from agentguard.features.mcp.analyser.reuse.record import Footing, Record
 from agentguard.git.stored import StoredSnapshot
 from agentguard.secrets.redaction import redact
 
+_MODELS = [value for value in vars(model).values() if hasattr(value, "_fields")]
+_KIND = Kind("mcp", [analyser], [Record, Footing, *_MODELS])
+
 
 def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
-    store = Store(files.repository.git_dir, package.root)
+    store = Cache(files.repository.git_dir, _KIND, package.root)
     earlier, edited = _nearest(files, package, store)
     if earlier and not edited:
         return earlier
     kept, is_complete = _kept(files, package, earlier, edited) if earlier else (None, False)
     if kept and is_complete:
-        store.add(kept)
+        store.add(kept.sources, kept.inputs, kept)
         return kept
     from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
 
     record = (kept and recording.renewed(files, package, kept)) or recording.recorded(files, package)
     # Names and descriptions are the source's own words, and a secret among them must not be copied.
-    checked = records.strings_in(earlier.servers) if earlier else set()
-    said = "\n".join(sorted(records.strings_in(record.servers) - checked))
+    checked = strings_in(earlier.servers) if earlier else set()
+    said = "\n".join(sorted(strings_in(record.servers) - checked))
     if redact(said, patterns) == said:
-        store.add(record)
+        store.add(record.sources, record.inputs, record)
     return record
 
 
-def _nearest(files: StoredSnapshot, package: Package, store: Store) -> tuple[Record | None, dict[str, str]]:
+def _nearest(files: StoredSnapshot, package: Package, store: Cache) -> tuple[Record | None, dict[str, str]]:
     """The record from which the fewest files differ, and the new version of each of those."""
     version = cache(partial(records.version, files))
     candidates = []
-    for saved in store.saved():
-        moved = set(saved.sources) ^ set(package.sources)  # they have joined the package, or left it
-        differing = moved.union(path for path, recorded in saved.inputs.items() if version(path) != recorded)
-        candidates.append((differing, saved))
+    for entry in store.entries():
+        sources, inputs = entry.load(), entry.load()  # they come first, so that only one record need be read whole
+        moved = set(sources) ^ set(package.sources)  # they have joined the package, or left it
+        differing = moved.union(path for path in inputs if version(path) != inputs[path])
+        candidates.append((differing, entry))
         if not differing:
             break
     if not candidates:
         return None, {}
-    differing, saved = min(candidates, key=lambda candidate: len(candidate[0]))
-    return saved.load(), {path: version(path) for path in sorted(differing)}
+    differing, entry = min(candidates, key=lambda candidate: len(candidate[0]))
+    return entry.load(), {path: version(path) for path in sorted(differing)}
 
 
 def _kept(

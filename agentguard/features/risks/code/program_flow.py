@@ -1,6 +1,5 @@
 """Follow text through the variables of a Python or JavaScript program, one function at a time."""
 
-from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -38,6 +37,9 @@ class _Value(NamedTuple):
     items: Sequence["_Value"] = ()
 
 
+_UNKNOWN = _Value()
+
+
 def trace(text: Text, language: Language, piped: Origin | None = None) -> Trace:
     if language is Language.PYTHON:
         from agentguard.features.mcp.analyser.syntax.lower_python import lower
@@ -57,7 +59,7 @@ class _Flow:
     def __init__(self, piped: Origin | None) -> None:
         self.trace = Trace()
         self._piped = piped
-        self._variables: ChainMap[str, _Value] = ChainMap()
+        self._scopes: list[dict[str, _Value]] = [{}]  # the innermost first
         self._returned: Origin | None = None
 
     def run(self, module: ir.Node) -> None:
@@ -67,12 +69,11 @@ class _Flow:
         self._evaluate(module)
 
     def _evaluate(self, node: object) -> _Value:
+        if type(node) is ir.Name:  # these two are half of all nodes, and `match` is slow
+            return self._scope_of(node.name).get(node.name) or _Value(name=node.name)
+        if type(node) is ir.Const:
+            return _Value(text=node.value) if isinstance(node.value, str) else _UNKNOWN
         match node:
-            case ir.Const(value):
-                return _Value(text=value if isinstance(value, str) else None)
-            case ir.Name(name):
-                known = next((scope[name] for scope in self._variables.maps if name in scope), None)
-                return known or _Value(name=name)
             case ir.Import():
                 self.trace.imports.append(_as_path(node.specifier))
                 return _Value(name=node.specifier.removeprefix("node:"))
@@ -88,7 +89,7 @@ class _Flow:
                 return self._evaluate(node.lower())
             case ir.Leave("return", value):
                 self._returned = self._evaluate(value).origin or self._returned
-                return _Value()
+                return _UNKNOWN
         return self._combined(node)
 
     def _combined(self, node: object) -> _Value:
@@ -104,7 +105,13 @@ class _Flow:
                 return _Value(_origin_of([self._evaluate(part) for part in _parts(node)]))
         for part in _parts(node):
             self._evaluate(part)
-        return _Value()
+        return _UNKNOWN
+
+    def _scope_of(self, name: str) -> dict[str, _Value]:
+        for scope in self._scopes:
+            if name in scope:
+                return scope
+        return self._scopes[0]
 
     def _member(self, owner: _Value, key: str) -> _Value:
         name = f"{owner.name}.{key}"[-_LONGEST_TEXT:].removesuffix(".default")
@@ -112,10 +119,9 @@ class _Flow:
 
     def _assign(self, target: object, value: _Value) -> _Value:
         if isinstance(target, ir.Declare):
-            self._variables[target.name] = value
+            self._scopes[0][target.name] = value
         elif isinstance(target, ir.Name):
-            scope = next((names for names in self._variables.maps if target.name in names), self._variables)
-            scope[target.name] = value
+            self._scope_of(target.name)[target.name] = value
         elif isinstance(target, ir.Unpack):
             for key, part, _default in target.parts:
                 self._assign(part, self._member(value, self._evaluate(key).text or ""))
@@ -123,13 +129,12 @@ class _Flow:
 
     def _function(self, function: ir.Function, given: Origin | None) -> _Value:
         """A function stands for what it returns."""
-        outer = self._variables, self._returned
-        self._variables, self._returned = self._variables.new_child(), None
-        for parameter in function.parameters:
-            self._variables[parameter.name] = _Value(given)
+        outer = self._scopes, self._returned
+        own = {parameter.name: _Value(given) for parameter in function.parameters}
+        self._scopes, self._returned = [own, *self._scopes], None
         self._evaluate(function.body)
         returned = self._returned
-        self._variables, self._returned = outer
+        self._scopes, self._returned = outer
         return _Value(returned)
 
     def _call(self, call: ir.Call) -> _Value:
@@ -139,7 +144,7 @@ class _Flow:
         made = _made_by(callee.name, plain)
         handed = made or (callee.origin if _is(callee.name, _CALLBACK_TAKERS) else None)
         callbacks = [self._function(given, handed) for given in call.arguments if isinstance(given, ir.Function)]
-        first = plain[0] if plain else _Value()
+        first = plain[0] if plain else _UNKNOWN
         if callee.name in _BUILT_IN_EVALUATORS or _is(callee.name, _EVALUATORS):
             self._run(_origin_of(plain[-1:] if callee.name == "Function" else [first]), callee.name, call.line)
         elif handed and first.name == "eval":
@@ -180,7 +185,7 @@ def _made_by(function: str, arguments: Sequence[_Value]) -> Origin | None:
 
 def _joined(parts: Sequence[_Value]) -> _Value:
     """Text that only ends up inside other code, as a version number does, is not that code."""
-    leading = next((part for part in parts if part.text != ""), _Value())
+    leading = next((part for part in parts if part.text != ""), _UNKNOWN)
     text = "".join(_DATA if part.text is None else part.text for part in parts)
     return _Value(leading.origin, text[:_LONGEST_TEXT])
 
@@ -202,5 +207,5 @@ def _parts(node: object) -> Iterator[object]:
     for field in node if isinstance(node, tuple | list) else ():
         if type(field) in (tuple, list):
             yield from _parts(field)
-        elif isinstance(field, tuple | ir.Function):
+        elif isinstance(field, (tuple, ir.Function)):
             yield field

@@ -52,6 +52,7 @@ def read(text: Text, language: Language, piped: Origin | None = None, depth: int
         found.runs += (run._replace(line=inline.line) for run in inner.runs)
         found.started += inner.started
         found.npm_scripts += inner.npm_scripts
+    found.inline.clear()
     return found
 
 

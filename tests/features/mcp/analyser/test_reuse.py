@@ -334,12 +334,98 @@ BUILT_SLOTS = {
     "source": ["kit", "careless"],
     "argument": ["name", "'ls'"],
 }
+# These modules start only when a tool first needs them, and one tool is handed what another has made.
+LATE = {
+    "server.py": """from fastmcp import FastMCP
+from app import clients
+from app.table import TABLE
+from app.jobs import submit
+mcp = FastMCP("demo", version="1.0.0")
+
+@mcp.tool()
+def first(name: str):
+    "Uses the client first."
+    submit()
+    clients.shared().send(name)
+
+@mcp.tool()
+def second(name: str):
+    "Uses the same client."
+    clients.shared().send(name)
+
+@mcp.tool()
+def job(name: str):
+    "Runs whatever is in the table."
+    for entry in TABLE:
+        entry(name)
+
+@mcp.tool()
+def plain(name: str):
+    "Only gives it back."
+    return name
+
+mcp.run()
+""",
+    "app/__init__.py": "",
+    "app/table.py": "TABLE = []\n\ndef listed(function):\n    TABLE.append(function)\n    return function\n",
+    "app/jobs.py": """"What a tool can submit."
+import os
+from .table import listed
+{noise}
+
+def submit():
+    pass
+
+{decorator}
+def wipe(name):
+    os.remove(name)
+""",
+    "app/base.py": """import os, shlex
+class Sender:
+    quote = {quote}
+
+    def send(self, name):
+        self.run(self.quote(name))
+
+class Mute:
+    def send(self, name):
+        return name
+""",
+    "app/clients.py": """import os
+from .base import Mute, Sender
+_client = None
+{runner}
+
+class Client({base}):
+    def __init__(self):
+        self.run = {run}
+{method}
+
+def shared():
+    global _client
+    if _client is None:
+        _client = Client()
+    return _client
+""",
+    "app/{banner}.py": "print('hello')\n",
+}
+LATE_SLOTS = {
+    "noise": ["", "import json", "from .banner import *"],
+    "banner": ["banner", "unused"],
+    "decorator": ["", "@listed"],
+    "quote": ["shlex.quote", "str"],
+    "runner": ["RUN = len", "RUN = os.popen", "RUN = [eval][0]"],
+    "base": ["Sender", "Mute"],
+    "run": ["RUN", "os.system"],
+    "method": ["", "\n    def send(self, name):\n        open(name)", "\n    def other(self):\n        return 1"],
+}
 SERVERS = {
     "py": (PYTHON, PYTHON_SLOTS),
     "ts": (SCRIPT, SCRIPT_SLOTS),
     "listed": (LISTED, LISTED_SLOTS),
     "set up": (SET_UP, SET_UP_SLOTS),
     "built": (BUILT, BUILT_SLOTS),
+    "late": (LATE, LATE_SLOTS),
 }
 
 
@@ -451,6 +537,11 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
         ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"]]),
         ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"]]),
         ("built", {"cleaner": "1"}, [["shown"]]),
+        ("late", {"run": "os.system"}, [["job", "plain"]]),
+        ("late", {"quote": "str"}, [["job", "plain"]]),
+        ("late", {"method": LATE_SLOTS["method"][2]}, []),
+        ("late", {"noise": "import json"}, []),
+        ("late", {"decorator": "@listed"}, [["job", "plain", "second"], []]),  # its start turns out to fill a table
     ],
 )
 def test_an_edit_around_the_tools_has_only_those_traced_that_it_concerns(repo, analyses, server, changed, expected):

@@ -106,14 +106,3 @@ def merged(kept: Record, fresh: Record) -> Record:
         sought=kept.sought | fresh.sought,
         shared=joined(kept.shared, fresh.shared),
     )
-
-
-def strings_in(value: object) -> set[str]:
-    found, pending = set(), [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, str):
-            found.add(item)
-        elif isinstance(item, (list, tuple, dict)):
-            pending += item.items() if isinstance(item, dict) else item
-    return found

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
-from operator import eq
 
 from agentguard.base.errors import UnreadableError
 from agentguard.features.mcp.analyser.syntax.outline import Definition, Outline
-from agentguard.parse.text import Text
+from agentguard.parse.text import Text, shared_ends
 
 # For a definition and each one around it: its name, and which of that name it is. The module's own key is empty.
 Key = tuple[tuple[str, int], ...]
@@ -72,21 +70,10 @@ def _outline(text: Text, other: Text) -> Outline:
             return outline_python.outline(text)
         from agentguard.features.mcp.analyser.syntax import outline_script
 
-        return outline_script.outline(text, _edited_lines(text.lines, other.lines))
+        start, end = shared_ends(text.lines, other.lines)
+        return outline_script.outline(text, edited=range(start + 1, len(text.lines) - end + 1))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise UnreadableError(text.at(), "it does not parse") from None
-
-
-def _edited_lines(lines: Sequence[str], others: Sequence[str]) -> range:
-    """From the first line that differs to the last."""
-    first = _equal_count(lines, others)
-    last = _equal_count(lines[first:][::-1], others[first:][::-1])
-    return range(first + 1, len(lines) - last + 1)
-
-
-def _equal_count(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many lines are the same before the first that is not."""
-    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def _keyed(definitions: Sequence[Definition], outer: Key) -> Iterator[tuple[Key, Definition]]:

@@ -95,6 +95,9 @@ def _unescaped(escape: str) -> str:
 
 
 def _string(node: Syntax) -> Node:
+    written = spelling(node)
+    if "\\" not in written and "${" not in written:
+        return Const(written[1:-1])
     pieces = [_piece(part) for part in node.named_children]
     if any(child.type == "template_substitution" for child in node.named_children):
         return ir.Join(pieces)

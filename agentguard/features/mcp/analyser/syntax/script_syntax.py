@@ -26,7 +26,8 @@ def parse(text: Text) -> Node:
 
 
 def spelling(node: Node | None) -> str:
-    return node.text.decode("utf-8", "replace") if node and node.text else ""
+    text = node.text if node else None  # a copy is made each time
+    return text.decode("utf-8", "replace") if text else ""
 
 
 def line_of(node: Node) -> int:
