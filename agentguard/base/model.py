@@ -8,6 +8,7 @@ from typing import NamedTuple
 NO_FACTS: Mapping[str, object] = MappingProxyType({})
 UNREADABLE = "unreadable"  # the `fault` of a finding about a file that a rule could not read
 NOT_RUN = "not_run"  # the fact of a skipped result whose rule applies, but could not run
+NO_NEW_FINDING = "no new finding"  # the message of a rule whose findings a parent had
 GENERIC = "generic"  # the profile of a folder that is no agent
 
 

@@ -10,6 +10,7 @@ from agentguard.base.errors import DoesNotLoad, NotRun
 from agentguard.base.model import (
     HARD,
     INFO,
+    NO_NEW_FINDING,
     NOT_RUN,
     SOFT,
     UNREADABLE,
@@ -75,7 +76,7 @@ class _Judge:
         outcome = run.outcome._replace(findings=[_with_whereabouts(run, labelled[place]) for place in new])
         result = _result(rule, run.scope, outcome, self._strict, run.seconds + time.perf_counter() - started)
         if old and result.status is Status.PASS:
-            result = result._replace(message="no new finding")
+            result = result._replace(message=NO_NEW_FINDING)
         counts = {name: count for name, count in zip(_COUNTS, (allowed, earlier), strict=True) if count}
         return result._replace(facts={**result.facts, **counts})
 

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentguard.base.errors import Skip
-from agentguard.base.model import Finding, Severity
+from agentguard.base.model import NO_NEW_FINDING, Evidence, Finding, Severity
 from agentguard.engine.declare import rule
 from agentguard.engine.project import Scope
 from agentguard.features.mcp.survey import survey
@@ -74,20 +74,28 @@ def criterion(
         declared = RUBRIC[code] = Criterion(code, category, points, failure_code, items, judge)
 
         @wraps(judge)
-        def findings(subjects: Sequence[Subject]) -> Iterator[Finding]:
+        def findings(subjects: Sequence[Subject]) -> Iterator[Finding | Evidence]:
             if not (by_item := [said for subject in subjects for said in declared.remarks(subject)]):
                 raise Skip(f"no {items}")
             if all(is_unknown(said) for said in by_item):
                 raise Skip("unknown: " + next(remark for remark in by_item[0] if isinstance(remark, Unknown)))
             # Two servers may share a tool.
-            yield from {
-                (finding.at, finding.message): finding for said in by_item for finding in failures(said)
-            }.values()
+            found = {(finding.at, finding.message): finding for said in by_item for finding in failures(said)}
+            yield from _worth_comparing(subjects, list(found.values()))
 
         rule(code, dotted_id, severity, each=mcp_servers)(findings)
         return judge
 
     return declare
+
+
+def _worth_comparing(subjects: Sequence[Subject], findings: list[Finding]) -> Sequence[Finding | Evidence]:
+    """Where the parent is known to have every finding, only those in the changed files are still counted or noted."""
+    change = subjects[0].scope.project.change
+    if not (change and findings and all(subject.server.is_as_before for subject in subjects)) or change.is_reversed:
+        return findings
+    changed = change.paths | change.aliases.names
+    return [finding for finding in findings if finding.at.path in changed] or [Evidence(NO_NEW_FINDING)]
 
 
 def failures(remarks: Iterable[Remark]) -> list[Finding]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from agentguard.engine.inputs import Input
 from agentguard.engine.project import Scope, once
 from agentguard.features.mcp.analyser.discovery import Package, packages, speaks_of_mcp
-from agentguard.git.stored import StoredSnapshot
 
 if TYPE_CHECKING:
     from agentguard.features.mcp.analyser.model import Gap, Listing, Server
@@ -40,10 +39,10 @@ def from_source(scope: Scope) -> tuple[list[Server], list[Gap]]:
 
 def _servers_in(scope: Scope, package: Package) -> tuple[Sequence[Server], Sequence[Gap]]:
     """Only a commit uses records. A check of a folder, which may be a stranger's, neither reads nor writes one."""
-    if scope.project.change and isinstance(scope.files, StoredSnapshot):
+    if change := scope.project.change:
         from agentguard.features.mcp.analyser.lookup import record_of
 
-        record = record_of(scope.files, package, scope.project.config.secrets_patterns)
+        record = record_of(change, package, scope.project.config.secrets_patterns)
         return record.servers, record.gaps
     from agentguard.features.mcp.analyser.analysis import analyse
 

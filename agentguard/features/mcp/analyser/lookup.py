@@ -1,6 +1,6 @@
 """A package's servers in a commit. Only what differs from an earlier analysis is analysed again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 
 from agentguard.base.config import SecretPattern
@@ -10,22 +10,26 @@ from agentguard.features.mcp.analyser import model
 from agentguard.features.mcp.analyser.discovery import Package, is_marked
 from agentguard.features.mcp.analyser.reuse import record as records
 from agentguard.features.mcp.analyser.reuse.record import Footing, Record
-from agentguard.git.stored import StoredSnapshot
+from agentguard.git.change import Change
+from agentguard.git.stored import PatchedSnapshot, StoredSnapshot
 from agentguard.secrets.redaction import redact
 
 _MODELS = [value for value in vars(model).values() if hasattr(value, "_fields")]
 _KIND = Kind("mcp", [analyser], [Record, Footing, *_MODELS])
 
 
-def record_of(files: StoredSnapshot, package: Package, patterns: Sequence[SecretPattern]) -> Record:
+def record_of(change: Change, package: Package, patterns: Sequence[SecretPattern]) -> Record:
+    files = change.snapshot
     store = Cache(files.repository.git_dir, _KIND, package.root)
     earlier, edited = _nearest(files, package, store)
     if earlier and not edited:
         return earlier
     kept, is_complete = _kept(files, package, earlier, edited) if earlier else (None, False)
-    if kept and is_complete:
+    if earlier and kept and is_complete:
         store.add(kept.sources, kept.inputs, kept)
-        return kept
+        if not any(_is_of(earlier, parent, edited) for parent in change.parents):
+            return kept
+        return kept._replace(servers=[server._replace(is_as_before=True) for server in kept.servers])
     from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
 
     record = (kept and recording.renewed(files, package, kept)) or recording.recorded(files, package)
@@ -52,6 +56,12 @@ def _nearest(files: StoredSnapshot, package: Package, store: Cache) -> tuple[Rec
         return None, {}
     differing, entry = min(candidates, key=lambda candidate: len(candidate[0]))
     return entry.load(), {path: version(path) for path in sorted(differing)}
+
+
+def _is_of(record: Record, parent: PatchedSnapshot, edited: Iterable[str]) -> bool:
+    """Whether it is the parent's own record. Only the files that differ from the commit can tell the two apart."""
+    telling = {*edited, *filter(record.inputs.__contains__, parent.patched)}
+    return all(records.version(parent, path) == record.inputs.get(path, "") for path in telling)
 
 
 def _kept(

@@ -139,6 +139,7 @@ class Server(NamedTuple):
     # Only a hand-written server can lack these.
     speaks_json_rpc: bool = True
     survives_errors: bool = True
+    is_as_before: bool = False  # the commit has moved some of its lines, and changed nothing that was analysed
 
     @property
     def items(self) -> list[Tool | Resource | Prompt]:

@@ -470,9 +470,9 @@ def analyses(monkeypatch):
 def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypatch, templates, slots, seed):
     reuse, pairs = lookup.record_of, []
 
-    def compared(files, package, patterns):
-        record = reuse(files, package, patterns)
-        full = analysis.analyse(files, package).servers
+    def compared(change, package, patterns):
+        record = reuse(change, package, patterns)
+        full = analysis.analyse(change.snapshot, package).servers
         pairs.extend(zip(record.servers, full, strict=True))
         return record
 
@@ -490,7 +490,8 @@ def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypa
         while pairs:
             reused, full = pairs.pop()
             assert set(reused.files) >= set(full.files)
-            assert json.dumps(reused._replace(files=full.files), default=sorted) == json.dumps(full, default=sorted)
+            reused = reused._replace(files=full.files, is_as_before=False)
+            assert json.dumps(reused, default=sorted) == json.dumps(full, default=sorted)
         assert not new - after
         assert kinds_after - kinds_before <= {(code, path) for code, path, _, _ in new}
         assert not new or before != after
@@ -603,6 +604,36 @@ def test_a_package_that_only_calls_servers_is_analysed_again_when_it_may_have_on
     analyses.clear()
     assert repo.stage({"page.py": "TITLE = 'Two'\n"}).agentguard("hook").code == 0 and not analyses
     assert repo.stage({"page.py": python_tool("os.system(name)")["server.py"]}).agentguard("hook").code == 1
+
+
+def test_an_edit_that_changes_no_tool_still_counts_the_old_faults_in_its_files_and_announces_a_marker(recorded):
+    def edit(path, old, new):
+        run = recorded.stage({path: recorded.read(path).replace(old, new)}).agentguard("hook")
+        recorded.commit()
+        return run.text
+
+    recorded.commit({".gitignore": ".env\n"})
+    assert "MCP-017" in edit("helpers.py", "return quote(name)", "return name")
+    assert edit("settings.py", "import os", "import os\n# a note") == ""
+    assert "still have 1 older fault" in edit("helpers.py", "import os", "import os\n# a note")
+    marked = "    # agentguard:allow-next-line\n    return os.system("
+    assert "A new allow marker excuses MCP-017" in edit("helpers.py", "    return os.system(", marked)
+
+
+def test_a_blocked_commit_stays_blocked_after_an_edit_that_changes_no_tool(recorded):
+    for padding in ("", "# a note"):
+        choice = first_choice(PYTHON_SLOTS, command="'wc -l'", clean="return name", padding=padding)
+        assert "tool show passes name to a shell" in recorded.stage(files(PYTHON, choice)).agentguard("hook").text
+
+
+def test_a_name_that_is_added_to_a_list_of_exports_needs_no_analysis(repo, analyses):
+    helper = "function one() {{}}\nfunction two() {{}}\nexport {{ {} }};\n"
+    server = script('import { one } from "./helper.js";\none();')
+    repo.stage(server | {"helper.ts": helper.format("one")}).agentguard("hook")
+    repo.commit()
+    analyses.clear()
+    repo.stage({"helper.ts": helper.format("one, two")}).agentguard("hook")
+    assert analyses == []
 
 
 def test_a_new_version_number_needs_no_analysis(recorded, analyses):

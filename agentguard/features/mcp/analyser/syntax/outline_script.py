@@ -113,9 +113,8 @@ def _is_a_declaration(statement: Node) -> bool:
 
 
 def _is_an_import(node: Node) -> bool:
-    """Also `export { name } from "module"`."""
-    passes_on = node.child_by_field_name("source") and any(part.type == "export_clause" for part in parts(node))
-    return node.type == "import_statement" or bool(passes_on)
+    """Also `export { name }`, which binds names and does nothing else."""
+    return node.type == "import_statement" or any(part.type == "export_clause" for part in parts(node))
 
 
 def _import(node: Node) -> Import:
@@ -130,5 +129,6 @@ def _import(node: Node) -> Import:
             bindings[spelling(part)] = spelling(part.parent) if part.parent and len(parts(part.parent)) == 1 else ""
         else:
             pending += parts(part)
-    module = spelling(node.child_by_field_name("source") or node)
-    return Import(_lines(node), module, bindings, () if bindings else [module[1:-1]])
+    required = node if node.type == "import_statement" else None  # import name = require("module")
+    module = spelling(node.child_by_field_name("source") or required)
+    return Import(_lines(node), module, bindings, [module[1:-1]] if module and not bindings else ())
