@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from agentguard.base import paths
-from agentguard.features.mcp.analyser import analysis, dependencies, discovery
+from agentguard.features.mcp.analyser import PATH, analysis, dependencies, discovery
 from agentguard.features.mcp.analyser.evaluator.machine import Call, Machine
 from agentguard.features.mcp.analyser.memory import Memory
 from agentguard.features.mcp.analyser.reuse.record import Record, merged, version
@@ -26,6 +26,8 @@ def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record) -> 
         return None  # a tool of the same name may be another server's
     if memory.recalled and _shared_starts(fresh) - _shared_starts(kept):
         return None
+    if memory.recalled and _blocking_flows(fresh) - _blocking_flows(kept):
+        return None  # it may rest on state that the other tools would have changed, and a block must be sure
     return merged(kept, fresh)
 
 
@@ -73,6 +75,16 @@ def _shared_work(machines: Sequence[Machine]) -> Iterator[Call]:
 
 def _shared_starts(record: Record) -> set[str]:
     return {path for path, uses in record.shared.items() if START in uses}
+
+
+def _blocking_flows(record: Record) -> set[tuple[str, str, str]]:
+    tools = (tool for server in record.servers for tool in server.tools)
+    flows = ((tool.name, flow) for tool in tools if tool.behaviour for flow in tool.behaviour.flows)
+    return {
+        (name, flow.argument, flow.sink)
+        for name, flow in flows
+        if flow.hazard != PATH and not flow.weakness and not flow.doubt
+    }
 
 
 def _owners(record: Record, names: Container[str]) -> list[tuple[str, str]]:

@@ -501,6 +501,9 @@ def test_a_commit_hears_of_the_difference_between_two_full_checks(repo, monkeypa
     assert reported
 
 
+CONFIRMED = []  # a full analysis follows one that has found something to block
+
+
 @pytest.fixture
 def recorded(repo, analyses):
     repo.stage(files(PYTHON, first_choice(PYTHON_SLOTS))).agentguard("hook")
@@ -514,7 +517,8 @@ def recorded(repo, analyses):
     [
         ({"unused": "return os.popen(name)"}, []),
         ({"padding": "# a note"}, []),
-        ({"clean": "return name"}, [["act", "count", "label"]]),
+        ({"clean": PYTHON_SLOTS["clean"][2]}, [["act", "count", "label"]]),
+        ({"clean": "return name"}, [["act", "count", "label"], CONFIRMED]),
         ({"annotation": "int"}, [["act", "count", "label"]]),
         ({"start_up": "print('ready')"}, [["act", "count", "label", "show"]]),
     ],
@@ -531,13 +535,13 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
     [
         ("ts", {"summary": "Open"}, [["act", "label", "show"]]),
         ("ts", {"target": "number"}, [["act", "label", "show"]]),
-        ("ts", {"extra": SCRIPT_SLOTS["extra"][1]}, [["act", "label", "open", "show"]]),
+        ("ts", {"extra": SCRIPT_SLOTS["extra"][1]}, [["act", "label", "open", "show"], CONFIRMED]),
         ("listed", {"description": "Show"}, [["count", "show"]]),
         ("listed", {"shadow": "scripts/build"}, []),
         ("set up", {"note": "ready = True"}, [["ask", "derived", "hooked", "quoted", "run"]]),
-        ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"]]),
-        ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"]]),
-        ("built", {"cleaner": "1"}, [["shown"]]),
+        ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
+        ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
+        ("built", {"cleaner": "1"}, [["shown"], CONFIRMED]),
         ("late", {"run": "os.system"}, [["job", "plain"]]),
         ("late", {"quote": "str"}, [["job", "plain"]]),
         ("late", {"method": LATE_SLOTS["method"][2]}, []),
