@@ -84,3 +84,18 @@ def test_what_a_tool_makes_as_it_runs_is_not_taken_for_a_tool(folder):
     made = "({ name: 'url', description: 'An argument.', schema: {} })"
     files = script(f"{GUESSED}\nserver.tool('explain', 'Explains.', {{}}, async () => {made});")
     assert [tool.name for tool in server_in(folder, files).tools if tool.is_named] == ["explain"]
+
+
+def test_equal_items_that_nested_loops_gather_are_gone_through_once(folder):
+    gathered = "for a in 'ab':\n for b in 'abcde':\n  for c in 'abcde':\n   rows.append((a, os.getcwd()))\n"
+    used = "for kind, place in rows:\n    for letter in 'abcdefghij':\n        seen[kind] = place + letter\n"
+    declared = "for kind in seen:\n    mcp.tool(name=kind)(lambda: None)\n"
+    server = server_in(folder, python("rows, seen = [], {}\n" + gathered + used + declared))
+    assert ([tool.name for tool in server.tools], server.gaps) == (["a", "b"], [])
+
+
+def test_a_start_up_that_keeps_declaring_tools_is_followed_to_its_end(folder):
+    busy = "for (const a of 'abcdefghij') for (const b of 'abcdefghij') BASE.concat(a, b);"
+    declared = "server.tool(name, 'Does the work.', {}, async () => ({ content: [] }));"
+    server = server_in(folder, script(f"for (const name of 'abcdefgh') {{ {busy} {declared} }}"))
+    assert (len(server.tools), server.gaps) == (8, [])

@@ -16,6 +16,8 @@ TOOL = '@mcp.tool()\ndef work(name: str):\n    "Does the work."\n    return name
         (python(f'import sys\nprint("starting", file=sys.stderr)\n{TOOL}mcp.run()'), []),
         (python(f'print("starting")\n{TOOL}mcp.run(transport="streamable-http")'), []),
         (python(f'import sys\nif "--help" in sys.argv:\n    print("usage")\n    sys.exit()\n{TOOL}mcp.run()'), []),
+        (python(f'import config\nif config.is_interactive:\n    print("hello")\n{TOOL}mcp.run()'), []),
+        (python(f'import config\nif config.is_new:\n    print("hello")\n{TOOL}mcp.run()'), ["server.py:10"]),
         (python(f"import settings\n{TOOL}mcp.run()") | {"settings.py": 'print("loaded")\n'}, ["settings.py:1"]),
         (python(f"{TOOL}mcp.run()") | {"report.py": 'print("done")\n'}, []),
         (script('console.log("ready");'), ["server.ts:8"]),

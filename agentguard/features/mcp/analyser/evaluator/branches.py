@@ -8,7 +8,7 @@ from agentguard.features.mcp.analyser.syntax import ir
 
 # A test with one of these in it decides how the program runs, or whether it may print.
 _MODE_WORDS = (
-    *("transport", "stdio", "http", "sse", "port", "mode", "mcp", "tty", "main", "__name__", "meta"),
+    *("transport", "stdio", "http", "sse", "port", "mode", "mcp", "tty", "interactive", "main", "__name__", "meta"),
     *("arg", "opt", "flag", "command", "help", "version"),
     *("verbose", "debug", "quiet", "silent", "log", "level", "enable"),
 )

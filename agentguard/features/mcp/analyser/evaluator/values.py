@@ -297,6 +297,16 @@ def _identity(value: Value) -> Hashable:
     return id(value)
 
 
+def distinct(items: Iterable[Value]) -> list[Value]:
+    """One of each that behave alike. Pairs and other rows are compared by what they hold."""
+    found: dict[Hashable, Value] = {}
+    for item in items:
+        row = item.items if isinstance(item, Seq) and item.items else [item]
+        cells = (tuple(map(_identity, options(cell))) for cell in row)
+        found.setdefault((type(item), *cells), item)
+    return list(found.values())
+
+
 def present(value: Value) -> list[Value]:
     """The options other than null."""
     if type(value) is Either:
