@@ -302,8 +302,8 @@ def distinct(items: Iterable[Value]) -> list[Value]:
     found: dict[Hashable, Value] = {}
     for item in items:
         row = item.items if isinstance(item, Seq) and item.items else [item]
-        cells = (tuple(map(_identity, options(cell))) for cell in row)
-        found.setdefault((type(item), *cells), item)
+        cells = tuple(tuple(map(_identity, options(cell))) for cell in row)
+        found.setdefault((isinstance(item, Seq), cells), item)
     return list(found.values())
 
 
