@@ -70,10 +70,11 @@ def _kept(
     """What still holds of a record, if anything does, and whether that is all of it."""
     from agentguard.features.mcp.analyser.reuse.impact import impact_of
 
-    # Only a server that uses an SDK is known by the declarations that the impact looks for.
-    has_an_sdk = earlier.servers and not any(server.sdk.is_hand_written for server in earlier.servers)
-    if not has_an_sdk and any(path in earlier.reached or is_marked(files, path) for path in edited):
+    # A hand-written server has none of the declarations that the impact looks for, so any edit may make or change one.
+    with_an_sdk = [server for server in earlier.servers if not server.sdk.is_hand_written]
+    may_be_by_hand = not earlier.servers or len(with_an_sdk) < len(earlier.servers)
+    is_unsure = may_be_by_hand and any(path in earlier.reached or is_marked(files, path) for path in edited)
+    if (is_unsure and not with_an_sdk) or not (impact := impact_of(files, package, earlier, edited)):
         return None, False
-    if not (impact := impact_of(files, package, earlier, edited)):
-        return None, False
-    return impact if impact.is_complete or has_an_sdk else (None, False)
+    is_complete = impact.is_complete and not is_unsure
+    return (impact.kept, is_complete) if is_complete or with_an_sdk else (None, False)

@@ -87,7 +87,7 @@ def _differences(old: Variables, new: Variables) -> Uses:
 def _behaviours(record: Record) -> dict[str, list[Behaviour]]:
     """Several servers may have a tool of one name. It is known if it does the same in all, in the servers' order."""
     by_name: dict[str, list[Behaviour]] = defaultdict(list)
-    for tool in (tool for server in record.servers for tool in server.tools):
+    for tool in (tool for server in record.servers if not server.sdk.is_hand_written for tool in server.tools):
         if tool.behaviour and tool.name in record.tools:
             by_name[tool.name].append(tool.behaviour)
     # A print in shared code is noted only by the first run that reaches it.

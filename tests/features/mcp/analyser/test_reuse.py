@@ -419,7 +419,25 @@ LATE_SLOTS = {
     "run": ["RUN", "os.system"],
     "method": ["", "\n    def send(self, name):\n        open(name)", "\n    def other(self):\n        return 1"],
 }
+# One package with both kinds of server, which share a helper and the name of a tool.
+MIXED = PYTHON | {
+    "endpoint.py": """import json, sys
+import helpers
+def answer(method, params):
+    if method == "initialize":
+        return {{"capabilities": {capabilities}, "serverInfo": {{"name": "endpoint", "version": "1"}}}}
+    if method == "tools/list":
+        return {{"tools": [{{"name": "label", "description": "Gives a label.", "inputSchema": {{"type": "object"}}}}]}}
+    if method == "tools/call":
+        return {{"content": [{{"type": "text", "text": {called}(params["arguments"]["name"])}}]}}
+for line in sys.stdin:
+    request = json.loads(line)
+    print(json.dumps({{"jsonrpc": "2.0", "result": answer(request["method"], request["params"])}}))
+"""
+}
+MIXED_SLOTS = PYTHON_SLOTS | {"capabilities": ['{"tools": {}}', "{}"], "called": ["str", "helpers.show", "open"]}
 SERVERS = {
+    "mixed": (MIXED, MIXED_SLOTS),
     "py": (PYTHON, PYTHON_SLOTS),
     "ts": (SCRIPT, SCRIPT_SLOTS),
     "listed": (LISTED, LISTED_SLOTS),
@@ -542,6 +560,7 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
         ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
         ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
         ("built", {"cleaner": "1"}, [["shown"], CONFIRMED]),
+        ("mixed", {"called": "open"}, [["act", "count", "show"]]),
         ("late", {"run": "os.system"}, [["job", "plain"]]),
         ("late", {"quote": "str"}, [["job", "plain"]]),
         ("late", {"method": LATE_SLOTS["method"][2]}, []),

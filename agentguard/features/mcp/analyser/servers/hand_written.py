@@ -1,7 +1,7 @@
 """A server that uses no SDK. It is found by sending requests through its dispatcher and seeing what comes back."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from agentguard.base.model import Location
@@ -52,7 +52,8 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
         key=lambda closure: len(closure.function.source()),
     )
     candidates = [*[function for function in own if "method" in function.function.source()][:_MOST_DISPATCHERS], whole]
-    dispatcher = next((registration for registration in candidates if _dispatches(library, registration)), None)
+    methods = [method for method in listed.METHODS if method in text] or listed.METHODS
+    dispatcher = next((function for function in candidates if _dispatches(library, function, methods)), None)
     if not dispatcher:
         return _without_dispatch(library, whole, text)
     ask = partial(_ask, library, dispatcher)
@@ -75,10 +76,10 @@ def server(library: Library, path: str, texts: Mapping[str, str]) -> Server | No
     )
 
 
-def _dispatches(library: Library, function: Closure) -> bool:
+def _dispatches(library: Library, function: Closure, methods: Iterable[str]) -> bool:
     """Whether it answers a list request with a list, and another request without one."""
     ask = partial(_ask, library, function)
-    return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in listed.METHODS)
+    return any(_answer(ask, method) and not _answer(partial(ask, sent="ping"), method) for method in methods)
 
 
 def _answer(ask: listed.Ask, method: str) -> Value | None:

@@ -68,7 +68,7 @@ class Reader:
         return Tool(name, at, description, schema, behaviour, argument_descriptions=schemas.descriptions(shape))
 
     def _behaviour(self, tool: str, shape: Shape) -> Behaviour | None:
-        memory = self.machine.memory
+        memory = None if self.sdk.is_hand_written else self.machine.memory
         if memory and (known := memory.behaviour_of(tool, NOTHING, shape)):
             return known
         if not (outcome := self.ask("tools/call", shape, partial(call_params, tool))):
