@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import product
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser import PROMPTS, RESOURCES, TOOLS, discovery
@@ -165,13 +166,13 @@ def _dies_of_errors(library: Library, functions: list[Closure], contents: invent
         for function in functions
         if "stdin" in function.function.source() or re.search(r"JSON\.parse|json\.loads", function.function.source())
     ]
-    outcomes = [
-        _ask(library, loop, "tools/call", ANYTHING, partial(listed.call_params, name))
-        for loop in loops[:_MOST_DISPATCHERS]
-        for name in contents.tools
-    ]
-    traces = [outcome.trace for outcome in outcomes if outcome]
-    return any(trace.read for trace in traces) and not any(trace.catches for trace in traces)
+    runs_a_tool = False
+    for loop, name in product(loops[:_MOST_DISPATCHERS], contents.tools):
+        if outcome := _ask(library, loop, "tools/call", ANYTHING, partial(listed.call_params, name)):
+            if outcome.trace.catches:
+                return False
+            runs_a_tool |= bool(outcome.trace.read)
+    return runs_a_tool
 
 
 def _without_dispatch(library: Library, whole: Closure, text: str) -> Server | None:
