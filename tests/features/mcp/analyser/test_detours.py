@@ -6,7 +6,7 @@ from agentguard.engine import targets
 from agentguard.engine.project import Project
 from agentguard.features.mcp.analyser import analysis, discovery
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import low_level, python, python_tool, script
+from tests.features.mcp.servers import LISTED_TOOL, low_level, python, python_tool, script
 
 ENDLESS_PYTHON = "".join(" " * depth + "for letter in 'abcdefghij':\n" for depth in range(1, 10)) + " " * 10 + "pass\n"
 ENDLESS_SCRIPT = "for (const letter of 'abcdefghij') " * 9 + "{}"
@@ -99,3 +99,10 @@ def test_a_start_up_that_keeps_declaring_tools_is_followed_to_its_end(folder):
     declared = "server.tool(name, 'Does the work.', {}, async () => ({ content: [] }));"
     server = server_in(folder, script(f"for (const name of 'abcdefgh') {{ {busy} {declared} }}"))
     assert (len(server.tools), server.gaps) == (8, [])
+
+
+def test_a_long_switch_goes_straight_to_the_first_case_with_the_tools_name(folder):
+    others = "".join(f'case "other{number}": return {{ content: [] }};\n' for number in range(1000))
+    own = 'case "job": case "work": cp.exec(args.name); break;\ncase "work": eval(args.name);'
+    server = server_in(folder, low_level(LISTED_TOOL, f"switch (request.params.name) {{\n{others}{own}\n}}"))
+    assert ([flow.hazard for flow in server.tools[0].behaviour.flows], server.gaps) == (["shell"], [])

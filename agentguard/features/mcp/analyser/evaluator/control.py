@@ -18,6 +18,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     either,
     loaded,
     sanitized,
+    string,
     taints_of,
 )
 from agentguard.features.mcp.analyser.syntax import ir
@@ -146,6 +147,9 @@ def block(machine: State, node: ir.Block, frame: Frame) -> Value:
 
 
 def branch(machine: State, node: ir.If, frame: Frame) -> Value:
+    if node.by_label and (label := string(machine.evaluate(ir.SWITCHED, frame))) is not None:
+        machine.note_dispatch()  # trying each case for each of a server's tools would be quadratic
+        return machine.evaluate(node.by_label.get(label, node.otherwise), frame)
     fork: _Fork | None = None
     refuted: frozenset[Guard] = frozenset()
     guards, last = machine.guards, node.otherwise

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -128,9 +128,13 @@ class Block(NamedTuple):
     ends_jumps: bool = False  # a `switch`
 
 
+SWITCHED = Name("switch")  # holds a switch's subject; it is a keyword, so no variable has this name
+
+
 class If(NamedTuple):
     branches: Sequence[tuple[Node, Node]]
     otherwise: Node = NOTHING
+    by_label: Mapping[str, Node] | None = None  # the bodies of a switch whose labels are all strings
 
 
 class Loop(NamedTuple):

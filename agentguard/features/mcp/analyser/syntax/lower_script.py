@@ -288,8 +288,7 @@ def _conditional(node: Syntax) -> Node:
 
 
 def _switch(node: Syntax) -> Node:
-    subject = ir.Name("switch")  # a keyword, so no variable has this name
-    branches: list[tuple[Node, Node]] = []
+    cases: list[tuple[list[Node], Node]] = []
     otherwise: Node = NOTHING
     labels: list[Node] = []
     for case in parts(node.child_by_field_name("body")):
@@ -299,10 +298,13 @@ def _switch(node: Syntax) -> Node:
             continue
         labels.append(_field(case, "value"))
         if body:
-            branches.append((ir.Operation("in", subject, ir.Items(labels)), ir.Block(body)))
+            cases.append((labels, ir.Block(body)))
             labels = []
-    chosen = ir.Assign(_in_block(subject.name), _field(node, "value"), 0)
-    return ir.Block([chosen, ir.If(branches, otherwise)], scoped=True, ends_jumps=True)
+    branches = [(ir.Operation("in", ir.SWITCHED, ir.Items(labels)), block) for labels, block in cases]
+    by_label = {ir.literal(label): block for labels, block in reversed(cases) for label in labels}
+    choice = ir.If(branches, otherwise, None if "" in by_label else by_label)
+    subject = ir.Assign(_in_block(ir.SWITCHED.name), _field(node, "value"), 0)
+    return ir.Block([subject, choice], scoped=True, ends_jumps=True)
 
 
 def _for_each(node: Syntax) -> Node:
