@@ -253,6 +253,7 @@ def source_code(case: Case) -> object:
     """It is a call, a member, a redirection or a regular expression."""
     pattern_part = r"""
         \[ \^? (?: a-[zf] | A-[ZF] | 0-9 | \\[wds] ) | \(\?[=:!] | \\[wds] [+*{] | \\x[0-9a-f]{2}
+        | \[\^ [^\]]{1,8} \] [+*]       # anything but these
         | \w \[ ["'] \w+ ["'] \]        # a lookup
         | [\w)] \. [a-z]{4,} \( .* [(){}]  # calls in minified code
         | \A (?: [a-z]{3,} \. )+ [a-z]{3}\w* \( (?: \)? \Z | ["'] )
