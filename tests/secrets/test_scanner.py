@@ -44,6 +44,8 @@ def test_a_type_name_with_digits_is_no_key():
     ("path", "line"),
     [
         ("mask.py", 'URL = re.compile(r"(mysql:' + '//[^:]+:)([^@]+)(@[^/]+)")'),
+        ("fetch.sh", "aws s3api get-object --bucket builds --key " + draw(Random(3), "stack-{h32}.template")),
+        (".env.example", "SSH_PASSPHRASE=" + "myownpassphrase"),
         ("locks.py", "ADVISORY_LOCK_KEY = " + "0x74726f" + "6e6d6967"),
         ("go.sum", "github.com/acme/sdk/credentials v1.17.61 h1:Hd/" + draw(Random(3), "{a40}") + "="),
         ("CHANGES.md", "Passing an empty password to " + "crypto.pbkdf2() would fail."),

@@ -15,7 +15,7 @@ _SYMBOLS = frozenset("!@#$%^&*?~+")
 _DUMMY_WORDS = """
     pass word secret token test example sample dummy fake demo mock change your replace placeholder default redacted
     hunter admin qwerty letmein foo xxx here secure strong super wrong invalid postgres mysql root guest todo string
-    apikey pwd real user
+    apikey pwd real user phrase
 """
 _LEET = str.maketrans("@4310$5", "aaeioss")
 
@@ -145,6 +145,7 @@ def reference(case: Case) -> object:
         | .* :// | (?: arn | urn | env | file | ssm | keyring | data ) : | ref\+ | projects/
         | [a-z-]* (?: ref | vault | secrets? | keychain | store | -sm ) :
         | .* \. (?: json | ya?ml | pem | key | txt | p12 | env | html | png | svg | com | crt ) \Z
+        | .* \. (?: template | xml | csv | parquet | pdf | jpe?g | zip | tar | gz | log ) \Z    # an object in a bucket
         | [\w.+-]* @ (?: [a-z0-9.-]{3,} \.[a-z]{2,10} \b | \d+\.\d+\. )
     """
     likely = r"/ | .* \. (?: js | ts | py | md ) \Z | [\w.+-]* @ [\w.-]+ \.[a-z]{2,10} \b"
