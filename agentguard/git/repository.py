@@ -164,8 +164,8 @@ class Repository:
 
 
 def is_git_folder(folder: str) -> bool:
-    """Whether this is a bare repository, or the .git of another."""
-    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs", "config"))
+    """Whether this is a bare repository, or the .git of another. Git does without a config file."""
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
 
 
 def nearest_work_tree(folder: str) -> str | None:

@@ -173,6 +173,12 @@ def test_a_bare_clone_is_read_from_its_commits(repo, bare):
     assert bare.agentguard("check", "--staged").code == bare.agentguard("fix").code == 2
 
 
+def test_a_bare_clone_without_a_config_file_is_not_taken_for_a_plain_folder(repo, bare):
+    (bare.path / "config").unlink()
+    bare.git("update-ref", "HEAD", "HEAD~")
+    assert repo.places("S-003", "bare.git") == ["a.py:1"]
+
+
 def test_history_needs_no_default_branch(repo, bare):
     bare.git("symbolic-ref", "HEAD", "refs/heads/unborn")
     for target in ("bare.git", bare.path.as_uri()):
