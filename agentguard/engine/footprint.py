@@ -43,7 +43,7 @@ def footprint(project: Project) -> Footprint | None:
     change = project.change
     if not change or not change.aliases.complete:
         return None
-    names = change.paths | change.aliases.names
+    names = change.names
     # The manifest picks the profile and the runtime, and any rule may ask whether a path is ignored.
     if any(paths.name_of(name) in (project.profile.manifest, ignore.FILE_NAME) for name in names):
         return None

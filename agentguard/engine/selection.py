@@ -15,7 +15,7 @@ from agentguard.engine.project import Project
 def select(project: Project, only: Sequence[str] = (), without: Sequence[str] = (), ai: bool = False) -> list[Check]:
     """The rules to run, each with the severity that the config gives it. A commit gets AI rules only with `ai`."""
     change = project.change
-    whole = not change or bool(only) or CONFIG_FILE in change.paths | change.aliases.names
+    whole = not change or bool(only) or CONFIG_FILE in change.names
     if only and not project.config.severity:
         checks = catalog_for(only)
     else:

@@ -41,6 +41,7 @@ class Change:
             touched = set(parents[0].patched).intersection(*(parent.patched for parent in parents[1:]))
         self.paths = frozenset(touched)
         self.aliases = aliases(snapshot, links, self.paths)
+        self.names = self.paths | self.aliases.names  # also those that symlinks give the changed files
 
     def reversed(self, parent: PatchedSnapshot, touched: Iterable[str]) -> "Change":
         """The change that would lead from this commit back to one of its parents."""

@@ -94,8 +94,7 @@ def _worth_comparing(subjects: Sequence[Subject], findings: list[Finding]) -> Se
     change = subjects[0].scope.project.change
     if not (change and findings and all(subject.server.is_as_before for subject in subjects)) or change.is_reversed:
         return findings
-    changed = change.paths | change.aliases.names
-    return [finding for finding in findings if finding.at.path in changed] or [Evidence(NO_NEW_FINDING)]
+    return [finding for finding in findings if finding.at.path in change.names] or [Evidence(NO_NEW_FINDING)]
 
 
 def failures(remarks: Iterable[Remark]) -> list[Finding]:

@@ -144,8 +144,8 @@ def reference(case: Case) -> object:
         \.{1,2}/ | ~/ | [A-Z]:[\\/] | //?[a-z.]{3,}/ | [a-z]{2,}/[a-z]{3,}/
         | .* :// | (?: arn | urn | env | file | ssm | keyring | data ) : | ref\+ | projects/
         | [a-z-]* (?: ref | vault | secrets? | keychain | store | -sm ) :
-        | .* \. (?: json | ya?ml | pem | key | txt | p12 | env | html | png | svg | com | crt ) \Z
-        | .* \. (?: template | xml | csv | parquet | pdf | jpe?g | zip | tar | gz | log ) \Z    # an object in a bucket
+        | .* \. (?: json | ya?ml | pem | key | txt | p12 | env | html | png | svg | com | crt
+                  | template | xml | csv | parquet | pdf | jpe?g | zip | tar | gz | log ) \Z
         | [\w.+-]* @ (?: [a-z0-9.-]{3,} \.[a-z]{2,10} \b | \d+\.\d+\. )
     """
     likely = r"/ | .* \. (?: js | ts | py | md ) \Z | [\w.+-]* @ [\w.-]+ \.[a-z]{2,10} \b"

@@ -21,6 +21,7 @@ const server = new McpServer({ name: "notes", version: "1.0.0" });
 await server.connect(new StdioServerTransport()); const BASE = path.resolve("notes");
 """
 FIRST_LINE = 8  # after either head
+ENDLESS_SCRIPT = "for (const letter of 'abcdefghij') " * 9 + "{}"
 
 
 def python(body):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from agentguard.base.config import SecretPattern
 from agentguard.edits.cache import Cache, Kind, strings_in
@@ -14,6 +15,9 @@ from agentguard.git.change import Change
 from agentguard.git.stored import PatchedSnapshot, StoredSnapshot
 from agentguard.secrets.redaction import redact
 
+if TYPE_CHECKING:
+    from agentguard.features.mcp.analyser.reuse.impact import Impact
+
 _MODELS = [value for value in vars(model).values() if hasattr(value, "_fields")]
 _KIND = Kind("mcp", [analyser], [Record, Footing, *_MODELS])
 
@@ -24,15 +28,16 @@ def record_of(change: Change, package: Package, patterns: Sequence[SecretPattern
     earlier, edited = _nearest(files, package, store)
     if earlier and not edited:
         return earlier
-    kept, is_complete = _kept(files, package, earlier, edited) if earlier else (None, False)
-    if earlier and kept and is_complete:
+    impact = _impact(files, package, earlier, edited) if earlier else None
+    if earlier and impact and impact.is_complete:
+        kept = impact.kept
         store.add(kept.sources, kept.inputs, kept)
         if not any(_is_of(earlier, parent, edited) for parent in change.parents):
             return kept
         return kept._replace(servers=[server._replace(is_as_before=True) for server in kept.servers])
     from agentguard.features.mcp.analyser import recording  # it loads the evaluator, which many commits do without
 
-    record = (kept and recording.renewed(files, package, kept)) or recording.recorded(files, package)
+    record = (impact and recording.renewed(files, package, impact.kept)) or recording.recorded(files, package)
     # Names and descriptions are the source's own words, and a secret among them must not be copied.
     checked = strings_in(earlier.servers) if earlier else set()
     said = "\n".join(sorted(strings_in(record.servers) - checked))
@@ -64,10 +69,8 @@ def _is_of(record: Record, parent: PatchedSnapshot, edited: Iterable[str]) -> bo
     return all(records.version(parent, path) == record.inputs.get(path, "") for path in telling)
 
 
-def _kept(
-    files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]
-) -> tuple[Record | None, bool]:
-    """What still holds of a record, if anything does, and whether that is all of it."""
+def _impact(files: StoredSnapshot, package: Package, earlier: Record, edited: Mapping[str, str]) -> "Impact | None":
+    """None means that nothing of the record is worth keeping."""
     from agentguard.features.mcp.analyser.reuse.impact import impact_of
 
     # A hand-written server has none of the declarations that the impact looks for, so any edit may make or change one.
@@ -75,6 +78,7 @@ def _kept(
     may_be_by_hand = not earlier.servers or len(with_an_sdk) < len(earlier.servers)
     is_unsure = may_be_by_hand and any(path in earlier.reached or is_marked(files, path) for path in edited)
     if (is_unsure and not with_an_sdk) or not (impact := impact_of(files, package, earlier, edited)):
-        return None, False
-    is_complete = impact.is_complete and not is_unsure
-    return (impact.kept, is_complete) if is_complete or with_an_sdk else (None, False)
+        return None
+    if is_unsure:
+        return impact._replace(is_complete=False)
+    return impact if impact.is_complete or with_an_sdk else None

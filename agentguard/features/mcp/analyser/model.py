@@ -40,6 +40,10 @@ class Flow(NamedTuple):
     weakness: str = ""  # what is wrong with its guard, if it has one
     doubt: str = ""  # why it may be harmless
 
+    @property
+    def is_sure(self) -> bool:
+        return not (self.weakness or self.doubt)
+
 
 class Output(NamedTuple):
     """A call that writes to stdout."""

@@ -80,11 +80,7 @@ def _shared_starts(record: Record) -> set[str]:
 def _blocking_flows(record: Record) -> set[tuple[str, str, str]]:
     tools = (tool for server in record.servers for tool in server.tools)
     flows = ((tool.name, flow) for tool in tools if tool.behaviour for flow in tool.behaviour.flows)
-    return {
-        (name, flow.argument, flow.sink)
-        for name, flow in flows
-        if flow.hazard != PATH and not flow.weakness and not flow.doubt
-    }
+    return {(name, flow.argument, flow.sink) for name, flow in flows if flow.hazard != PATH and flow.is_sure}
 
 
 def _owners(record: Record, names: Container[str]) -> list[tuple[str, str]]:

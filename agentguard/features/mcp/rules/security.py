@@ -112,7 +112,7 @@ def _finding(owner: str, flows: list[Flow]) -> Finding:
         identity=f"{name} {flow.sink} {flow.argument}",
         fault=f"{flow.hazard} {flow.at.line}",
         traits=frozenset(f"{name} {flow.hazard} {argument}" for argument in arguments),
-        severity=SOFT if caveat else None,
+        severity=None if flow.is_sure else SOFT,
         facts=facts | ({"failure_code": "SEM-INC/H"} if caveat or flow.hazard == PATH else {}),
     )
 

@@ -6,10 +6,9 @@ from agentguard.engine import targets
 from agentguard.engine.project import Project
 from agentguard.features.mcp.analyser import analysis, discovery
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import LISTED_TOOL, low_level, python, python_tool, script
+from tests.features.mcp.servers import ENDLESS_SCRIPT, LISTED_TOOL, low_level, python, python_tool, script
 
 ENDLESS_PYTHON = "".join(" " * depth + "for letter in 'abcdefghij':\n" for depth in range(1, 10)) + " " * 10 + "pass\n"
-ENDLESS_SCRIPT = "for (const letter of 'abcdefghij') " * 9 + "{}"
 TOOL = '@mcp.tool()\ndef work(name: str):\n    "Does the work."\n'
 GUESSED = "server.tool(process.env.NAME, 'Does the work.', {}, async () => ({ content: [] }));"
 

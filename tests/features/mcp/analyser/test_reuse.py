@@ -9,7 +9,7 @@ import pytest
 
 from agentguard.features.mcp.analyser import analysis, lookup, recording
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import python_tool, script, script_tool
+from tests.features.mcp.servers import ENDLESS_SCRIPT, python_tool, script, script_tool
 from tests.support import github_token
 
 # Each slot has harmless and harmful forms. A server is one choice for each.
@@ -612,11 +612,10 @@ server.tool("explain", "Explains.", {}, async () => ({ content: [{ type: "text",
 
 def test_nothing_is_kept_of_an_analysis_that_was_cut_short(repo, analyses, monkeypatch):
     monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
-    endless = "for (const letter of 'abcdefghij') " * 9 + "{}"
-    repo.stage(script_tool(endless)).agentguard("hook")
+    repo.stage(script_tool(ENDLESS_SCRIPT)).agentguard("hook")
     repo.commit()
     added = 'server.tool("more", "Does some more.", {}, async () => ({ content: [] }));\n'
-    repo.stage(script_tool(endless, helpers=added)).agentguard("hook")
+    repo.stage(script_tool(ENDLESS_SCRIPT, helpers=added)).agentguard("hook")
     assert analyses == [[], []]
 
 

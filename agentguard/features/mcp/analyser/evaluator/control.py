@@ -80,8 +80,7 @@ class _Fork:
         value = machine.evaluate(body, self.frame)
         if side is not branch:
             side.has_left |= activation.left in ("return", "throw")
-        value = sanitized(value, assumed) if assumed else value
-        self.paths.append(_Path(value, activation.left, self._undone(), machine.guards, gained))
+        self.paths.append(_Path(sanitized(value, assumed), activation.left, self._undone(), machine.guards, gained))
         machine.guards, machine.branch, activation.assumed, activation.left = guards, branch, outer, ""
 
     def _undone(self) -> list[dict[str, Stored]]:

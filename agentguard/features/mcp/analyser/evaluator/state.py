@@ -100,7 +100,7 @@ class State(ABC):
     def note_effect(self) -> None:
         self.effects += 1
         if not self.trace:
-            self._renew_limit()  # a start-up that still declares things is not stuck
+            self._renew_limit()  # a start-up that still declares things, or fills tables, is not stuck
 
     def note_read(self, module: Module, name: str) -> None:
         self.current.reads.add((module.path, name))

@@ -258,7 +258,7 @@ def forced(value: Stored | None) -> Value | None:
 
 def loaded(value: Stored | None) -> Value:
     """What a variable or field holds, or UNKNOWN."""
-    return (value.force() if isinstance(value, Deferred) else value) or UNKNOWN
+    return forced(value) or UNKNOWN
 
 
 def options(value: Value) -> Sequence[Value]:
@@ -407,9 +407,9 @@ def passed_to(value: Value, name: str, at: Location) -> Value:
     """The value, with one more step on the way of each argument in it."""
 
     def step(taint: Taint) -> Taint:
-        is_new = not taint.trail or taint.trail[-1].at != at
-        trail = (*taint.trail[: _LONGEST_TRAIL - 1], Step(name, at))
-        return Taint(taint.trace, taint.source, trail, *taint[3:]) if is_new else taint
+        if taint.trail and taint.trail[-1].at == at:
+            return taint
+        return taint._replace(trail=(*taint.trail[: _LONGEST_TRAIL - 1], Step(name, at)))
 
     return retainted(value, step)
 

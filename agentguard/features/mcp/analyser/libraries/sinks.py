@@ -21,14 +21,6 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 from agentguard.features.mcp.analyser.model import Flow
 from agentguard.features.mcp.analyser.syntax.ir import Const
 
-_NAMED = vocabulary.SHELLS.union(
-    vocabulary.STRING_SHELLS,
-    vocabulary.SPAWNERS,
-    vocabulary.PYTHON_EVALUATORS,
-    vocabulary.SCRIPT_EVALUATORS,
-    vocabulary.PYTHON_FILES,
-)
-
 
 def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> None:
     """Record what a library call, made while a handler is traced, does with the handler's arguments."""
@@ -36,7 +28,7 @@ def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name
         return
     if isinstance(callee, External):
         name = callee.dotted.removesuffix("()")
-        reached = list(_sinks(callee, arguments)) if callee.dotted in _NAMED or _is_fs_call(callee) else []
+        reached = list(_sinks(callee, arguments))
     else:
         is_path = (
             isinstance(receiver, Symbolic) and name in vocabulary.PATH_METHODS and arguments.at.path.endswith(".py")
