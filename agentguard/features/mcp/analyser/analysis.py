@@ -47,7 +47,7 @@ def analyse(
             break
         read = {path: texts[path] for path in grades if grades[path] == grade}
         if marked := [path for path, text in read.items() if discovery.is_marked_text(text)]:
-            library = Library(Modules(files, package.root), uses_summaries, memory)
+            library = Library(Modules(files, package.root, memory.bodies if memory else {}), uses_summaries, memory)
             machines.append(library.machine)
             found, gaps = with_room(partial(_analyse, library, read, marked, grade != _BUNDLE))
             servers.extend(

@@ -22,6 +22,7 @@ class Memory:
         self.recalled: Counter[str] = Counter()
         self.variables: dict[str, dict[str, str]] = {}
         self.imports: dict[str, frozenset[str]] = {}
+        self.bodies = dict(kept.bodies) if kept else {}
         self.silent: set[str] = set()
         self._known: dict[str, list[Behaviour]] = {}
         self._digests: Digests | None = Digests()

@@ -56,6 +56,7 @@ def _analysed(files: StoredSnapshot, package: discovery.Package, memory: Memory)
         sought=frozenset(stem for resolver in resolvers for stem in resolver.sought),
         variables=memory.variables,
         imports=memory.imports,
+        bodies=memory.bodies,
         silent=silent,
         silent_uses=silent_uses,
         set_up=uses_of(set_up),

@@ -696,3 +696,8 @@ def test_records_are_few_and_a_check_of_the_folder_makes_none(repo):
 def test_no_record_holds_a_secret(repo):
     repo.stage(files(PYTHON, first_choice(PYTHON_SLOTS, description=f"Uses {github_token()}"))).agentguard("hook")
     assert not records(repo)
+
+
+def test_a_syntax_error_in_a_function_that_no_tool_calls_is_still_reported(recorded):
+    run = recorded.stage(files(PYTHON, first_choice(PYTHON_SLOTS, unused="return (name"))).agentguard("hook")
+    assert "helpers.py:13: MCP-000 not analysed: it has a syntax error" in run.text

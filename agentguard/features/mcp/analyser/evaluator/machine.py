@@ -153,6 +153,8 @@ class Machine(Protocol):
 class Memory(Protocol):
     """Knows what an earlier analysis found."""
 
+    bodies: dict[str, ir.Bodies]  # for each Python file that is known to parse
+
     def note_start_up(self, machine: Machine, handlers: Iterable[Value], dispatchers: Iterable[Value]) -> None:
         """A dispatcher handles the calls of all the tools that a server lists."""
 

@@ -47,6 +47,7 @@ def impact_of(files: StoredSnapshot, package: Package, record: Record, edited: M
         reached=record.reached | consulted,
         sought=record.sought | change.resolver.sought,
         imports=change.imports,
+        bodies={path: bodies for path, bodies in record.bodies.items() if path not in edited},
     )
     return Impact(kept, is_whole and not change.may_declare and not overlap(change.changed, record.set_up))
 

@@ -32,6 +32,7 @@ class Record(NamedTuple):
     imports: Mapping[str, frozenset[str]]  # what each module that loads with a stdio server imports
     silent: frozenset[str]  # those of them that might have printed as they started, and did not
     silent_uses: Uses
+    bodies: Mapping[str, Mapping[int, int]]  # where the functions' bodies lie in each Python file
     set_up: Uses  # by start-up, and by all else that is run again in every analysis
     shared: Uses  # by later work that may have changed what any tool finds
     tools: Mapping[str, Uses]  # for the tools whose behaviour still holds

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 _LARGE_MODULE = 100_000
 
+Bodies: TypeAlias = Mapping[int, int]  # from the last line of a function's body to its first, after any docstring
+
 
 class Const(NamedTuple):
     value: str | float | bool | None

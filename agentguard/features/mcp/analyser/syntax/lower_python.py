@@ -6,19 +6,22 @@ from typing import Any
 
 from agentguard.base.errors import UnreadableError
 from agentguard.features.mcp.analyser.syntax import ir
-from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Node
+from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Bodies, Const, Node
+from agentguard.features.mcp.analyser.syntax.python_bodies import whole_body, without_bodies
 from agentguard.features.mcp.analyser.syntax.python_syntax import parse
 from agentguard.parse.text import Text
 
 _OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}
 _COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in"}
 _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
+_NO_BODIES: Bodies = {}
 
 
-def lower(text: Text) -> Node:
+def lower(text: Text, left_out: Bodies = _NO_BODIES) -> Node:
+    """The bodies that are left out are parsed when they are first called."""
     try:
-        lowering, is_lazy = _Lowering(text), ir.is_lazy(text.content)
-        return ir.Block([lowering.at_top(node, is_lazy) for node in parse(text.content).body])
+        lowering, is_lazy = _Lowering(text, left_out), ir.is_lazy(text.content)
+        return ir.Block([lowering.at_top(node, is_lazy) for node in without_bodies(text, left_out).body])
     except SyntaxError as error:
         raise UnreadableError(text.at(error.lineno or 0), "it has a syntax error, or needs a newer Python") from None
     except (ValueError, RecursionError, MemoryError):
@@ -28,8 +31,9 @@ def lower(text: Text) -> Node:
 class _Lowering:
     """Lowers one function's body, or the module's."""
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, left_out: Bodies) -> None:
         self.text = text
+        self.left_out = left_out
         self.outer_names: set[str] = set()
 
     def node(self, node: ast.AST | None) -> Node:
@@ -226,7 +230,7 @@ class _Lowering:
             node.name,
             node.lineno,
             list(self.parameters(node.args)),
-            lambda: _Lowering(self.text).block(node.body),
+            lambda: _Lowering(self.text, _NO_BODIES).block(whole_body(self.text, self.left_out, node)),
             lambda: "\n".join(self.text.lines[node.lineno - 1 : node.end_lineno]),
             ast.get_docstring(node, clean=False) or "",
             self.annotation(node.returns),
