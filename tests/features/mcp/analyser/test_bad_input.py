@@ -43,6 +43,13 @@ def test_endless_work_is_cut_short_and_named(folder, monkeypatch):
     assert scored["decision"] == "CONDITIONAL" and "too intricate" in scored["not_analysed"][0]
 
 
+def test_a_search_of_a_long_list_of_equal_items_is_short(folder, monkeypatch):
+    monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
+    table = "const job = { id: process.env.ID, line: 'ls ' };\nconst JOBS = [" + "job, " * 500 + "];"
+    files = script_tool("execSync(JOBS.find((one) => one.id === 'a').line + name);", helpers=table)
+    assert folder.write(files).places("MCP-017") == ["server.ts:9"]
+
+
 def test_cycles_end(folder):
     cyclic = {"a.ts": 'export * from "./b"; export const f = (x) => f(x);', "b.ts": 'export * from "./a";'}
     files = script_tool("const o = { name }; o.o = o; execSync(g(f(o)));", helpers='import { f, g } from "./a";')

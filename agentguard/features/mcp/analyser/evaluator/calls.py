@@ -7,6 +7,7 @@ from agentguard.features.mcp.analyser.evaluator import control, members, sanitiz
 from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import Activation, State
 from agentguard.features.mcp.analyser.evaluator.values import (
+    LONG_LIST,
     UNKNOWN,
     Arguments,
     Builtin,
@@ -35,7 +36,6 @@ from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 _DEEPEST_CALL = 32
 _SLOW_CONSTRUCTOR = 300  # steps
 _VISITS = ("map", "flatMap", "forEach", "filter", "find", "some", "every")
-_LONG = 20  # items
 
 
 def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
@@ -58,7 +58,8 @@ def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
 def _receivers(machine: State, receiver: Value, method: str) -> list[Value]:
     """Long lists are mostly one table of tools under several filters, so their items are visited together, once."""
     found = present(receiver) or [UNKNOWN]
-    if len(found) > 1 and method in _VISITS and all(isinstance(one, Seq) and len(one.items) > _LONG for one in found):
+    are_long = all(isinstance(one, Seq) and len(one.items) > LONG_LIST for one in found)
+    if len(found) > 1 and method in _VISITS and are_long:
         return [members.elements(machine, receiver)]
     return found
 

@@ -14,12 +14,12 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Stored,
     Symbolic,
     Value,
-    distinct,
     either,
     loaded,
     sanitized,
     string,
     taints_of,
+    worth_visiting,
 )
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
@@ -27,7 +27,6 @@ from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 _EMPTY = (NOTHING, ir.Block([]))
 _NONE: frozenset[Guard] = frozenset()
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
-_LONG_LOOP = 20  # items
 _FAULT_WORDS = (
     "err",
     "invalid",
@@ -219,8 +218,7 @@ def loop(machine: State, node: ir.Loop, frame: Frame) -> Value:
     collected = Seq(is_open=source.is_open)
     # A list that looks empty may be filled elsewhere, and its loop may hold a guard.
     is_certain = bool(source.items) and not source.is_open
-    # Nested loops can fill a list with thousands of equal items.
-    items = distinct(source.items) if len(source.items) > _LONG_LOOP and not node.collects else source.items
+    items = source.items if node.collects else worth_visiting(source.items)
     for item in items or [UNKNOWN]:
         inner = Frame(frame, frame.module, in_block=True)
         if node.target:

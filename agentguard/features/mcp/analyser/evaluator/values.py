@@ -19,6 +19,7 @@ PARENTS = HOLE + "parents"  # the text of `path.parents`, which is searched to t
 HAZARDS = frozenset({SHELL, CODE, PATH})
 MOST_OPTIONS = 200
 MOST_ITEMS = 2000
+LONG_LIST = 20  # items
 LONGEST_TEXT = 4000
 _LONGEST_TRAIL = 8
 _MOST_CONTAINERS, _DEEPEST_CONTAINER = 60, 4  # that are searched for taints
@@ -297,8 +298,13 @@ def _identity(value: Value) -> Hashable:
     return id(value)
 
 
-def distinct(items: Iterable[Value]) -> list[Value]:
-    """One of each that behave alike. Pairs and other rows are compared by what they hold."""
+def worth_visiting(items: list[Value]) -> list[Value]:
+    """Of a long list, one of each that behave alike. Nested loops can fill it with thousands of equal items.
+
+    Pairs and other rows are compared by what they hold.
+    """
+    if len(items) <= LONG_LIST:
+        return items
     found: dict[Hashable, Value] = {}
     for item in items:
         row = item.items if isinstance(item, Seq) and item.items else [item]

@@ -18,6 +18,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     joined_taints,
     options,
     taints_of,
+    worth_visiting,
 )
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
@@ -60,12 +61,14 @@ def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
 
 
 def _find(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    for item in members.elements(machine, receiver).items:
+    source = members.elements(machine, receiver)
+    source.items = worth_visiting(source.items)
+    for item in source.items:
         if (holds := operators.truth(machine.call(arguments.get(0), arguments.of(item, UNKNOWN)))) is not False:
             if holds:
                 return item
             break
-    kept = _filter(machine, receiver, arguments)
+    kept = _filter(machine, source, arguments)
     return either([*kept.items, *[UNKNOWN] * (kept.is_open or len(kept.items) != 1)])
 
 

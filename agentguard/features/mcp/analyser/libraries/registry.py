@@ -96,7 +96,13 @@ class Registry:
 
     @property
     def handlers(self) -> list[Value]:
-        return [declaration.handler for registration in self._all for declaration in registration.declarations]
+        """A name is often declared once for each transport or setting, and only its first handler is traced."""
+        first: dict[object, Value] = {}
+        for registration in self._all:
+            for declaration in registration.declarations:
+                name = string(declaration.name) or id(declaration)
+                first.setdefault((registration, declaration.primitive, name), declaration.handler)
+        return list(first.values())
 
     @property
     def dispatchers(self) -> list[Value]:
