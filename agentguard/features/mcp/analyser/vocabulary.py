@@ -23,6 +23,8 @@ SPAWNERS = names(
 )
 STRING_SHELLS = names("anyio: run_process open_process")  # a string goes to a shell, and a list does not
 SHELL_PROGRAMS = frozenset({"sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "powershell.exe", "pwsh"})
+WRAPPER_PROGRAMS = names("sudo doas env nohup nice")  # they start the program that their next word names
+READS_OF_THE_ENVIRONMENT = ("os.environ.get()", "os.getenv()")
 PYTHON_EVALUATORS = names("eval exec; builtins: eval exec")
 SCRIPT_EVALUATORS = names(
     "eval Function; globalThis: eval Function; global: eval;"

@@ -1,6 +1,6 @@
 """Follow text through the variables of a Python or JavaScript program, one function at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ _UNKNOWN = _Value()
 
 
 def trace(text: Text, language: Language, piped: Origin | None = None) -> Trace:
+    lower: Callable[[Text], ir.Node]
     if language is Language.PYTHON:
         from agentguard.features.mcp.analyser.syntax.lower_python import lower
     else:

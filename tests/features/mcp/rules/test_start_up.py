@@ -70,3 +70,9 @@ def test_a_high_score_that_fails_says_why(folder):
 def test_a_command_line_tool_above_the_server_counts_if_it_leads_there(folder, imports, expected):
     folder.write(python(TOOL), under="notes").write({"notes/main.py": "from .server import mcp\n", "report.py": ""})
     assert folder.write({"cli.py": f'print("hello")\n{imports}\nmcp.run()\n'}).places("MCP-014") == expected
+
+
+def test_a_banner_that_each_transport_prints_is_found_on_the_way_to_stdio(folder):
+    banner = "def banner():\n    for _ in 'abcdefghijklmnop':\n        os.getcwd()\n    print('hello')\n"
+    choice = "if os.getenv('PORT'):\n    banner()\n    mcp.run('sse')\nelse:\n    banner()\n    mcp.run('stdio')\n"
+    assert folder.write(python(banner + TOOL + choice)).places("MCP-014") == ["server.py:11"]

@@ -1,18 +1,20 @@
 """Blocks, branches, loops and `try`: run each path that may be taken, then merge what they did."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator import members
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
-from agentguard.features.mcp.analyser.evaluator.operators import proves, truth
+from agentguard.features.mcp.analyser.evaluator.conditions import empty_variables
+from agentguard.features.mcp.analyser.evaluator.sanitizers import sifted
 from agentguard.features.mcp.analyser.evaluator.state import Activation, Return, State
 from agentguard.features.mcp.analyser.evaluator.values import (
+    HAZARDS,
     UNKNOWN,
     Frame,
     Guard,
     Seq,
     Stored,
-    Symbolic,
     Value,
     either,
     loaded,
@@ -21,11 +23,13 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     taints_of,
     worth_visiting,
 )
+from agentguard.features.mcp.analyser.evaluator.verdicts import prove_by_flags, proves, truth, with_proof
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 
 _EMPTY = (NOTHING, ir.Block([]))
 _NONE: frozenset[Guard] = frozenset()
+_ALL_PASSED = frozenset(Guard((), hazard) for hazard in HAZARDS)  # with no source, a guard is on every argument
 _VARIABLES_IN_A_STEP = 50  # copying them takes time too
 _FAULT_WORDS = (
     "err",
@@ -65,13 +69,21 @@ class _Fork:
         machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
     def take(
-        self, body: Node, assumed: frozenset[Guard] = _NONE, test: Node | None = None, is_aside: bool = False
+        self,
+        body: Node,
+        assumed: frozenset[Guard] = _NONE,
+        failed: frozenset[Guard] = _NONE,
+        test: Node | None = None,
+        is_aside: bool = False,
     ) -> None:
+        """The tests that lead to this path have passed the checks in `assumed`, and not those in `failed`."""
         machine, activation = self.machine, self.machine.activation
         guards, outer, branch = machine.guards, activation.assumed, machine.branch
         gained = assumed - guards if assumed else _NONE
         if gained:
             machine.guards, activation.assumed = guards | gained, outer | gained
+        if failed:
+            machine.retract(failed - assumed)
         side = branch
         if not machine.trace:
             side = machine.branch = Branch(branch, fork=self, test=test)
@@ -114,14 +126,35 @@ class _Fork:
             machine.guards = made | frozenset.intersection(*(path.assumed for path in here))
         return either([path.value for path in here])
 
+    def note_empty(self, path: _Path, names: Iterable[str]) -> None:
+        """These variables are empty on this path. That matters where another has changed one, as by quoting it."""
+        for name in names:
+            for position, before in enumerate(self.before):
+                if name in before and any(name in other.changes[position] for other in self.paths):
+                    path.changes[position].setdefault(name, sanitized(loaded(before[name]), _ALL_PASSED))
+
+    def results(self, path: _Path) -> Iterator[Stored]:
+        """A path's value, and what it leaves in the variables that any path has changed."""
+        yield path.value
+        for position, before in enumerate(self.before):
+            for name in (name for other in self.paths for name in other.changes[position]):
+                yield path.changes[position].get(name) or before.get(name, NOTHING)
+
     def _merged(self, position: int, changed: list[str], paths: list[_Path]) -> dict[str, Stored]:
         before, merged = self.before[position], {}
         for name in dict.fromkeys(changed):
             held = [(value, path) for path in paths if (value := path.changes[position].get(name) or before.get(name))]
-            first = held[0][0]
-            is_one = all(value is first for value, _ in held)
-            merged[name] = first if is_one else either([sanitized(loaded(value), path.assumed) for value, path in held])
+            values = [value for value, _ in held]
+            if all(value is values[0] for value in values):
+                merged[name] = values[0]
+            else:
+                merged[name] = either([_proved(loaded(value), path.assumed, values) for value, path in held])
         return merged
+
+
+def _proved(value: Value, guards: frozenset[Guard], rivals: Sequence[Stored]) -> Value:
+    """A value as one of several paths leaves it, with what that path's tests proved."""
+    return with_proof(sanitized(value, guards), guards, rivals) if guards else value
 
 
 def _local_frames(frame: Frame) -> list[Frame]:
@@ -149,28 +182,39 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
         machine.note_dispatch()  # trying each case for each of a server's tools would be quadratic
         return machine.evaluate(node.by_label.get(label, node.otherwise), frame)
     fork: _Fork | None = None
-    refuted: frozenset[Guard] = frozenset()
-    guards, last = machine.guards, node.otherwise
+    refuted = failed = _NONE
+    guards, last, choices = machine.guards, node.otherwise, machine.activation.choices
     for test, body in node.branches:
         verdict = machine.evaluate(test, frame)
+        made = machine.guards - guards if machine.guards is not guards else _NONE  # checks that count at once
         if machine.trace and not machine.trace.validates and _leaves(body) and taints_of(verdict):
             machine.trace.validates = True
         if (holds := truth(verdict)) is None:
             fork = fork or _Fork(machine, frame)
-            fork.take(body, refuted | proves(verdict, True), test)
-            refuted |= proves(verdict, False)
+            if_true = proves(verdict, True) | choices.guards(test, True)
+            if_false = proves(verdict, False) | choices.guards(test, False)
+            fork.take(body, refuted | if_true, failed | (made & if_false), test)
+            refuted, failed = refuted | if_false, failed | (made & if_true)
         elif holds:
             last = body
             break
     if not fork:
         return machine.evaluate(last, frame)
-    fork.take(last, refuted, node.branches[0][0])
+    fork.take(last, refuted, failed, node.branches[0][0])
+    if machine.trace and len(node.branches) == 1 and not any(path.left for path in fork.paths):
+        _note_both_sides(machine, fork, node.branches[0][0])
     value = fork.merge()
     if len(node.branches) == 1 and node.otherwise in _EMPTY and _only_logs(node.branches[0][1]):
         machine.guards = guards  # a check that stops nothing is no guard
     elif refuted and any(_complains(body) for _, body in node.branches):
         machine.guards |= refuted  # the refusal comes later, once all the faults have been collected
     return value
+
+
+def _note_both_sides(machine: State, fork: _Fork, test: Node) -> None:
+    for path, outcome in zip(fork.paths, (True, False), strict=True):
+        fork.note_empty(path, empty_variables(test, outcome))
+    machine.activation.choices.note(test, *map(fork.results, fork.paths))
 
 
 def _leaves(body: Node) -> bool:
@@ -223,6 +267,8 @@ def loop(machine: State, node: ir.Loop, frame: Frame) -> Value:
         inner = Frame(frame, frame.module, in_block=True)
         if node.target:
             machine.assign(node.target, item, inner, 0)
+        if node.condition and not sifted(machine, machine.evaluate(node.condition, inner), collected):
+            continue
         value = machine.evaluate(node.body, inner) if is_certain else _perhaps(machine, node.body, inner)
         if machine.activation.left == "jump":
             machine.activation.left = ""
@@ -275,11 +321,8 @@ def result_of(machine: State, activation: Activation) -> Value:
         return returns[0].value
     always = frozenset.intersection(*(returned.assumed for returned in returns))
     machine.guards = machine.guards.union(always, *(returned.guards - returned.assumed for returned in returns))
-    return either(map(_returned, returns))
-
-
-def _returned(path: Return) -> Value:
-    if path.assumed and isinstance(path.value, ir.Const):
-        verdict = Symbolic(if_true=path.assumed) if path.value.value else Symbolic(if_false=path.assumed)
-        return either([path.value, verdict])
-    return sanitized(path.value, path.assumed)
+    for returned in returns:
+        if returned.assumed:
+            prove_by_flags(returned.value, returned.assumed, machine.trace)
+    values = [returned.value for returned in returns]
+    return either([_proved(returned.value, returned.assumed, values) for returned in returns])

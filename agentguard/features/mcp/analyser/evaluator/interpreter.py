@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators
+from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators, verdicts
 from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import ExhaustedError, State
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -256,7 +256,7 @@ _EVALUATORS: dict[type, Callable[[State, Any, Frame], Value]] = {
     ir.Call: calls.evaluate,
     ir.Join: _join,
     ir.Operation: operators.evaluate,
-    ir.Not: lambda machine, node, frame: operators.negated(machine.evaluate(node.operand, frame)),
+    ir.Not: lambda machine, node, frame: verdicts.negated(machine.evaluate(node.operand, frame)),
     ir.Opaque: _opaque,
     ir.Items: lambda machine, node, frame: machine.spread(node.items, frame),
     ir.Record: _record,

@@ -134,6 +134,9 @@ class Machine(Protocol):
     def assume(self, guards: Iterable[Guard]) -> None:
         """From here on, this path has passed these checks."""
 
+    def retract(self, guards: Iterable[Guard]) -> None:
+        """These checks were assumed as they were made, and on this path they have failed."""
+
     def note_effect(self) -> None:
         """Something was declared, or an argument reached a sink. No summary may skip the calls under way."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser import PATH
+from agentguard.features.mcp.analyser import PATH, PROGRAM
 from agentguard.features.mcp.analyser.evaluator import sanitizers
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -32,9 +32,11 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     loaded,
     options,
     present,
+    retainted,
     string,
     taints_of,
 )
+from agentguard.features.mcp.analyser.evaluator.verdicts import proves, verdict_of
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 from agentguard.features.mcp.analyser.uses import ALL_EXPORTS, ALL_IMPORTS, EXPORT
 
@@ -64,6 +66,8 @@ def member(machine: Machine, owner: Value, name: str) -> Value:
         return inherited(machine, owner.cls.mro[1:], owner.this, name) or UNKNOWN
     if isinstance(owner, Closure):
         return _of_function(owner, name)
+    if isinstance(owner, Seq) and name in ("length", "size"):
+        return verdict_of(owner)
     return owner if owner == NOTHING or (isinstance(owner, Const) and name == "value") else UNKNOWN  # an enum's
 
 
@@ -76,6 +80,7 @@ def _of_function(owner: Closure, name: str) -> Value:
         "__doc__": Const(function.doc),
         "__signature__": NOTHING,
         "fn": owner,
+        "constructor": External("Function", "Function", "Function"),
     }
     return built_in.get(name, UNKNOWN)
 
@@ -214,14 +219,37 @@ def index(machine: Machine, owner: Value, key: Value) -> Value:
     if isinstance(owner, (Obj, Module)):
         if all(string(option) is not None for option in options(key)):
             return either(index(machine, owner, option) for option in options(key))
-        if found := entries(machine, owner):
-            machine.assume(sanitizers.passed(key))  # only a key of the table gets anything out of it
-        return either([*found.values(), UNKNOWN])
+        found, is_a_key = entries(machine, owner), sanitizers.passed(key)
+        if found:
+            machine.assume(is_a_key)  # only a key of the table gets anything out of it
+        return either([*found.values(), Symbolic(if_true=is_a_key)])
     position = key.value if isinstance(key, Const) and isinstance(key.value, int) else -1
+    if isinstance(owner, Seq) and position == 0 and (owner.is_open or owner.has_unknown_start):
+        return any_as_first(owner)
     if isinstance(owner, Seq) and not owner.is_open and 0 <= position < len(owner.items):
         return owner.items[position]
     every = elements(machine, owner)
-    return either([*every.items, *[UNKNOWN] * (every.is_open and not every.items)])
+    if every.is_open and not every.items:
+        return Symbolic(if_true=sanitizers.passed(key))  # a table that is loaded at run time
+    return either(every.items)
+
+
+def any_as_first(items: Seq) -> Value:
+    """Any item of a list, where the first is asked for. Only one that is surely the first can name a program."""
+
+    def no_program(taint: Taint) -> Taint:
+        return taint._replace(safe=taint.safe | {PROGRAM})
+
+    first = [] if items.has_unknown_start else items.items[:1]
+    others = (retainted(item, no_program) for item in items.items[len(first) :])
+    return either([*first, *others]) if items.items else UNKNOWN
+
+
+def looked_up(machine: Machine, table: Value, key: Value) -> Value:
+    """As `index`, but for a lookup that does not fail. Only a test of the result checks the key."""
+    guards, found = machine.guards, index(machine, table, key)
+    machine.retract(proves(found, True) - guards)
+    return found
 
 
 def entries(machine: Machine, owner: Value) -> dict[str, Value]:

@@ -1,16 +1,13 @@
-"""Operators, and what a test says about the arguments in it."""
+"""Operators."""
 
 from agentguard.features.mcp.analyser.evaluator import members, sanitizers
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
-    HAZARDS,
     HOLE,
     Builtin,
     ClassValue,
     Closure,
-    Either,
     Frame,
-    Guard,
     Module,
     Obj,
     Seq,
@@ -20,58 +17,29 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     derived,
     either,
     joined_taints,
+    may_be_tainted,
     options,
     string,
     text_of,
 )
+from agentguard.features.mcp.analyser.evaluator.verdicts import negated, proves, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
 _OBJECTS = (Obj, Seq, Closure, ClassValue, Module, Builtin)
-
-
-def truth(value: Value) -> bool | None:
-    """Whether a value is true, or None if it could be either."""
-    if not isinstance(value, Either):
-        return _truth(value)
-    found = set(map(_truth, value.options))
-    return found.pop() if len(found) == 1 else None
-
-
-def _truth(value: Value) -> bool | None:
-    if isinstance(value, Const):
-        return bool(value.value)
-    if isinstance(value, Obj):
-        return True if value.fields or value.cls else None
-    return True if isinstance(value, (Closure, ClassValue, Module, Builtin)) else None
-
-
-def proves(value: Value, outcome: bool) -> frozenset[Guard]:
-    guards: frozenset[Guard] = frozenset()
-    for option in options(value):
-        if isinstance(option, Symbolic) and (proved := option.if_true if outcome else option.if_false):
-            guards |= proved
-    return guards
-
-
-def negated(value: Value) -> Value:
-    if (holds := truth(value)) is not None:
-        return Const(not holds)
-    return Symbolic(derived(value, safe=HAZARDS).taints, if_true=proves(value, False), if_false=proves(value, True))
+_OF_SETS = ("-", "&", "<=", ">")
 
 
 def evaluate(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
-    left = machine.evaluate(node.left, frame)
     if node.operator in ("and", "or", "??"):
-        kept = [option for option in options(left) if _decides(node.operator, option) is not False]
-        if all(_decides(node.operator, option) for option in options(left)):
-            return left
-        if node.operator == "and":  # the left side is the result only when it is empty
-            kept = [negated(negated(option)) if isinstance(option, Symbolic) else option for option in kept]
-        return either([*kept, machine.evaluate(node.right, frame)])
-    right = machine.evaluate(node.right, frame)
+        return _logical(machine, node, frame)
+    left, right = machine.evaluate(node.left, frame), machine.evaluate(node.right, frame)
     if node.operator == "==":
         return equal(machine, left, right)
+    if node.operator == ">" and right == Const(0):
+        return verdict_of(left)
+    if node.operator in _OF_SETS:
+        return sanitizers.compared_as_sets(machine, left, right)
     if node.operator == "in":
         return contains(machine, right, left)
     if node.operator == "|":
@@ -79,6 +47,19 @@ def evaluate(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
     if node.operator == "+":
         return _sum(machine, left, right)
     return derived(left, right) if node.operator == "/" else formatted(left, right)
+
+
+def _logical(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
+    guards, left = machine.guards, machine.evaluate(node.left, frame)
+    kept = [option for option in options(left) if _decides(node.operator, option) is not False]
+    if all(_decides(node.operator, option) for option in options(left)):
+        return left
+    right = machine.evaluate(node.right, frame)
+    if node.operator == "and":  # the left side is the result only when it is empty
+        kept = [negated(negated(option)) if isinstance(option, Symbolic) else option for option in kept]
+    elif isinstance(node.left, ir.Member) and may_be_tainted(right):  # `ALIASES[name] ?? name` lets any name through
+        machine.retract(proves(left, True) - guards)
+    return either([*kept, right])
 
 
 def _decides(operator: str, left: Value) -> bool | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agentguard.features.mcp.analyser import CODE, PATH, SHELL
+from agentguard.features.mcp.analyser import CODE, PATH, PROGRAM, SHELL
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
@@ -12,9 +12,11 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
     External,
     Guard,
+    Seq,
     Symbolic,
     Taint,
     Value,
+    either,
     guards_on,
     options,
     retainted,
@@ -22,8 +24,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     taints_of,
     text_of,
 )
+from agentguard.features.mcp.analyser.evaluator.verdicts import negated, proves, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Regex
 
+ESCAPED_QUOTES = ("'\\''", "'\"'\"'")  # what stands for a quote in a shell's single-quoted string
 _DENIED = "denied"  # the hazard of a mark whose weakness is a character that was looked for
 _SHELL_CHARACTERS = frozenset(";&|$`")
 _ONLY_A_PART = "only a part of it is checked"
@@ -47,6 +51,9 @@ def passed(value: Value, hazards: Iterable[str] = HAZARDS, weakness: str = "") -
 def shortfall(taint: Taint, hazard: str, guards: frozenset[Guard]) -> str | None:
     """None if the argument is guarded against the hazard. Otherwise what is wrong with its guard, if it has one."""
     own = guards_on(taint, guards)
+    if hazard == PROGRAM:
+        is_named = PROGRAM in taint.safe or any(mark.hazard == PROGRAM for mark in own)
+        return None if is_named else shortfall(taint, SHELL, guards)
     weaknesses = sorted(mark.weakness for mark in own if mark.hazard == hazard)
     if hazard in taint.safe or "" in weaknesses or (taint.is_part and _ONLY_A_PART in weaknesses):
         return None
@@ -66,9 +73,10 @@ def compared(machine: Machine, left: Value, right: Value) -> Value:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
             guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
-        elif isinstance(one, Symbolic) and (one.if_true or one.if_false):  # `match(...) is None`, `test(...) === false`
-            is_negative = other == NOTHING or text_of(other) in ("False", HOLE)
-            return Symbolic(if_true=one.if_false, if_false=one.if_true) if is_negative else one
+        elif (verdict := verdict_of(one)) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
+            note_validation(machine, one)
+            is_negative = other == NOTHING or text_of(other) in ("False", "0", HOLE)
+            return negated(verdict) if is_negative else verdict
         elif not taints_of(other):
             guards |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
             note_validation(machine, one)
@@ -84,22 +92,40 @@ def membership(machine: Machine, whole: Value, part: Value) -> Value:
         for needle in filter(None, map(string, options(part))):
             if needle in ("..", "../", "/", "/.."):
                 machine.assume(passed(whole, [PATH]))
-            machine.assume(_denials(whole, needle if len(needle) <= 2 else ""))
+            machine.assume(denials(whole, needle if len(needle) <= 2 else ""))
         if any(isinstance(option, Symbolic) and option.text == PARENTS for option in options(whole)):
             contained(machine, whole)
         return UNKNOWN
     note_validation(machine, part)
     characters = "".join(filter(None, map(string, options(whole))))
     if len(_SHELL_CHARACTERS.intersection(characters)) > 1:  # each character is looked for in a deny list
-        machine.assume(_denials(part, characters))
+        machine.assume(denials(part, characters))
         return UNKNOWN
     return Symbolic(if_true=passed(part))
+
+
+def compared_as_sets(machine: Machine, one: Value, other: Value) -> Value:
+    """`set(name) - ALLOWED`, `set(name) <= ALLOWED` and the like look for each part in the other set."""
+    for part, whole in ((one, other), (other, one)):
+        if isinstance(part, Seq) and taints_of(part) and not taints_of(whole):
+            listed = either(whole.items) if isinstance(whole, Seq) else whole
+            machine.assume(proves(membership(machine, listed, part), True))
+    return UNKNOWN
+
+
+def sifted(machine: Machine, answer: Value, kept: Seq) -> bool:
+    """Whether a filter may keep an item. What it keeps has passed its test, and so has what that was compared to."""
+    machine.assume(proves(answer, True))
+    kept.if_empty |= proves(answer, False)
+    return truth(answer) is not False
 
 
 def prefix_tested(machine: Machine, value: Value, prefix: Value) -> None:
     """`value.startswith(prefix)`. A short literal, such as `~` or `http`, names no folder."""
     texts = [text_of(option) for option in options(prefix)]
-    if any(text.startswith("..") for text in texts):
+    if all(re.fullmatch(r"\w[\w -]*", text) for text in texts):
+        machine.assume(passed(value, [PROGRAM]))
+    elif any(text.startswith("..") for text in texts):
         machine.assume(passed(value, [PATH]))
     elif any(len(text) > 1 and text.endswith(("/", "\\")) and (HOLE in text or text[0] == "/") for text in texts):
         contained(machine, value)
@@ -120,8 +146,10 @@ def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False)
     if source is None:
         machine.assume(passed(value))
         return UNKNOWN
-    machine.assume(passed(value, ruled_out(f"^({source})$" if whole else source)) | _denials(value, _listed(source)))
-    return UNKNOWN
+    pattern_as_used = f"^({source})$" if whole else source
+    guards = passed(value, ruled_out(pattern_as_used))
+    machine.assume(guards | denials(value, _listed(source)))
+    return Symbolic(if_true=guards) if _is_anchored(pattern_as_used[:1000]) else UNKNOWN
 
 
 def regex_source(pattern: Value) -> str | None:
@@ -170,7 +198,7 @@ def _listed(source: str) -> str:
     return "".join(re.findall(r"\[[^\]]*\]|\\.|[;&`]", source))
 
 
-def _denials(value: Value, characters: str) -> frozenset[Guard]:
+def denials(value: Value, characters: str) -> frozenset[Guard]:
     denied = _SHELL_CHARACTERS.intersection(characters)
     return frozenset(Guard(taint.source, _DENIED, character) for taint in taints_of(value) for character in denied)
 
@@ -182,7 +210,7 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
         return HAZARDS if not taints_of(pattern) and not isinstance(pattern, Symbolic) else frozenset()
     if not replaces_all:
         return frozenset([PATH] if source.startswith(r"^(\.\.") else [])
-    if source == "'" and text_of(replacement) in ("'\\''", "'\"'\"'"):  # how a shell string is single-quoted
+    if source == "'" and text_of(replacement) in ESCAPED_QUOTES:
         return frozenset([SHELL])
     if re.fullmatch(_OUTSIDERS, source[:1000]):
         return ruled_out(source)

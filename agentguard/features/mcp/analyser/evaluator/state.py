@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
+from agentguard.features.mcp.analyser.evaluator.conditions import Choices
 from agentguard.features.mcp.analyser.evaluator.machine import Call, Library, Memory, Trace
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -21,6 +22,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Module,
     Obj,
     Seq,
+    Taint,
     Value,
 )
 from agentguard.features.mcp.analyser.syntax import ir
@@ -46,6 +48,7 @@ class Activation:
         self.left = ""  # how control has left the current block
         self.assumed: frozenset[Guard] = frozenset()  # what the tests of the open branches prove
         self.returns: list[Return] = []
+        self.choices = Choices()
 
 
 class Summary(NamedTuple):
@@ -54,7 +57,8 @@ class Summary(NamedTuple):
     result: Value
     cost: int  # in steps
     layout: Hashable  # of its arguments
-    checks: Sequence[frozenset[tuple[str, str]]]  # for each taint in them, the hazard and weakness of the guards it got
+    taints: Sequence[Taint]  # in them
+    guards: frozenset[Guard]  # that it added
     validates: bool
     uncaught: Location | None
     dispatches: bool
@@ -96,6 +100,9 @@ class State(ABC):
 
     def assume(self, guards: Iterable[Guard]) -> None:
         self.guards = self.guards.union(guards)
+
+    def retract(self, guards: Iterable[Guard]) -> None:
+        self.guards = self.guards.difference(guards)
 
     def note_effect(self) -> None:
         self.effects += 1

@@ -5,6 +5,7 @@ took no argument to a sink. The one exception is the very same call in the same 
 """
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator.machine import Call
@@ -28,6 +29,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     retainted,
     taints_of,
 )
+from agentguard.features.mcp.analyser.evaluator.verdicts import has_flags, verdict_of, with_guards_changed
 from agentguard.features.mcp.analyser.syntax.ir import Const, Function, can_wait
 from agentguard.features.mcp.analyser.vocabulary import CONSTRUCTORS
 
@@ -94,7 +96,7 @@ def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Ca
     if summary := machine.summaries.get(keys.run):
         return _replayed(machine, summary, keys, taints, summary.result)
     summary = _reusable(machine, keys, closure, arguments, bool(taints))
-    if summary and (result := _approximated(summary, taints, _spent(machine) > _RUN_BUDGET)):
+    if summary and (result := _approximated(summary, keys, taints, _spent(machine) > _RUN_BUDGET)):
         return _replayed(machine, summary, keys, taints, result)
     summary = _summary(machine, closure, keys, taints, enter)
     _remember(machine, keys, summary, bool(taints))
@@ -184,18 +186,28 @@ def _summary(machine: State, closure: Closure, keys: _Keys, taints: list[Taint],
     if trace:
         validates, uncaught = trace.validates, trace.uncaught
         trace.validates, trace.uncaught = earlier_validates or validates, earlier_uncaught or uncaught
-    added = machine.guards - guards
     return Summary(
         result,
         cost=machine.steps - steps,
         layout=keys.layout,
-        checks=[_checks_of(taint, added) for taint in taints],
+        taints=taints,
+        guards=machine.guards - guards,
         validates=validates,
         uncaught=uncaught,
         dispatches=machine.dispatches > dispatches,
         has_effects=machine.effects > effects,
         call=call,
     )
+
+
+def _carried_over(guards: frozenset[Guard], summary: Summary, keys: _Keys, taints: list[Taint]) -> frozenset[Guard]:
+    """Guards on the arguments of the summary's call, as guards on those of this one."""
+    if not guards:
+        return guards
+    checks = [_checks_of(taint, guards) for taint in summary.taints]
+    if summary.layout != keys.layout or len(checks) != len(taints):  # so it is not known which argument is checked
+        checks = [frozenset().union(*checks)] * len(taints)
+    return frozenset(Guard(taint.source, *check) for taint, own in zip(taints, checks, strict=True) for check in own)
 
 
 def _checks_of(taint: Taint, guards: frozenset[Guard]) -> frozenset[tuple[str, str]]:
@@ -213,30 +225,23 @@ def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
     return may_be_a_record if isinstance(value, (Obj, Seq)) else not isinstance(value, (Closure, Builtin, ClassValue))
 
 
-def _approximated(summary: Summary, taints: list[Taint], over_budget: bool) -> Value | None:
+def _approximated(summary: Summary, keys: _Keys, taints: list[Taint], over_budget: bool) -> Value | None:
     """An earlier call's result as this call's, or None if it is better to follow the call."""
-    if _has_verdict(summary.result):
+    if any(map(has_flags, options(summary.result))):
         return None
+    carry_over = partial(_carried_over, summary=summary, keys=keys, taints=taints)
     if not (carried := taints_of(summary.result)) or not taints:
-        return summary.result
+        return with_guards_changed(summary.result, carry_over)
     if summary.cost < _WORTH_APPROXIMATING and not over_budget:
         return None
     safe = frozenset.intersection(*(taint.safe for taint in carried))
-    result = derived(Symbolic(tuple(taints)), safe=safe, resolved=True)
+    estimate = derived(Symbolic(tuple(taints)), safe=safe, resolved=True)
+    result = with_guards_changed(verdict_of(summary.result)._replace(taints=estimate.taints), carry_over)
     return retainted(result, lambda taint: taint._replace(doubt="part of its way was only estimated"))
 
 
-def _has_verdict(value: Value) -> bool:
-    if isinstance(value, Either):
-        return any(map(_has_verdict, value.options))
-    return isinstance(value, Symbolic) and bool(value.if_true or value.if_false)
-
-
 def _replayed(machine: State, summary: Summary, keys: _Keys, taints: list[Taint], result: Value) -> Value:
-    checks = summary.checks
-    if summary.layout != keys.layout or len(checks) != len(taints):  # so it is not known which argument is checked
-        checks = [frozenset().union(*checks)] * len(taints)
-    machine.assume(Guard(taint.source, *check) for taint, own in zip(taints, checks, strict=True) for check in own)
+    machine.assume(_carried_over(summary.guards, summary, keys, taints))
     machine.dispatches += summary.dispatches
     machine.effects += summary.has_effects
     machine.current.inner.add(summary.call)

@@ -83,6 +83,7 @@ class Either(NamedTuple):
 
 class Seq:
     maker: Hashable = None  # the run, or the path of the module, whose literal it is
+    if_empty: frozenset[Guard] = frozenset()  # for what a filter has kept, the checks that all the rest have passed
 
     def __init__(self, items: Iterable[Value] = (), is_open: bool = False) -> None:
         self.items = list(items)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser import SHELL
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers, verdicts
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
@@ -14,9 +15,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Symbolic,
     Value,
     concatenated,
+    derived,
     either,
-    joined_taints,
     options,
+    string,
     taints_of,
     worth_visiting,
 )
@@ -50,12 +52,11 @@ def flattened(machine: Machine, receiver: Value) -> Seq:
 
 
 def _filter(machine: Machine, receiver: Value, arguments: Arguments) -> Seq:
-    source, visits = members.elements(machine, receiver), _visits(machine, receiver, arguments)
-    for _, answer in visits:
-        machine.assume(operators.proves(answer, True))  # what is kept has passed, and so has what it was compared to
-    kept = Seq(
-        [item for item, answer in visits if source.items and operators.truth(answer) is not False], source.is_open
-    )
+    source = members.elements(machine, receiver)
+    kept = Seq(is_open=source.is_open)
+    for item, answer in _visits(machine, receiver, arguments):
+        if sanitizers.sifted(machine, answer, kept) and source.items:
+            kept.items.append(item)
     kept.is_changed = kept.has_unknown_start = True
     return kept
 
@@ -64,17 +65,13 @@ def _find(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     source = members.elements(machine, receiver)
     source.items = worth_visiting(source.items)
     for item in source.items:
-        if (holds := operators.truth(machine.call(arguments.get(0), arguments.of(item, UNKNOWN)))) is not False:
+        if (holds := verdicts.truth(machine.call(arguments.get(0), arguments.of(item, UNKNOWN)))) is not False:
             if holds:
                 return item
             break
     kept = _filter(machine, source, arguments)
-    return either([*kept.items, *[UNKNOWN] * (kept.is_open or len(kept.items) != 1)])
-
-
-def verdict_of(answers: Value) -> Symbolic:
-    """`some`, `every`, `any` and `all`."""
-    return Symbolic(if_true=operators.proves(answers, True), if_false=operators.proves(answers, False))
+    is_certain = len(kept.items) == 1 and not (kept.is_open or kept.if_empty)
+    return either(kept.items if is_certain else [*kept.items, verdicts.verdict_of(kept)])
 
 
 def _reduce(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
@@ -101,19 +98,20 @@ def _insert(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 def joined(machine: Machine, items: Value, separator: Value) -> Value:
     source = members.elements(machine, items)
     if source.is_open or source.is_changed:
-        return Symbolic(joined_taints(source, separator), HOLE)
+        is_quoting = string(separator) in sanitizers.ESCAPED_QUOTES  # between the pieces of `split("'")`
+        return Symbolic(derived(source, separator, safe=[SHELL] * is_quoting).taints, HOLE)
     return concatenated([part for item in source.items for part in (separator, item)][1:])
 
 
 def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    machine.assume(operators.proves(sanitizers.membership(machine, receiver, arguments.get(0)), True))
+    machine.assume(verdicts.proves(sanitizers.membership(machine, receiver, arguments.get(0)), True))
     return UNKNOWN
 
 
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     if isinstance(arguments.get(0), Const):
         machine.note_dispatch()
-    found = members.index(machine, receiver, arguments.get(0))
+    found = members.looked_up(machine, receiver, arguments.get(0))
     if len(arguments.positional) < 2:
         return found
     is_sure = all(option != NOTHING and not isinstance(option, Symbolic) for option in options(found))
@@ -178,7 +176,7 @@ _BY_NAMES: dict[str, Method] = {
     "concat": lambda machine, receiver, arguments: flattened(machine, Seq([receiver, *arguments.positional])),
     "filter": _filter,
     "find findLast findIndex": _find,
-    "some every": lambda machine, receiver, arguments: verdict_of(
+    "some every": lambda machine, receiver, arguments: verdicts.verdict_of(
         either(answer for _, answer in _visits(machine, receiver, arguments))
     ),
     "reduce": _reduce,
@@ -190,7 +188,11 @@ _BY_NAMES: dict[str, Method] = {
     "hasOwnProperty": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
     "indexOf index": _position,
     "get pop": _get,
-    "shift at": lambda machine, receiver, arguments: members.index(machine, receiver, UNKNOWN),
+    "at": lambda machine, receiver, arguments: members.index(machine, receiver, UNKNOWN),
+    "shift": lambda machine, receiver, arguments: members.any_as_first(members.elements(machine, receiver)),
+    "issubset issuperset difference intersection isdisjoint": lambda machine, receiver, arguments: (
+        sanitizers.compared_as_sets(machine, receiver, arguments.get(0))
+    ),
     "set setdefault": _set,
     "keys": lambda machine, receiver, arguments: view(machine, receiver, "keys"),
     "values": lambda machine, receiver, arguments: view(machine, receiver, "values"),

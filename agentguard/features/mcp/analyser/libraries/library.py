@@ -95,7 +95,10 @@ class Library:
             return callee.called(arguments)
         if callee.owner and callee.owner.dotted in ("re.compile()", "RegExp()"):
             return self._regex(callee.owner, callee.name, arguments)
-        if callee.owner and callee.name in _METHODS_OF_ANYTHING:
+        if callee.owner and callee.owner.dotted == "str":  # as in `map(str.strip, names)`
+            return strings.call(machine, first, callee.name, standard.after(arguments, 1))
+        is_a_search = callee.name in ("find", "findIndex") and isinstance(first, Closure)
+        if callee.owner and (callee.name in _METHODS_OF_ANYTHING or is_a_search):
             return self._method(callee.owner, callee.name, arguments)
         return None
 

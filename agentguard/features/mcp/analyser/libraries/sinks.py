@@ -1,7 +1,7 @@
 """The calls that are dangerous with an argument in them: shells, evaluators and the file system."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from agentguard.features.mcp.analyser import CODE, PATH, PROGRAM, SHELL, vocabulary
 from agentguard.features.mcp.analyser.evaluator import sanitizers
@@ -44,7 +44,7 @@ def inspect(machine: Machine, callee: Value | None, receiver: Value | None, name
             if hazard == PROGRAM and taint.is_embedded:
                 continue
             machine.note_effect()
-            weakness = sanitizers.shortfall(taint, SHELL if hazard == PROGRAM else hazard, machine.guards)
+            weakness = sanitizers.shortfall(taint, hazard, machine.guards)
             if taint.trace is trace and weakness is not None:
                 argument = ".".join(taint.source)
                 trace.flows.append(Flow(hazard, argument, name, arguments.at, taint.trail, weakness, taint.doubt))
@@ -76,12 +76,13 @@ def _spawned(first: Value, arguments: Arguments, is_python: bool) -> Iterator[tu
     commands = options(first)
     yield PROGRAM, [word for command in commands for word in _program(command)]
     given = arguments.positional or [first]
-    words = [word for value in given for option in options(value) for word in _words(option)]
+    words = list(dropwhile(_is_a_wrapper, (word for value in given for word in _all_words(value))))
+    own_words = list(takewhile(_is_no_script, words))
     for program in {_program_name(option) for word in words[:1] for option in options(word)}:
         if program in vocabulary.SHELL_PROGRAMS:
-            yield SHELL, _after(words, ("-c", "-lc", "/c", "/C", "-Command"))
+            yield SHELL, _after(own_words, ("-c", "-lc", "/c", "/C", "-Command"))
         elif flags := vocabulary.INLINE_CODE_FLAGS.get(program.removesuffix(".exe").rstrip("0123456789.")):
-            yield CODE, _after(list(takewhile(_is_no_script, words)), flags)
+            yield CODE, _after(own_words, flags)
 
 
 def _asks_for_a_shell(arguments: Arguments) -> bool:
@@ -103,7 +104,13 @@ def _program(command: Value) -> list[Value]:
     return [option for word in _words(command)[:1] for option in options(word) if isinstance(option, Symbolic)]
 
 
+def _is_a_wrapper(word: Value) -> bool:
+    return _program_name(word) in vocabulary.WRAPPER_PROGRAMS
+
+
 def _program_name(word: Value) -> str:
+    if isinstance(word, External) and word.arguments and word.dotted in vocabulary.READS_OF_THE_ENVIRONMENT:
+        return _program_name(word.arguments.get(1, "default"))
     if isinstance(word, External):
         return {"sys.executable": "python", "process.execPath": "node"}.get(word.dotted, "")
     return (string(word) or "").rpartition("/")[2]
@@ -112,16 +119,23 @@ def _program_name(word: Value) -> str:
 def _is_no_script(word: Value) -> bool:
     """After a script or a module, flags are that program's and not the interpreter's."""
     text = string(word) or ""
-    return text != "-m" and not text.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"))
+    return text != "-m" and not text.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".sh"))
 
 
 def _after(words: Sequence[Value], flags: Sequence[str]) -> list[Value]:
-    return [word for flag, word in pairwise(words) if string(flag) in flags]
+    return [word for flag, word in pairwise(words) if any(string(option) in flags for option in options(flag))]
 
 
 def _stated(wish: Value) -> Sequence[Value]:
     """The options of a setting. One that is `true` unless something unseen changes it counts as true."""
     return [option for option in options(wish) if isinstance(option, Const)] or [wish]
+
+
+def _all_words(value: Value) -> Sequence[Value]:
+    """Those of each list that the value may be. A choice among single words stays one word."""
+    if not any(isinstance(option, Seq) for option in options(value)):
+        return [value]
+    return [word for option in options(value) for word in _words(option)]
 
 
 def _words(value: Value) -> Sequence[Value]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers, verdicts
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
@@ -66,9 +66,14 @@ def _converted(machine: Machine, arguments: Arguments) -> Value:
     return UNKNOWN
 
 
-def _integer(machine: Machine, arguments: Arguments) -> Value:
-    """A conversion that fails, or a test that is false, for anything but a number."""
+def _strictly_parsed(machine: Machine, arguments: Arguments) -> Value:
+    """A conversion that fails, or a test that is false, for anything but a number, a date or the like."""
     machine.assume(sanitizers.passed(arguments.get(0)))
+    return _converted(machine, arguments)
+
+
+def _asserted(machine: Machine, arguments: Arguments) -> Value:
+    machine.assume(verdicts.proves(arguments.get(0), True))
     return _converted(machine, arguments)
 
 
@@ -84,9 +89,16 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
         for option in (types.items if isinstance(types, Seq) else options(types))
     }
     _note_type_test(machine, value := arguments.get(0))
-    if names == {"str"} and isinstance(value, (Const, Closure)):
+    if names == {"str"} and isinstance(value, (Const, Closure, Seq)):
         return Const(string(value) is not None)
+    if "list" in names and isinstance(value, Seq):
+        return Const(True)
     return Symbolic(if_true=sanitizers.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
+
+
+def _is_array(machine: Machine, arguments: Arguments) -> Value:
+    sanitizers.note_validation(machine, value := arguments.get(0))
+    return Const(isinstance(value, Seq)) if isinstance(value, (Seq, Const)) else UNKNOWN
 
 
 def _note_type_test(machine: Machine, value: Value) -> None:
@@ -104,9 +116,18 @@ def _is_function(machine: Machine, arguments: Arguments) -> Value:
 
 def _type_name(machine: Machine, arguments: Arguments) -> Value:
     _note_type_test(machine, value := arguments.get(0))
-    if isinstance(value, Closure) or string(value) is not None:
-        return Const("function" if isinstance(value, Closure) else "string")
-    return sanitizers.type_name(value)
+    if isinstance(value, (Closure, Seq)):
+        return Const("function" if isinstance(value, Closure) else "object")
+    return sanitizers.type_name(value) if string(value) is None else Const("string")
+
+
+def _started(machine: Machine, arguments: Arguments) -> Value | None:
+    """A thread or a process is taken to start as it is made. At start-up it is only a callback."""
+    if not machine.trace:
+        return None
+    given = members.elements(machine, arguments.get(-1, "args")).items
+    machine.call(arguments.get(-1, "target"), arguments.of(*given))
+    return UNKNOWN
 
 
 def _joined_path(resolves: bool) -> Function:
@@ -178,7 +199,7 @@ def _as_method(name: str, receiver: int) -> Function:
 
 
 _BY_NAMES: dict[str, Function] = {
-    "Proxy util.promisify Object.freeze Promise.resolve "
+    "Proxy util.promisify Object.freeze Object.getPrototypeOf Promise.resolve "
     "Promise.all structuredClone copy.copy copy.deepcopy textwrap.dedent "
     "inspect.cleandoc asyncio.run asyncio.wait_for asyncio.create_task dataclasses.asdict "
     "dedent": lambda machine, arguments: arguments.get(0),
@@ -192,10 +213,17 @@ _BY_NAMES: dict[str, Function] = {
         arguments.get(0), after(arguments, 1)
     ),
     "String str": _text,
-    "parseInt parseFloat Number.parseInt Array.isArray": _converted,
-    "Boolean bool": lambda machine, arguments: operators.negated(operators.negated(arguments.get(0))),
+    "threading.Thread multiprocessing.Process": _started,
+    "util.format": lambda machine, arguments: operators.formatted(arguments.get(0), Seq(arguments.positional[1:])),
+    "parseInt parseFloat Number.parseInt": _converted,
+    "assert assert.ok assert/strict assert/strict.ok invariant tiny-invariant": _asserted,
+    "Array.isArray": _is_array,
+    "len": lambda machine, arguments: verdicts.verdict_of(arguments.get(0)),
+    "Boolean bool": lambda machine, arguments: verdicts.negated(verdicts.negated(arguments.get(0))),
     "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
-    "ipaddress.ip_address ipaddress.ip_network": _integer,
+    "ipaddress.ip_address ipaddress.ip_network ipaddress.IPv4Address ipaddress.IPv6Address decimal.Decimal "
+    "datetime.datetime.strptime datetime.datetime.fromisoformat datetime.date.fromisoformat "
+    "packaging.version.Version": _strictly_parsed,
     "isinstance": _is_instance,
     "callable inspect.isfunction inspect.isroutine": _is_function,
     "typeof": _type_name,
@@ -204,6 +232,7 @@ _BY_NAMES: dict[str, Function] = {
     "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
+    "json.load tomllib.load yaml.safe_load "
     "shutil.which os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
     "string.Template": lambda machine, arguments: derived(arguments.get(0)),
     "shlex.split os.path.splitext": lambda machine, arguments: Seq([derived(arguments.get(0), is_part=True)], True),
@@ -221,7 +250,7 @@ _BY_NAMES: dict[str, Function] = {
         machine, arguments.get(1), arguments.get(0), whole=True
     ),
     "re.sub": _substituted,
-    "ast.parse": lambda machine, arguments: _integer(
+    "ast.parse": lambda machine, arguments: _strictly_parsed(
         machine, arguments.of(Symbolic(derived(arguments.get(0), safe=[SHELL, PATH]).taints))
     ),
     "list tuple set frozenset sorted reversed iter Set Array.from": lambda machine, arguments: members.elements(
@@ -233,7 +262,7 @@ _BY_NAMES: dict[str, Function] = {
         machine, members.elements(machine, arguments.get(0)), "entries"
     ),
     "zip": lambda machine, arguments: _zipped(machine, *arguments.positional),
-    "any all": lambda machine, arguments: containers.verdict_of(
+    "any all": lambda machine, arguments: verdicts.verdict_of(
         either(members.elements(machine, arguments.get(0)).items)
     ),
     "map": _as_method("map", 1),

@@ -1,5 +1,6 @@
 """What writes to stdout, and where a server takes stdout for the protocol."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
@@ -24,6 +25,7 @@ _ECHOES = ("print", "click.echo", "click.secho", "typer.echo", "typer.secho", "r
 _LOG_SET_UPS = {"logging.basicConfig": -1, "logging.StreamHandler": 0}  # the position of the stream
 _EXITS = ("process.exit", "sys.exit", "exit", "os._exit")
 _TRANSPORTS = ("StdioServerTransport", "serveStdio", "stdio_server")
+_MOST_TRANSPORTS = 3
 _SDK_PACKAGES = ("@modelcontextprotocol/", "mcp")
 
 
@@ -37,6 +39,7 @@ class Stdout:
         self.machine = machine
         self.outputs: list[tuple[Output, Event]] = []  # at start-up; a handler's go into its trace
         self.connections: list[tuple[Event, bool]] = []  # and whether the call returns only when the session is over
+        self._times: Counter[Output] = Counter()
 
     def inspect(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> None:
         machine = self.machine
@@ -47,13 +50,19 @@ class Stdout:
         elif _writes(machine, callee.dotted, arguments):
             output = Output(arguments.at, callee.dotted)
             if not machine.trace:
-                self.outputs.append((output, self._now()))
+                self._note_at_start_up(output)
             elif callee.dotted not in (DOTENV, *_LOG_SET_UPS):
                 machine.trace.prints.append(arguments.at)
         elif callee.name in _TRANSPORTS and callee.package.startswith(_SDK_PACKAGES) and not machine.trace:
             self._connect(blocks=False)
         elif callee.dotted in _EXITS and machine.branch.parent:
             machine.branch.has_left = True
+
+    def _note_at_start_up(self, output: Output) -> None:
+        self.outputs.append((output, self._now()))
+        self._times[output] += 1
+        if self._times[output] < _MOST_TRANSPORTS:
+            self.machine.note_effect()  # so no summary hides it on the next path, which may be stdio's
 
     def _now(self) -> Event:
         return Event(self.machine.branch, len(self.outputs) + len(self.connections))

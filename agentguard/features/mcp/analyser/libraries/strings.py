@@ -39,6 +39,8 @@ def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: 
     if whole is not None and old and new is not None and len(whole) * len(new) < 10_000:
         return Const(whole.replace(old, new))
     replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
+    if replaces_all and old and len(old) == 1:  # one step of a deny list
+        machine.assume(sanitizers.denials(text, old))
     cleaned = derived(text, safe=sanitizers.cleaned_by(pattern, replacement, replaces_all))
     return Symbolic(taints_of(cleaned, replacement), text_of(text) + HOLE)
 
@@ -57,8 +59,13 @@ def _contained(machine: Machine, path: Value, _arguments: Arguments) -> Value:
 
 
 def _only_letters(machine: Machine, text: Value, _arguments: Arguments) -> Value:
-    machine.assume(sanitizers.passed(text))
-    return UNKNOWN
+    machine.assume(guards := sanitizers.passed(text))
+    return Symbolic(if_true=guards)
+
+
+def _search(machine: Machine, text: Value, arguments: Arguments) -> Value:
+    sanitizers.matched(machine, text, arguments.get(0))
+    return UNKNOWN  # a position, which is not true for a match
 
 
 def _join(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
@@ -68,7 +75,7 @@ def _join(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    return either([members.index(machine, receiver, arguments.get(0)), *arguments.positional[1:]])
+    return either([members.looked_up(machine, receiver, arguments.get(0)), *arguments.positional[1:]])
 
 
 _BY_NAMES: dict[str, containers.Method] = {
@@ -77,7 +84,8 @@ _BY_NAMES: dict[str, containers.Method] = {
     "startsWith startswith": _starts_with,
     "is_relative_to relative_to": _contained,
     "isalnum isdigit isdecimal isnumeric isalpha isidentifier": _only_letters,
-    "match search": lambda machine, receiver, arguments: sanitizers.matched(machine, receiver, arguments.get(0)),
+    "match": lambda machine, receiver, arguments: sanitizers.matched(machine, receiver, arguments.get(0)),
+    "search": _search,
     "resolve": lambda machine, receiver, arguments: derived(receiver, resolved=True),
     "joinpath with_name": lambda machine, receiver, arguments: derived(receiver, *arguments.positional),
     "format substitute safe_substitute": lambda machine, receiver, arguments: operators.formatted(

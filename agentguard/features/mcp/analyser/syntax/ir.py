@@ -67,7 +67,7 @@ class Join(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """One of `+ / % | == in and or ??`. Anything else is `Opaque`."""
+    """One of `+ - / % | & == <= > in and or ??`. Anything else is `Opaque`."""
 
     operator: str
     left: Node
@@ -144,6 +144,7 @@ class Loop(NamedTuple):
     source: Node
     body: Node
     collects: bool = False  # a comprehension, whose body gives a list for each item
+    condition: Node | None = None  # that an item must meet to be collected
 
 
 class Try(NamedTuple):

@@ -11,10 +11,12 @@ from agentguard.features.mcp.analyser.syntax.python_bodies import whole_body, wi
 from agentguard.features.mcp.analyser.syntax.python_syntax import parse
 from agentguard.parse.text import Text
 
-_OPERATORS = {ast.Add: "+", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|"}
-_COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in"}
+_OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&"}
+_COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in", ast.LtE: "<=", ast.Gt: ">"}
 _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
 _NO_BODIES: Bodies = {}
+_BROKE = "break"  # says whether a loop was left early; it is a keyword, so no variable has this name
+_NUMBER_FORMATS = tuple("bdeEfFgGnoxX%")
 
 
 def lower(text: Text, left_out: Bodies = _NO_BODIES) -> Node:
@@ -126,10 +128,28 @@ class _Lowering:
     def comprehension(self, item: Node, generators: Sequence[ast.comprehension]) -> Node:
         result: Node = ir.Items([item])
         for generator in reversed(generators):
-            for test in generator.ifs:
-                result = ir.If([(self.node(test), result)], ir.Items([]))
-            result = ir.Loop(self.target(generator.target, True), self.node(generator.iter), result, collects=True)
+            target, source = self.target(generator.target, True), self.node(generator.iter)
+            condition = self.boolean(ast.BoolOp(ast.And(), generator.ifs)) if generator.ifs else None
+            result = ir.Loop(target, source, result, collects=True, condition=condition)
         return result
+
+    def loop(self, node: ast.For | ast.AsyncFor | ast.While) -> Node:
+        if isinstance(node, ast.While):
+            loop = ir.Loop(None, ir.Opaque([self.node(node.test)]), self.block(node.body))
+        else:
+            loop = ir.Loop(self.target(node.target), self.node(node.iter), self.block(node.body))
+        if not node.orelse:
+            return loop
+        otherwise = ir.If([(ir.Not(ir.Name(_BROKE)), self.block(node.orelse))])
+        return ir.Block([_broke(False), loop, otherwise])
+
+    def formatted(self, node: ast.FormattedValue) -> Node:
+        """`{value:d}` fails for anything but a number, and `{value!r}` is its `repr`."""
+        value = self.node(node.value)
+        match node.format_spec:
+            case ast.JoinedStr([*_, ast.Constant(str(ending))]) if ending.endswith(_NUMBER_FORMATS):
+                return ir.Opaque([value])
+        return ir.Call(ir.Name("repr"), [value], node.lineno) if node.conversion == ord("r") else value
 
     def dict_comprehension(self, node: ast.DictComp) -> Node:
         pairs = self.comprehension(ir.Items(self.nodes([node.key, node.value])), node.generators)
@@ -264,6 +284,10 @@ class _Lowering:
         return None
 
 
+def _broke(has_broken: bool) -> Node:
+    return ir.Assign(ir.Declare(_BROKE), Const(has_broken), 0)
+
+
 def _definition(lowerer: Callable[[_Lowering, Any], Node]) -> Callable[[_Lowering, Any], Node]:
     return lambda lowering, node: ir.Assign(ir.Declare(node.name), lowerer(lowering, node), node.lineno)
 
@@ -275,7 +299,8 @@ _BY_TYPES: dict[tuple[type, ...], Callable[[_Lowering, Any], Node]] = {
     (ast.Subscript,): _Lowering.subscript,
     (ast.Call,): _Lowering.call,
     (ast.Starred,): lambda lowering, node: ir.Spread(lowering.node(node.value)),
-    (ast.Expr, ast.Await, ast.FormattedValue): lambda lowering, node: lowering.node(node.value),
+    (ast.Expr, ast.Await): lambda lowering, node: lowering.node(node.value),
+    (ast.FormattedValue,): _Lowering.formatted,
     (ast.Yield,): lambda lowering, node: ir.If([(ir.Opaque(), ir.Leave("return", lowering.node(node.value)))]),
     (ast.JoinedStr,): lambda lowering, node: ir.Join(lowering.nodes(node.values)),
     (ast.BinOp,): lambda lowering, node: lowering.operation(node.op, node.left, node.right),
@@ -303,16 +328,12 @@ _BY_TYPES: dict[tuple[type, ...], Callable[[_Lowering, Any], Node]] = {
     ),
     (ast.Return,): lambda lowering, node: ir.Leave("return", lowering.node(node.value)),
     (ast.Raise,): lambda lowering, node: ir.Leave("throw"),
-    (ast.Break, ast.Continue): lambda lowering, node: ir.Leave("jump"),
+    (ast.Break,): lambda lowering, node: ir.Block([_broke(True), ir.Leave("jump")]),
+    (ast.Continue,): lambda lowering, node: ir.Leave("jump"),
     (ast.Assert,): lambda lowering, node: ir.If([(ir.Not(lowering.node(node.test)), ir.Leave("throw"))]),
     (ast.If,): _Lowering.conditional,
     (ast.Match,): _Lowering.match,
-    (ast.For, ast.AsyncFor): lambda lowering, node: ir.Loop(
-        lowering.target(node.target), lowering.node(node.iter), lowering.block(node.body)
-    ),
-    (ast.While,): lambda lowering, node: ir.Loop(
-        None, ir.Opaque([lowering.node(node.test)]), lowering.block(node.body)
-    ),
+    (ast.For, ast.AsyncFor, ast.While): _Lowering.loop,
     (ast.Try, ast.TryStar): _Lowering.attempt,
     (ast.With, ast.AsyncWith): _Lowering.context,
     (ast.Global, ast.Nonlocal): _Lowering.outer,

@@ -11,7 +11,7 @@ from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Node
 from agentguard.features.mcp.analyser.syntax.script_syntax import has_word, line_of, parse, parts, spelling
 from agentguard.parse.text import Text
 
-_OPERATORS = {"+": "+", "==": "==", "===": "==", "in": "in", "&&": "and", "||": "or", "??": "??"}
+_OPERATORS = {"+": "+", "==": "==", "===": "==", ">": ">", "in": "in", "&&": "and", "||": "or", "??": "??"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _HOISTED = ("import_statement", "function_declaration", "generator_function_declaration")
 # What compilers emit in place of `async` and `import`. Their own bodies are too dynamic to follow.

@@ -1,0 +1,124 @@
+"""The ways in which people check an argument before they run it. Each has a twin that checks nothing."""
+
+import pytest
+
+from tests.features.mcp.servers import python, python_tool, script_tool, verdicts
+
+BLOCKS, WARNS = ["required"], ["recommended"]
+RUN = '\nos.system(f"ls {name}")'
+EXEC = "\nexecSync(`ls ${name}`);"
+PYTHON_HELPERS = """
+import boxes, datetime, json, threading
+TABLE = {"home": "~"}
+LOADED = json.load(open("table.json"))
+def find(name):
+    for box in boxes.all():
+        if box.name == name:
+            return box
+    return None
+def check(name):
+    if name in TABLE:
+        return {"valid": True}
+    return {"valid": False}
+def start(command):
+    return subprocess.run(["ls", *command]) if isinstance(command, list) else os.system(str(command))
+"""
+SCRIPT_HELPERS = """
+import assert from "node:assert"; import boxes from "boxes"; import util from "node:util";
+const TABLE = { home: "~" }, KNOWN = ["a", "b"];
+const start = (command) => (Array.isArray(command) ? spawn("ls", command) : execSync(`${command}`));
+"""
+
+
+def twins(**named):
+    """In each text, `<<a|b>>` is the safe form and then the unsafe one."""
+    return pytest.mark.parametrize("text", named.values(), ids=named.keys())
+
+
+def forms(text):
+    head, _, rest = text.partition("<<")
+    choice, _, tail = rest.partition(">>")
+    return [head + form + tail for form in choice.split("|", 1)]
+
+
+@twins(
+    flag="ok = False\nfor it in TABLE:\n    if it == name:\n        ok = True\nif <<not |>>ok:\n    return ''" + RUN,
+    found="it = None\nfor box in boxes.all():\n    if box.name == name:\n        it = box\n"
+    "if it is <<|not >>None:\n    return ''" + RUN,
+    finder="if <<not |>>find(name):\n    return ''" + RUN,
+    flag_in_a_result="if <<not |>>check(name)['valid']:\n    return ''" + RUN,
+    loop_with_else="for it in TABLE:\n    if it == name:\n        break\nelse:\n    <<return ''|pass>>" + RUN,
+    kept_by_a_filter="os.system(' '.join(it for it in names if it <<|not >>in TABLE))",
+    none_refused="if len([it for it in names if it not in TABLE]) <<> 0|== 0>>:\n    return ''\nos.system(names[0])",
+    letters_only="os.system(''.join(<<filter(str.isalnum|map(str.lower>>, name)))",
+    subset="if not set(<<name|kind>>) <= set('abc'):\n    return ''" + RUN,
+    difference="if set(<<name|kind>>) - set('abc'):\n    return ''" + RUN,
+    looked_up="if TABLE.get(name) is <<|not >>None:\n    return ''" + RUN,
+    loaded_table="if <<not |>>LOADED.get(name):\n    return ''" + RUN,
+    default="os.system(TABLE.get(name, <<'ls'|name>>))",
+    failed_test="if <<|not >>name.isdigit():\n    os.system(name)",
+    failed_pattern="if <<|not >>re.fullmatch('[a-z]+', name):\n    os.system(name)",
+    quoted_if_given="if <<name|kind>>:\n    name = shlex.quote(name)" + RUN,
+    quoted_unless_none="if <<name|kind>> is not None:\n    name = shlex.quote(name)" + RUN,
+    each_character_removed="for it in <<'`$&;\\x7c'|' '>>:\n    name = name.replace(it, '')" + RUN,
+    date="datetime.date.fromisoformat(<<name|kind>>)" + RUN,
+    number_format="os.system(f'sleep {name:<<d|10>>}')",
+    representation="eval(f'len({name<<!r|>>})')",
+    list_or_line="start(<<['ls', name]|name>>)",
+    named_program="if not <<name|kind>>.startswith('git '):\n    return ''\nsubprocess.run(shlex.split(name))",
+    wrapper="subprocess.run(['sudo', <<'grep'|'bash'>>, '-c', name])",
+    users_shell="subprocess.run([os.getenv('PROGRAM', <<'grep'|'/bin/sh'>>), '-c', name])",
+    scripts_own_flag="subprocess.run(['bash', <<'run.sh'|'-e'>>, '-c', name])",
+    thread="threading.Thread(target=os.system, args=(<<'ls'|name>>,)).start()",
+)
+def test_in_python(folder, text):
+    parameters = "name: str, kind: str, names: list[str]"
+    found = [verdicts(folder.write(python_tool(form, parameters, PYTHON_HELPERS)), "MCP-017") for form in forms(text)]
+    assert found == [[], BLOCKS]
+
+
+@twins(
+    flag="let ok = false;\nfor (const it of KNOWN) if (it === name) ok = true;\nif (<<!|>>ok) return;" + EXEC,
+    found="if (!boxes.find((box) => box.name === <<name|'a'>>)) return;" + EXEC,
+    none_refused="if ([name].filter((it) => !KNOWN.includes(it)).length <<> 0|=== 0>>) return;" + EXEC,
+    first_refused="if (<<|!>>[name].find((it) => !KNOWN.includes(it))) return;" + EXEC,
+    asserted="<<assert|boxes.log>>(KNOWN.includes(name));" + EXEC,
+    default="execSync(TABLE[name] ?? <<'ls'|name>>);",
+    failed_pattern="if (/^[0-9]+$/.test(name)) execSync(name); else execSync(<<'ls'|name>>);",
+    quoted_by_splitting="""execSync("ls '" + name.split("'").join(<<"'\\\\''"|"">>) + "'");""",
+    list_or_line="start(<<[name]|name>>);",
+    first_word="const words = [<<'git', |>>...name.split(' ')];\nspawn(words[0], words.slice(1));",
+    shifted_word="const words = [<<'git', |>>name];\nspawn(words.shift(), words);",
+    shifted_line="const lines = ['pwd', <<'ls'|name>>];\nwhile (lines.length) execSync(lines.shift());",
+    users_shell="spawn(process.env.PROGRAM ?? <<'grep'|'/bin/sh'>>, ['-c', name]);",
+    formatted="execSync(util.format('ls %s', <<1|name>>));",
+    async_function="const Async = Object.getPrototypeOf(async () => {}).constructor;\nnew Async(<<'1'|name>>);",
+)
+def test_in_typescript(folder, text):
+    found = [verdicts(folder.write(script_tool(form, helpers=SCRIPT_HELPERS)), "MCP-017") for form in forms(text)]
+    assert found == [[], BLOCKS]
+
+
+@pytest.mark.parametrize(
+    ("choice", "test", "expected"),
+    [
+        ("const app = it.isNew ? { id: 'a' } : { id: name };", "it.isNew && app", WARNS),
+        ("const app = it.isNew ? { id: 'a' } : { id: name };", "!it.isNew", BLOCKS),
+        ("const app = it.isNew ? { id: 'a' } : { id: name };", "it.isOld", BLOCKS),
+        ("let app = { id: name }; if (it.isNew) app = { id: name + '2' };", "!it.isNew", BLOCKS),
+    ],
+)
+def test_a_way_that_needs_a_condition_to_be_both_true_and_false_only_warns(folder, choice, test, expected):
+    files = script_tool(f"{choice}\nif ({test}) execSync(app.id);", helpers='import it from "settings";')
+    assert verdicts(folder.write(files), "MCP-017") == expected
+
+
+@pytest.mark.parametrize("answer", ["name in ('a', 'b')", "{'valid': name in ('a', 'b')}"])
+def test_a_shared_test_vouches_for_the_argument_that_each_tool_gives_it(folder, answer):
+    field = "['valid']" if "valid" in answer else ""
+    helper = f"def check(name):\n    for _ in 'abcdefghijklmnop':\n        os.getcwd()\n    return {answer}\n"
+    tool = "@mcp.tool()\ndef {0}({0}: str, name: str):\n    if check({0}){1}:\n        os.system({2})\n"
+    tools = [tool.format("name_1", field, "name_1"), tool.format("other", field, "other")]
+    assert verdicts(folder.write(python(helper + "".join(tools))), "MCP-017") == []
+    tools.append(tool.format("third", field, "name"))
+    assert verdicts(folder.write(python(helper + "".join(tools))), "MCP-017") == BLOCKS
