@@ -18,7 +18,7 @@ from agentguard.features.mcp.analyser.servers import hand_written, inventory, st
 from agentguard.features.mcp.analyser.servers.startup_output import StartupOutput
 from agentguard.git.snapshot import Snapshot
 
-CUT_SHORT = "part of it is too intricate to follow"
+_CUT_SHORT = "part of it is too intricate to follow"
 _LATEST = (sdks.PYTHON_2, sdks.PYTHON_2_LOW, sdks.PYTHON_FASTMCP)
 _SOURCE, _BUILT, _BUNDLE = range(3)
 _BUILT_FOLDERS = frozenset({"dist", "build", "out"})
@@ -82,7 +82,7 @@ def _analyse(
     servers = [_completed(server, texts, output, len(servers) == 1) for server in servers]
     gaps = [Gap(error.at, error.cause) for error in modules.unreadable]
     if machine.cut_short:
-        gaps.append(Gap(servers[0].at, CUT_SHORT))
+        gaps.append(Gap(servers[0].at, _CUT_SHORT))
     read = sorted(machine.modules.texts)
     return [server._replace(files=_own(server, read), gaps=gaps) for server in servers], []
 

@@ -18,7 +18,7 @@ def recorded(files: StoredSnapshot, package: discovery.Package) -> Record:
 
 def renewed(files: StoredSnapshot, package: discovery.Package, kept: Record) -> Record | None:
     """Run start-up again, and trace the tools that `kept` lacks. None means that the others cannot be trusted."""
-    if any(gap.cause == analysis.CUT_SHORT for server in kept.servers for gap in server.gaps):
+    if kept.is_out_of_steps:
         return None  # with steps to spare, a few tools would show faults that they have always had
     memory = Memory(kept)
     fresh = _analysed(files, package, memory)
@@ -63,6 +63,7 @@ def _analysed(files: StoredSnapshot, package: discovery.Package, memory: Memory)
         shared=uses_of(_shared_work(machines)),
         tools=tools,
         footings={name: memory.footing_of(name) for name in tools},
+        is_out_of_steps=any(machine.is_out_of_steps for machine in machines),
     )
 
 

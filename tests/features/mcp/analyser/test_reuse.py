@@ -610,13 +610,14 @@ server.tool("explain", "Explains.", {}, async () => ({ content: [{ type: "text",
     assert ("explain" in analyses[-1], run.text) == (True, "")
 
 
-def test_nothing_is_kept_of_an_analysis_that_was_cut_short(repo, analyses, monkeypatch):
-    monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
+@pytest.mark.parametrize(("limit", "kept"), [("STEPS_IN_A_RUN", ["work"]), ("STEPS_IN_ALL", [])])
+def test_a_tool_that_was_cut_short_is_kept_unless_the_whole_analysis_was(repo, analyses, monkeypatch, limit, kept):
+    monkeypatch.setattr(state, limit, 2000)
     repo.stage(script_tool(ENDLESS_SCRIPT)).agentguard("hook")
     repo.commit()
     added = 'server.tool("more", "Does some more.", {}, async () => ({ content: [] }));\n'
     repo.stage(script_tool(ENDLESS_SCRIPT, helpers=added)).agentguard("hook")
-    assert analyses == [[], []]
+    assert analyses == [[], kept]
 
 
 def test_a_package_that_only_calls_servers_is_analysed_again_when_it_may_have_one(repo, analyses):

@@ -111,6 +111,10 @@ class Machine(Protocol):
     def cut_short(self) -> bool:
         """Whether some run was given up."""
 
+    @property
+    def is_out_of_steps(self) -> bool:
+        """Whether all further runs are."""
+
     def attempt(self, work: Callable[[], Value | None], trace: Trace | None = None, origin: str = "") -> Value:
         """Start a run, as if from the top of the module `origin`. One that goes on too long is given up."""
 

@@ -165,6 +165,10 @@ class State(ABC):
             self.trace, self.guards, self.catching, self.stack, self.activation, self.branch, self.current = outer
             self._renew_limit()
 
+    @property
+    def is_out_of_steps(self) -> bool:
+        return self.steps > STEPS_IN_ALL
+
     def _renew_limit(self) -> None:
         self.step_limit = min(self.steps + STEPS_IN_A_RUN, STEPS_IN_ALL)
 

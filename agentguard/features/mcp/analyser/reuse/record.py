@@ -37,6 +37,7 @@ class Record(NamedTuple):
     shared: Uses  # by later work that may have changed what any tool finds
     tools: Mapping[str, Uses]  # for the tools whose behaviour still holds
     footings: Mapping[str, Footing]
+    is_out_of_steps: bool  # so some tools had no turn
 
 
 def version(files: StoredSnapshot, path: str) -> str:
