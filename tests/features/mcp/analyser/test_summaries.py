@@ -75,3 +75,34 @@ def test_a_shared_helper_that_checks_one_argument_does_not_vouch_for_the_other(f
     folder.write({"server.py": source["server.py"].replace("def run(", f"{helper}def run(")})
     reported = {(tool, argument) for tool, _, argument, _, _ in flows(folder, True)}
     assert reported == {("tool_0", "other"), ("tool_1", "other"), ("tool_2", "name")}
+
+
+def test_a_way_to_a_shell_is_as_sure_in_a_later_tool_as_in_the_first(folder):
+    body = "    os.system(slowly(name))\n"
+    source = server(body, body)["server.py"] + f"def slowly(text):\n{VERY_BUSY}    return text\n"
+    folder.write({"server.py": source})
+    assert [finding["severity"] for finding in folder.findings("MCP-017")] == ["required", "required"]
+
+
+FACTORY = """
+def make(is_whole):
+    made = FastMCP("made")
+    {prints}
+    made.tool(name="read")(len)
+    if is_whole:
+        made.tool(name="write")(len)
+    return made
+make(False), make(False), make({last})
+"""
+
+
+@pytest.mark.parametrize(
+    ("last", "prints", "calls", "tools"),
+    [(False, "", 1, ["read"]), (True, "", 2, ["read", "write"]), (False, "print('made')", 3, ["read"])],
+)
+def test_a_server_is_made_again_only_from_other_arguments_or_if_it_prints(folder, last, prints, calls, tools):
+    files, _ = targets.disk_snapshot(str(folder.write(python(FACTORY.format(last=last, prints=prints))).path))
+    (package,) = discovery.packages(Project(files).scope(""))
+    (found,), _, (machine,) = analysis.analyse(files, package)
+    assert [tool.name for tool in found.tools] == tools
+    assert machine.library.progress().servers == 1 + calls

@@ -137,7 +137,11 @@ def _call_each(machine: State, callees: Either, arguments: Arguments, label: str
 def _call_closure(machine: State, closure: Closure, arguments: Arguments) -> Value:
     if len(machine.stack) > _DEEPEST_CALL or _is_active(machine, closure):
         return UNKNOWN
-    return summaries.summarised(machine, closure, arguments, partial(_enter, machine, closure, arguments))
+    work = partial(summaries.summarised, machine, closure, arguments, partial(_enter, machine, closure, arguments))
+    if machine.trace or closure.function.name in CONSTRUCTORS:
+        return work()
+    maker = closure.function, closure.frame, closure.this if isinstance(closure.this, Obj) else None
+    return summaries.served_once(machine, maker, arguments.values, work)
 
 
 def _is_active(machine: State, closure: Closure) -> bool:
@@ -219,7 +223,7 @@ def _new(machine: State, cls: ClassValue, arguments: Arguments) -> Value:
     )
     if cls.instance and is_slow and not taints_of(cls.instance, *arguments.values):
         return cls.instance
-    return instantiate(machine, cls, arguments)
+    return summaries.served_once(machine, cls, arguments.values, partial(instantiate, machine, cls, arguments))
 
 
 def instantiate(machine: State, cls: ClassValue, arguments: Arguments) -> Value:

@@ -1,7 +1,7 @@
 """The machine as the rest of the analyser sees it. Its state is read-only here, and changes only through methods."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from agentguard.base.model import Location
 from agentguard.features.mcp.analyser.evaluator.branches import Branch
@@ -20,6 +20,8 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 )
 from agentguard.features.mcp.analyser.model import Behaviour, Flow
 from agentguard.features.mcp.analyser.syntax import ir
+
+ESTIMATED = "part of its way was only estimated"  # the doubt of a taint that a summary has given
 
 
 class Call:
@@ -41,6 +43,7 @@ class Trace:
         self.top = Call()
         self.tool = ""  # its name, if the handler is a tool's
         self.is_a_listing = False
+        self.is_exact = False  # no argument's way is estimated
         self.records: list[Obj] = []  # the values of its record literals
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
@@ -180,8 +183,21 @@ class Memory(Protocol):
     def note_silent(self, path: str) -> None: ...
 
 
+class Progress(NamedTuple):
+    """How much start-up has done so far."""
+
+    servers: int
+    declarations: int
+    events: int  # prints and connections, which mean something else on each path
+
+
 class Library(Protocol):
     """Stands in for all code that is not in the repository."""
+
+    def progress(self) -> Progress: ...
+
+    def has_only_made_a_server(self, before: Progress, result: Value) -> bool:
+        """An object that is given its tools later does not count, since two of them would hold different ones."""
 
     def call(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> Value:
         """A call of `callee`, or else of the method `name` of `receiver`."""

@@ -92,6 +92,7 @@ class State(ABC):
         self.closures: dict[ir.Function, Closure] = {}
         self.records: list[Obj] = []
         self.summaries: dict[Hashable, Summary | None] = {}
+        self.factories: dict[Hashable, dict[Hashable, Value]] = {}  # what each maker of a server gave, by its inputs
         self.costs: dict[ir.Function, int] = {}  # the most steps that a call has taken
         self.effects = 0
         self.dispatches = 0

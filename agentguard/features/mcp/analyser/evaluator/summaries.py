@@ -4,11 +4,11 @@ A summary stands in for a call only if the call that it came from had no effects
 took no argument to a sink. The one exception is the very same call in the same run, whose effects are already noted.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from agentguard.features.mcp.analyser.evaluator.machine import Call
+from agentguard.features.mcp.analyser.evaluator.machine import ESTIMATED, Call
 from agentguard.features.mcp.analyser.evaluator.state import State, Summary
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
@@ -51,6 +51,10 @@ class _Inputs:
         self.taints: list[Taint] = []
         self.has_callback = False
         self._add(values, 2)
+
+    @property
+    def key(self) -> Hashable:
+        return self.has_callback, *self.layout, *self.strings
 
     def _add(self, values: Iterable[Stored | None], depth: int) -> None:
         layout = self.layout
@@ -96,11 +100,24 @@ def summarised(machine: State, closure: Closure, arguments: Arguments, enter: Ca
     if summary := machine.summaries.get(keys.run):
         return _replayed(machine, summary, keys, taints, summary.result)
     summary = _reusable(machine, keys, closure, arguments, bool(taints))
-    if summary and (result := _approximated(summary, keys, taints, _spent(machine) > _RUN_BUDGET)):
+    if summary and (result := _approximated(machine, summary, keys, taints)):
         return _replayed(machine, summary, keys, taints, result)
     summary = _summary(machine, closure, keys, taints, enter)
     _remember(machine, keys, summary, bool(taints))
     return summary.result
+
+
+def served_once(machine: State, maker: Hashable, given: Sequence[Value], work: Callable[[], Value]) -> Value:
+    """Start-up often makes the same server for each transport or command. Only the first such call is followed."""
+    if machine.trace or not machine.uses_summaries:
+        return work()
+    if (earlier := machine.factories.get(maker)) and (server := earlier.get(_Inputs(given).key)):
+        machine.note_effect()
+        return server
+    progress, result = machine.library.progress(), work()
+    if machine.library.has_only_made_a_server(progress, result) and not (inputs := _Inputs(given)).has_callback:
+        machine.factories.setdefault(maker, {})[inputs.key] = result
+    return result
 
 
 def _may_have_a_summary(machine: State, closure: Closure) -> bool:
@@ -122,7 +139,8 @@ def _keys(machine: State, closure: Closure, arguments: Arguments, inputs: _Input
     context = (id(closure.frame), bool(machine.trace), bool(machine.catching))
     layout = (function, context, *arguments.keywords, *inputs.layout)
     strings = (layout, tuple(inputs.strings))
-    run = (strings, machine.trace, machine.guards, *((taint.source, taint.safe) for taint in taints))
+    is_exact = machine.trace and machine.trace.is_exact
+    run = (strings, machine.trace, is_exact, machine.guards, *((taint.source, taint.safe) for taint in taints))
     return _Keys(function, layout, strings, run)
 
 
@@ -225,19 +243,20 @@ def _is_featureless(value: Value, may_be_a_record: bool = False) -> bool:
     return may_be_a_record if isinstance(value, (Obj, Seq)) else not isinstance(value, (Closure, Builtin, ClassValue))
 
 
-def _approximated(summary: Summary, keys: _Keys, taints: list[Taint], over_budget: bool) -> Value | None:
+def _approximated(machine: State, summary: Summary, keys: _Keys, taints: list[Taint]) -> Value | None:
     """An earlier call's result as this call's, or None if it is better to follow the call."""
     if any(map(has_flags, options(summary.result))):
         return None
     carry_over = partial(_carried_over, summary=summary, keys=keys, taints=taints)
     if not (carried := taints_of(summary.result)) or not taints:
         return with_guards_changed(summary.result, carry_over)
-    if summary.cost < _WORTH_APPROXIMATING and not over_budget:
+    is_cheap = summary.cost < _WORTH_APPROXIMATING and _spent(machine) <= _RUN_BUDGET
+    if is_cheap or (machine.trace and machine.trace.is_exact):
         return None
     safe = frozenset.intersection(*(taint.safe for taint in carried))
     estimate = derived(Symbolic(tuple(taints)), safe=safe, resolved=True)
     result = with_guards_changed(verdict_of(summary.result)._replace(taints=estimate.taints), carry_over)
-    return retainted(result, lambda taint: taint._replace(doubt="part of its way was only estimated"))
+    return retainted(result, lambda taint: taint._replace(doubt=ESTIMATED))
 
 
 def _replayed(machine: State, summary: Summary, keys: _Keys, taints: list[Taint], result: Value) -> Value:

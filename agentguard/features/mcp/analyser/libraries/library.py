@@ -7,7 +7,7 @@ import sys
 
 from agentguard.features.mcp.analyser.evaluator import members, sanitizers
 from agentguard.features.mcp.analyser.evaluator.interpreter import Interpreter
-from agentguard.features.mcp.analyser.evaluator.machine import Machine, Memory
+from agentguard.features.mcp.analyser.evaluator.machine import Machine, Memory, Progress
 from agentguard.features.mcp.analyser.evaluator.modules import Modules
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -27,7 +27,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     words,
 )
 from agentguard.features.mcp.analyser.libraries import containers, schemas, sinks, standard, strings
-from agentguard.features.mcp.analyser.libraries.registry import Registry
+from agentguard.features.mcp.analyser.libraries.registry import Registry, ServerObject
 from agentguard.features.mcp.analyser.libraries.stdout import Stdout
 from agentguard.features.mcp.analyser.syntax.ir import Const, Regex
 
@@ -49,6 +49,15 @@ class Library:
         self.registry = Registry(self.machine)
         self.stdout = Stdout(self.machine)
         self.request: Value | None = None  # the next JSON message that is read, while a hand-written server is driven
+
+    def progress(self) -> Progress:
+        declarations = sum(len(registration.declarations) for registration in self.registry.registrations.values())
+        return Progress(self.registry.servers_made, declarations, self.stdout.event_count)
+
+    def has_only_made_a_server(self, before: Progress, result: Value) -> bool:
+        now = self.progress()
+        is_complete = isinstance(result, ServerObject) or now.declarations > before.declarations
+        return now.servers > before.servers and is_complete and now.events == before.events
 
     def call(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> Value:
         machine = self.machine

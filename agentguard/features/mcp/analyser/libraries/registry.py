@@ -91,6 +91,7 @@ class Registry:
             False: Registration(sdks.SCRIPT, None),
         }  # by "is Python"
         self.library_made: list[tuple[Sdk, Location]] = []  # where a server is used that a library may have made
+        self.servers_made = 0
         self.listed: list[External] = []  # every `Tool(...)`
         self.options: list[Arguments] = []  # every `InitializationOptions(...)`
 
@@ -159,6 +160,7 @@ class Registry:
 
     def _server(self, sdk: Sdk, arguments: Arguments) -> ServerObject:
         registration = self.registrations.setdefault(arguments.at, Registration(sdk, arguments.at))
+        self.servers_made += 1
         methods = {
             name: Builtin(partial(self._declare, method, registration))
             for name, method in _methods(sdk.is_python).items()

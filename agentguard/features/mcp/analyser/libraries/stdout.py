@@ -64,8 +64,12 @@ class Stdout:
         if self._times[output] < _MOST_TRANSPORTS:
             self.machine.note_effect()  # so no summary hides it on the next path, which may be stdio's
 
+    @property
+    def event_count(self) -> int:
+        return len(self.outputs) + len(self.connections)
+
     def _now(self) -> Event:
-        return Event(self.machine.branch, len(self.outputs) + len(self.connections))
+        return Event(self.machine.branch, self.event_count)
 
     def _connect(self, blocks: bool) -> None:
         self.machine.note_effect()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentguard.features.mcp.analyser import PATH
 from agentguard.features.mcp.analyser.evaluator import members
-from agentguard.features.mcp.analyser.evaluator.machine import Machine, Trace
+from agentguard.features.mcp.analyser.evaluator.machine import ESTIMATED, Machine, Trace
 from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     Builtin,
@@ -54,7 +54,15 @@ def trace(machine: Machine, handler: Value, shape: Shape, request: Callable[[Sym
         ]
         return machine.call(either(callees), request(members.argument(machine, Taint(seen, ()), shape)))
 
+    def run_exactly() -> None:
+        estimates, seen.is_exact = len(seen.flows), True
+        run()
+        del seen.flows[:estimates]  # they stay if the run is cut short
+
     result = machine.attempt(run, seen)
+    # What is estimated depends on the tools that ran earlier. Whether a commit is blocked must not.
+    if any(flow.doubt == ESTIMATED and flow.hazard != PATH for flow in seen.flows):
+        machine.attempt(run_exactly, seen)
     validates = True if seen.validates else None if seen.escapes else False
     behaviour = Behaviour(_distinct(seen.flows), "", seen.uncaught, validates, list(dict.fromkeys(seen.prints)))
     return Outcome(behaviour, result, seen)
