@@ -57,15 +57,15 @@ class _Lines:
         self._sets: dict[str, set[str]] = {}
 
     def text(self, path: str, line: int) -> str:
-        lines = self._of(path) if line else []
+        lines = self.of(path) if line else []
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
     def has(self, path: str, text: str) -> bool:
         if path not in self._sets:
-            self._sets[path] = set(self._of(path))
+            self._sets[path] = set(self.of(path))
         return text in self._sets[path]
 
-    def _of(self, path: str) -> list[str]:
+    def of(self, path: str) -> list[str]:
         if path not in self._lists:
             try:
                 text = read_text(self._files, path, limits.FILE_BYTES)
@@ -91,7 +91,7 @@ class _Sighting(NamedTuple):
         return self.severity >= new.severity and self.traits >= new.traits
 
     def says_all_of(self, new: "_Sighting") -> bool:
-        return self.covers(new) and set(re.findall(_WORD, self.content)) >= set(re.findall(_WORD, new.content))
+        return self.covers(new) and _words([self.content]) >= _words([new.content])
 
 
 class _Pairing(NamedTuple):
@@ -105,6 +105,15 @@ def _moved_line(seen: _Sighting) -> Hashable:
     """A line such as `---` or `{` says too little to be recognised in another file."""
     is_telling = any(character.isalnum() for character in seen.line_text)
     return (seen.content, seen.line_text) if is_telling and not seen.line_is_shared else None
+
+
+def _line_without_traits(seen: _Sighting) -> Hashable:
+    named = _words(seen.traits)
+    return (seen.path, *(word for word in re.findall(_WORD, seen.line_text) if word not in named)) if named else None
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in re.findall(_WORD, text)}
 
 
 # The surest come first, so that of two findings that read alike, the one on the new line is left over.
@@ -143,10 +152,20 @@ class _Parent:
         roots = sorted({self._project.root_of(path) for path in owned})
         outcomes = [outcome for root in roots for outcome in self._outcomes_in(check, root)]
         old = [self._old_sighting(finding) for outcome in outcomes for finding in outcome.findings]
-        for pairing in _PAIRINGS:
+        for pairing in (*_PAIRINGS, _Pairing(_line_without_traits, self._is_renamed)):
             old, new = _unpaired(pairing, old, new)
         still_new = {place for place, seen in new.items() if not _was_masked(seen, outcomes)}
         return findings.keys() - still_new
+
+    def _is_renamed(self, old: _Sighting, new: _Sighting) -> bool:
+        """Whether a finding consists of as much as before, under names that the commit has replaced."""
+        is_no_worse = old.severity >= new.severity and len(old.traits) >= len(new.traits)
+        return is_no_worse and _words(old.traits) - _words(new.traits) <= self._removed_words
+
+    @cached_property
+    def _removed_words(self) -> set[str]:
+        lines = ((path, line) for path in self._change.paths for line in self._lines_then.of(path))
+        return _words(line for path, line in lines if not self._lines_now.has(self._new_name(path), line))
 
     @cached_property
     def _project(self) -> Project:
@@ -162,6 +181,9 @@ class _Parent:
     def _old_name(self, path: str) -> str:
         is_added = path in self._files.patched and not self._files.mode(path)
         return self._old_names.get(path, path) if is_added else path
+
+    def _new_name(self, path: str) -> str:
+        return path if self._now.files.mode(path) else self._new_names.get(path, path)
 
     @cached_property
     def _old_names(self) -> dict[str, str]:
@@ -182,9 +204,8 @@ class _Parent:
 
     def _old_sighting(self, finding: Finding) -> _Sighting:
         path, line = finding.at
-        new_path = path if self._now.files.mode(path) else self._new_names.get(path, path)
         text = self._lines_then.text(path, line)
-        return _sighting(finding, path, text, not line or self._lines_now.has(new_path, text))
+        return _sighting(finding, path, text, not line or self._lines_now.has(self._new_name(path), text))
 
 
 def _sighting(finding: Finding, path: str, line_text: str, line_is_shared: bool) -> _Sighting:

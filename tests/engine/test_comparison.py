@@ -209,6 +209,24 @@ def test_another_argument_call_or_tool_is_a_new_injection(repo, worse):
     assert len(new_places(repo.stage(worse), "MCP-017")) == 1
 
 
+@pytest.mark.parametrize("body", ["run(name)", "os.system('cat ' + name)"])
+@pytest.mark.parametrize("names", [{"show_0": "read"}, {"name": "title"}, {"show_0": "read", "name": "title"}])
+def test_an_injection_stays_old_when_its_tool_or_argument_is_renamed(repo, body, names):
+    files = server(body)
+    repo.commit(files)
+    for old, new in names.items():
+        files["server.py"] = files["server.py"].replace(old, new)
+    assert repo.stage(files).agentguard("hook").code == 0
+    assert len(repo.places("MCP-017")) == 1
+
+
+def test_a_new_tool_does_not_inherit_the_injection_of_one_that_is_mended(repo):
+    repo.commit(server("run(name)"))
+    files = server("run(name)", tools=2)
+    files["server.py"] = files["server.py"].replace("run(name)", "run('ls')", 1)
+    assert new_places(repo.stage(files), "MCP-017") == ["helper.py:4"]
+
+
 def test_many_tools_that_reach_one_call_are_one_line(repo):
     printed = repo.stage(server("run(name)", tools=12)).agentguard("hook").out
     assert (printed.count(": MCP-017 "), "(and 11 more on this line)" in printed) == (1, True)
