@@ -106,3 +106,16 @@ def test_a_server_is_made_again_only_from_other_arguments_or_if_it_prints(folder
     (found,), _, (machine,) = analysis.analyse(files, package)
     assert [tool.name for tool in found.tools] == tools
     assert machine.library.progress().servers == 1 + calls
+
+
+def test_a_shared_factory_makes_the_class_that_each_tool_asks_for(folder):
+    classes = (
+        "class Quiet:\n    def send(self, text): pass\n"
+        "class Shell:\n    def send(self, text): os.system(text)\n"
+        "class Service:\n    def __init__(self, kind): self.kind = kind\n"
+        f"def connect(service):\n{BUSY}    return service.kind()\n"
+    )
+    for before in ("", VERY_BUSY):
+        bodies = [f"{before}    connect(Service({kind})).send(name)" for kind in ("Quiet", "Shell")]
+        folder.write({"server.py": server(*bodies)["server.py"] + classes})
+        assert {flow[0] for flow in flows(folder, True)} == {"tool_1"}

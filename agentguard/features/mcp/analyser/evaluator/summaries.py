@@ -68,8 +68,9 @@ class _Inputs:
             elif isinstance(value, Obj):
                 layout.append(value.cls or tuple(value.fields))
                 if depth:
-                    # An instance's callbacks were there for the earlier call too.
-                    inner = [field for field in value.fields.values() if not value.cls or type(field) is Symbolic]
+                    # An instance's callbacks were there for the earlier call too. A class in it says what it makes.
+                    fields = value.fields.values()
+                    inner = [field for field in fields if not value.cls or type(field) in (Symbolic, ClassValue)]
                     self._add([*inner, value.rest][:_WIDEST], depth - 1)
             elif isinstance(value, (Seq, Either)):
                 if depth:
@@ -82,7 +83,7 @@ class _Inputs:
 class _Keys(NamedTuple):
     """The keys under which a call's summary is kept, from the least to the most exact."""
 
-    function: Hashable  # the function, and the checks that its arguments have passed
+    function: Hashable  # the function, the classes that it is given, and the checks that its arguments have passed
     layout: Hashable  # also which arguments are tainted, and their structure
     strings: Hashable  # also the known strings among them
     run: Hashable  # also the run, and which of the handler's arguments they came from
@@ -135,7 +136,7 @@ def _keys(machine: State, closure: Closure, arguments: Arguments, inputs: _Input
         (taint.safe, *((guard.hazard, guard.weakness) for guard in sorted(guards_on(taint, machine.guards))))
         for taint in taints
     )
-    function = (closure.function, passed)
+    function = (closure.function, passed, *(part for part in inputs.layout if type(part) is ClassValue))
     context = (id(closure.frame), bool(machine.trace), bool(machine.catching))
     layout = (function, context, *arguments.keywords, *inputs.layout)
     strings = (layout, tuple(inputs.strings))
