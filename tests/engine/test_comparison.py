@@ -220,6 +220,13 @@ def test_an_injection_stays_old_when_its_tool_or_argument_is_renamed(repo, body,
     assert len(repo.places("MCP-017")) == 1
 
 
+@pytest.mark.parametrize(("step", "code"), [(1, 0), (-1, 1)], ids=["without the shell", "with it"])
+def test_taking_the_shell_away_is_a_partial_repair(repo, step, code):
+    before, after = ["os.system(name)", "import subprocess; subprocess.run([name])"][::step]
+    repo.commit(server(before))
+    assert repo.stage(server(after)).agentguard("hook").code == code
+
+
 def test_a_new_tool_does_not_inherit_the_injection_of_one_that_is_mended(repo):
     repo.commit(server("run(name)"))
     files = server("run(name)", tools=2)
@@ -230,3 +237,13 @@ def test_a_new_tool_does_not_inherit_the_injection_of_one_that_is_mended(repo):
 def test_many_tools_that_reach_one_call_are_one_line(repo):
     printed = repo.stage(server("run(name)", tools=12)).agentguard("hook").out
     assert (printed.count(": MCP-017 "), "(and 11 more on this line)" in printed) == (1, True)
+
+
+def test_a_print_stays_old_when_it_moves_and_a_later_tool_reaches_it_too(repo):
+    def printing(tools, padding):
+        files = server("run(name)", tools=tools)
+        return files | {"helper.py": f"{padding}def run(line):\n    print('running')\n"}
+
+    repo.commit(printing(1, ""))
+    assert repo.places("MCP-014") == ["helper.py:2"]
+    assert new_places(repo.stage(printing(2, "\n")), "MCP-014") == []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from agentguard.base.model import HARD, SOFT, Finding
+from agentguard.base.model import HARD, SOFT, Finding, Former
 from agentguard.base.wording import counted, listed
 from agentguard.features.mcp.rubric import Note, Remark, Subject, Unknown, criterion
 
@@ -114,7 +114,7 @@ def transport_is_set_up(server: Server, _: Subject) -> Iterator[Remark]:
         for at, name in places.items():
             # Which of the tools that reach the print is named does not make it another finding.
             message = f"tool {name} prints to stdout, which carries the protocol"
-            yield Finding(at, message, fault=f"print {at.line}")
+            yield Finding(at, message, identity="a tool prints", formerly=(Former(message),), fault=f"print {at.line}")
         yield from map(_at_start_up, server.startup_output)
     elif server.transports == {"sse"}:
         yield Note("HTTP+SSE is deprecated in favour of Streamable HTTP")

@@ -105,13 +105,14 @@ def _finding(owner: str, flows: list[Flow]) -> Finding:
     if flow.weakness:
         caveat = f", and {flow.weakness}"
     name = owner.partition(" at ")[0]  # a handler without a name is called by its line
+    hazards = (SHELL, PROGRAM) if flow.hazard == SHELL else (flow.hazard,)  # a shell also runs any program
     facts: dict[str, object] = {"trail": [{"name": name, "path": at.path, "line": at.line} for name, at in steps]}
     return Finding(
         flow.at,
         f"{owner} passes {listed(arguments, 3)} to {_TARGETS[flow.hazard]}{caveat}: {way}",
         identity=f"{name} {flow.sink} {flow.argument}",
         fault=f"{flow.hazard} {flow.at.line}",
-        traits=frozenset(f"{name} {flow.hazard} {argument}" for argument in arguments),
+        traits=frozenset(f"{name} {hazard} {argument}" for argument in arguments for hazard in hazards),
         severity=None if flow.is_sure else SOFT,
         facts=facts | ({"failure_code": "SEM-INC/H"} if caveat or flow.hazard == PATH else {}),
     )
