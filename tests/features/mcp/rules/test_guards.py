@@ -53,7 +53,9 @@ def forms(text):
     letters_only="os.system(''.join(<<filter(str.isalnum|map(str.lower>>, name)))",
     subset="if not set(<<name|kind>>) <= set('abc'):\n    return ''" + RUN,
     difference="if set(<<name|kind>>) - set('abc'):\n    return ''" + RUN,
-    looked_up="if TABLE.get(name) is <<|not >>None:\n    return ''" + RUN,
+    looked_up="if TABLE.get(<<name|kind>>) is None:\n    return ''" + RUN,
+    two_tests="if name == 'root' <<or re.search('[^a-z]', name)|>>:\n    return ''" + RUN,
+    a_later_test="if name.isdigit():\n    return ''\n<<elif re.search('[^a-z]', name):\n    return ''|>>" + RUN,
     loaded_table="if <<not |>>LOADED.get(name):\n    return ''" + RUN,
     default="os.system(TABLE.get(name, <<'ls'|name>>))",
     failed_test="if <<|not >>name.isdigit():\n    os.system(name)",
@@ -111,6 +113,12 @@ def test_in_typescript(folder, text):
 def test_a_way_that_needs_a_condition_to_be_both_true_and_false_only_warns(folder, choice, test, expected):
     files = script_tool(f"{choice}\nif ({test}) execSync(app.id);", helpers='import it from "settings";')
     assert verdicts(folder.write(files), "MCP-017") == expected
+
+
+@pytest.mark.parametrize(("part", "expected"), [("..", []), (".", WARNS)])
+def test_a_path_whose_parts_are_searched(folder, part, expected):
+    body = f"if (name.split('/').some((it) => it === '{part}')) return;\nawait fs.readFile(name);"
+    assert verdicts(folder.write(script_tool(body)), "MCP-018") == expected
 
 
 @pytest.mark.parametrize("answer", ["name in ('a', 'b')", "{'valid': name in ('a', 'b')}"])

@@ -23,7 +23,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     taints_of,
     worth_visiting,
 )
-from agentguard.features.mcp.analyser.evaluator.verdicts import prove_by_flags, proves, truth, with_proof
+from agentguard.features.mcp.analyser.evaluator.verdicts import guards_given, prove_by_flags, proves, truth, with_proof
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Node
 
@@ -69,21 +69,13 @@ class _Fork:
         machine.steps += sum(map(len, self.before)) // _VARIABLES_IN_A_STEP
 
     def take(
-        self,
-        body: Node,
-        assumed: frozenset[Guard] = _NONE,
-        failed: frozenset[Guard] = _NONE,
-        test: Node | None = None,
-        is_aside: bool = False,
+        self, body: Node, assumed: frozenset[Guard] = _NONE, test: Node | None = None, is_aside: bool = False
     ) -> None:
-        """The tests that lead to this path have passed the checks in `assumed`, and not those in `failed`."""
         machine, activation = self.machine, self.machine.activation
         guards, outer, branch = machine.guards, activation.assumed, machine.branch
         gained = assumed - guards if assumed else _NONE
         if gained:
             machine.guards, activation.assumed = guards | gained, outer | gained
-        if failed:
-            machine.retract(failed - assumed)
         side = branch
         if not machine.trace:
             side = machine.branch = Branch(branch, fork=self, test=test)
@@ -182,25 +174,25 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
         machine.note_dispatch()  # trying each case for each of a server's tools would be quadratic
         return machine.evaluate(node.by_label.get(label, node.otherwise), frame)
     fork: _Fork | None = None
-    refuted = failed = _NONE
-    guards, last, choices = machine.guards, node.otherwise, machine.activation.choices
+    refuted = _NONE
+    guards, last = machine.guards, node.otherwise
     for test, body in node.branches:
-        verdict = machine.evaluate(test, frame)
-        made = machine.guards - guards if machine.guards is not guards else _NONE  # checks that count at once
+        before, verdict = machine.guards, machine.evaluate(test, frame)
         if machine.trace and not machine.trace.validates and _leaves(body) and taints_of(verdict):
             machine.trace.validates = True
         if (holds := truth(verdict)) is None:
             fork = fork or _Fork(machine, frame)
-            if_true = proves(verdict, True) | choices.guards(test, True)
-            if_false = proves(verdict, False) | choices.guards(test, False)
-            fork.take(body, refuted | if_true, failed | (made & if_false), test)
-            refuted, failed = refuted | if_false, failed | (made & if_true)
+            choices, after = machine.activation.choices, machine.guards
+            machine.guards = guards_given(verdict, True, before, after)
+            fork.take(body, refuted | proves(verdict, True) | choices.guards(test, True), test)
+            machine.guards = guards_given(verdict, False, before, after)
+            refuted |= proves(verdict, False) | choices.guards(test, False)
         elif holds:
             last = body
             break
     if not fork:
         return machine.evaluate(last, frame)
-    fork.take(last, refuted, failed, node.branches[0][0])
+    fork.take(last, refuted, node.branches[0][0])
     if machine.trace and len(node.branches) == 1 and not any(path.left for path in fork.paths):
         _note_both_sides(machine, fork, node.branches[0][0])
     value = fork.merge()

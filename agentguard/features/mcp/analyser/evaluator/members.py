@@ -36,7 +36,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     string,
     taints_of,
 )
-from agentguard.features.mcp.analyser.evaluator.verdicts import proves, verdict_of
+from agentguard.features.mcp.analyser.evaluator.verdicts import verdict_of
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 from agentguard.features.mcp.analyser.uses import ALL_EXPORTS, ALL_IMPORTS, EXPORT
 
@@ -243,13 +243,6 @@ def any_as_first(items: Seq) -> Value:
     first = [] if items.has_unknown_start else items.items[:1]
     others = (retainted(item, no_program) for item in items.items[len(first) :])
     return either([*first, *others]) if items.items else UNKNOWN
-
-
-def looked_up(machine: Machine, table: Value, key: Value) -> Value:
-    """As `index`, but for a lookup that does not fail. Only a test of the result checks the key."""
-    guards, found = machine.guards, index(machine, table, key)
-    machine.retract(proves(found, True) - guards)
-    return found
 
 
 def entries(machine: Machine, owner: Value) -> dict[str, Value]:

@@ -17,12 +17,11 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     derived,
     either,
     joined_taints,
-    may_be_tainted,
     options,
     string,
     text_of,
 )
-from agentguard.features.mcp.analyser.evaluator.verdicts import negated, proves, truth, verdict_of
+from agentguard.features.mcp.analyser.evaluator.verdicts import negated, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
@@ -57,8 +56,8 @@ def _logical(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
     right = machine.evaluate(node.right, frame)
     if node.operator == "and":  # the left side is the result only when it is empty
         kept = [negated(negated(option)) if isinstance(option, Symbolic) else option for option in kept]
-    elif isinstance(node.left, ir.Member) and may_be_tainted(right):  # `ALIASES[name] ?? name` lets any name through
-        machine.retract(proves(left, True) - guards)
+    elif isinstance(node.right, (ir.Name, ir.Member)):
+        sanitizers.fell_back(machine, left, right, guards)
     return either([*kept, right])
 
 

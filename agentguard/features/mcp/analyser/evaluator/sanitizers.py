@@ -18,13 +18,14 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Value,
     either,
     guards_on,
+    may_be_tainted,
     options,
     retainted,
     string,
     taints_of,
     text_of,
 )
-from agentguard.features.mcp.analyser.evaluator.verdicts import negated, proves, truth, verdict_of
+from agentguard.features.mcp.analyser.evaluator.verdicts import is_assumed, negated, proves, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const, Regex
 
 ESCAPED_QUOTES = ("'\\''", "'\"'\"'")  # what stands for a quote in a shell's single-quoted string
@@ -73,13 +74,16 @@ def compared(machine: Machine, left: Value, right: Value) -> Value:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
             guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
-        elif (verdict := verdict_of(one)) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
+        elif verdict_of(one) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
             note_validation(machine, one)
             is_negative = other == NOTHING or text_of(other) in ("False", "0", HOLE)
+            verdict = verdict_of(one)._replace(is_assumed=is_assumed(one))
             return negated(verdict) if is_negative else verdict
         elif not taints_of(other):
             guards |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
             note_validation(machine, one)
+            if other == Const(".."):  # a path's parts are searched for it
+                machine.assume(passed(one, [PATH]))
         elif taints_of(one):  # `name == cleaned(name)`
             guards |= passed(one, frozenset.intersection(*(taint.safe for taint in taints_of(other))))
     return Symbolic(if_true=guards)
@@ -111,6 +115,12 @@ def compared_as_sets(machine: Machine, one: Value, other: Value) -> Value:
             listed = either(whole.items) if isinstance(whole, Seq) else whole
             machine.assume(proves(membership(machine, listed, part), True))
     return UNKNOWN
+
+
+def fell_back(machine: Machine, found: Value, default: Value, guards_before: frozenset[Guard]) -> None:
+    """A lookup such as `ALIASES.get(name, name)` checks nothing, since it lets any other name through."""
+    if may_be_tainted(default) and taints_of(default):
+        machine.retract(proves(found, True) - guards_before)
 
 
 def sifted(machine: Machine, answer: Value, kept: Seq) -> bool:
@@ -149,7 +159,7 @@ def matched(machine: Machine, value: Value, pattern: Value, whole: bool = False)
     pattern_as_used = f"^({source})$" if whole else source
     guards = passed(value, ruled_out(pattern_as_used))
     machine.assume(guards | denials(value, _listed(source)))
-    return Symbolic(if_true=guards) if _is_anchored(pattern_as_used[:1000]) else UNKNOWN
+    return Symbolic(if_true=guards, is_assumed=True) if _is_anchored(pattern_as_used[:1000]) else UNKNOWN
 
 
 def regex_source(pattern: Value) -> str | None:

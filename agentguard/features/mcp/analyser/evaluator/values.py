@@ -72,6 +72,7 @@ class Symbolic(NamedTuple):
     shape: Shape | None = None  # for an argument as it arrived
     if_true: frozenset[Guard] = frozenset()
     if_false: frozenset[Guard] = frozenset()
+    is_assumed: bool = False  # it is the result of one check, which has been counted as passed already
 
 
 UNKNOWN = Symbolic()
@@ -291,7 +292,7 @@ def _identity(value: Value) -> Hashable:
     if type(value) is Const:
         return value
     if type(value) is Symbolic:
-        taints, text, shape, if_true, if_false = value
+        taints, text, shape, if_true, if_false, _ = value
         states = [(taint.trace, taint.source, taint.safe, taint.resolved) for taint in taints] if taints else ()
         return *states, text[-8:], id(shape), if_true, if_false
     if type(value) is External and not (value.arguments and (value.arguments.positional or value.arguments.keywords)):

@@ -58,7 +58,18 @@ def verdict_of(value: Value) -> Symbolic:
 def negated(value: Value) -> Value:
     if (holds := truth(value)) is not None:
         return Const(not holds)
-    return Symbolic(derived(value, safe=HAZARDS).taints, if_true=proves(value, False), if_false=proves(value, True))
+    taints, if_true, if_false = derived(value, safe=HAZARDS).taints, proves(value, False), proves(value, True)
+    return Symbolic(taints, if_true=if_true, if_false=if_false, is_assumed=is_assumed(value))
+
+
+def is_assumed(value: Value) -> bool:
+    """Of several checks it is not known which has failed, so only a single one can be taken back."""
+    return isinstance(value, Symbolic) and value.is_assumed
+
+
+def guards_given(verdict: Value, outcome: bool, before: frozenset[Guard], after: frozenset[Guard]) -> frozenset[Guard]:
+    """The guards after a test, less those that it assumed if this is the outcome in which it has failed."""
+    return after - (proves(verdict, not outcome) - before) if is_assumed(verdict) else after
 
 
 def with_proof(value: Value, guards: frozenset[Guard], rivals: Iterable[Stored]) -> Value:

@@ -111,9 +111,10 @@ def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     if isinstance(arguments.get(0), Const):
         machine.note_dispatch()
-    found = members.looked_up(machine, receiver, arguments.get(0))
+    guards, found = machine.guards, members.index(machine, receiver, arguments.get(0))
     if len(arguments.positional) < 2:
         return found
+    sanitizers.fell_back(machine, found, arguments.get(1), guards)
     is_sure = all(option != NOTHING and not isinstance(option, Symbolic) for option in options(found))
     return found if is_sure else either([*(option for option in options(found) if option != NOTHING), arguments.get(1)])
 

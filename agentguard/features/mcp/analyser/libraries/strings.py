@@ -60,7 +60,7 @@ def _contained(machine: Machine, path: Value, _arguments: Arguments) -> Value:
 
 def _only_letters(machine: Machine, text: Value, _arguments: Arguments) -> Value:
     machine.assume(guards := sanitizers.passed(text))
-    return Symbolic(if_true=guards)
+    return Symbolic(if_true=guards, is_assumed=True)
 
 
 def _search(machine: Machine, text: Value, arguments: Arguments) -> Value:
@@ -75,7 +75,7 @@ def _join(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    return either([members.looked_up(machine, receiver, arguments.get(0)), *arguments.positional[1:]])
+    return either([members.index(machine, receiver, arguments.get(0)), *arguments.positional[1:]])
 
 
 _BY_NAMES: dict[str, containers.Method] = {
