@@ -1,5 +1,6 @@
 """Calls of the repository's own functions and classes. Any other call goes to the machine's library."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from agentguard.base.model import Location
@@ -52,7 +53,8 @@ def evaluate(machine: State, node: ir.Call, frame: Frame) -> Value:
         return call(machine, members.index(machine, receiver, key), arguments)
     if not isinstance(receiver, Either):
         return call_method(machine, UNKNOWN if receiver == NOTHING else receiver, name, arguments)
-    return either([call_method(machine, option, name, arguments) for option in _receivers(machine, receiver, name)])
+    receivers = _receivers(machine, receiver, name)
+    return _one_of(machine, (partial(call_method, machine, option, name, arguments) for option in receivers))
 
 
 def _receivers(machine: State, receiver: Value, method: str) -> list[Value]:
@@ -106,7 +108,7 @@ def call(machine: State, callee: Value, arguments: Arguments, label: str = "") -
     if isinstance(callee, Closure):
         return _call_closure(machine, callee, arguments)
     if isinstance(callee, Either):
-        return _call_each(machine, callee, arguments, label)
+        return _one_of(machine, (partial(call, machine, option, arguments, label) for option in present(callee)))
     if isinstance(callee, Builtin):
         return callee.run(arguments)
     if isinstance(callee, ClassValue):
@@ -122,13 +124,13 @@ def call(machine: State, callee: Value, arguments: Arguments, label: str = "") -
     return machine.library.call(callee, None, label, arguments)
 
 
-def _call_each(machine: State, callees: Either, arguments: Arguments, label: str) -> Value:
-    """One of these is called, so none of them profits from another's checks."""
+def _one_of(machine: State, calls: Iterable[Callable[[], Value]]) -> Value:
+    """Only one of these calls is made, so none of them profits from another's checks."""
     before = after = machine.guards
     results = []
-    for callee in present(callees):
+    for make in calls:
         machine.guards = before
-        results.append(call(machine, callee, arguments, label))
+        results.append(make())
         after |= machine.guards
     machine.guards = after
     return either(results)

@@ -68,9 +68,7 @@ class _Inputs:
             elif isinstance(value, Obj):
                 layout.append(value.cls or tuple(value.fields))
                 if depth:
-                    # An instance's callbacks were there for the earlier call too. A class in it says what it makes.
-                    fields = value.fields.values()
-                    inner = [field for field in fields if not value.cls or type(field) in (Symbolic, ClassValue)]
+                    inner = [field for field in value.fields.values() if not value.cls or _tells_apart(field)]
                     self._add([*inner, value.rest][:_WIDEST], depth - 1)
             elif isinstance(value, (Seq, Either)):
                 if depth:
@@ -78,6 +76,11 @@ class _Inputs:
             else:
                 self.has_callback |= isinstance(value, (Closure, Builtin))
                 layout.append(value if isinstance(value, (Const, ClassValue)) else None)
+
+
+def _tells_apart(field: Stored) -> bool:
+    """Instances of a class count as one, but for the arguments that they hold and the classes that they make."""
+    return type(field) is ClassValue or (type(field) is Symbolic and bool(field.taints))
 
 
 class _Keys(NamedTuple):
