@@ -1,4 +1,4 @@
-"""The machine's mutable state. Only `interpreter`, `calls`, `control` and `summaries` may import it."""
+"""The machine's mutable state. Only `interpreter`, `calls`, `control`, `forks` and `summaries` may import it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
