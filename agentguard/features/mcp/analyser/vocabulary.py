@@ -106,10 +106,12 @@ def may_make_a_server(text: str) -> bool:
 
 
 def may_declare(text: str) -> bool:
-    """Whether the text may declare something to a server. A request that is awaited is a client's."""
+    """Whether the text may declare something to a server."""
     for found in re.finditer(_DECLARES, text):
         before = text[max(found.start() - 80, 0) : found.start()]
-        if not (found[0].startswith(_REQUESTS) and re.search(r"\bawait [\w.]+\Z", before)):
+        is_a_clients_request = found[0].startswith(_REQUESTS) and re.search(r"\bawait [\w.]+\Z", before)
+        is_a_field = found[0].endswith("\n") and not re.search(r"@[\w.]+\Z", before)  # and no bare decorator
+        if not (is_a_clients_request or is_a_field):
             return True
     return bool(re.search(_OWN_DECORATOR, text))
 

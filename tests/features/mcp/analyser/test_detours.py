@@ -31,6 +31,14 @@ def test_a_web_route_is_not_followed_at_start_up(folder):
     assert ([tool.name for tool in server.tools], server.gaps) == (["work"], [])
 
 
+@pytest.mark.parametrize(
+    ("source", "is_started"), [("text = event.prompt\n", False), ("@mcp.prompt\ndef greet(): pass\n", True)]
+)
+def test_a_field_that_is_named_like_a_declaration_starts_no_module(folder, source, is_started):
+    server = server_in(folder, python(TOOL) | {"hook.py": f"from server import mcp\n{source}"})
+    assert ("hook.py" in server.files) == is_started
+
+
 def test_a_web_route_that_makes_the_server_is_followed_with_its_arguments(folder):
     files = script("")
     files["server.ts"] = files["server.ts"].partition("const server")[0] + (
