@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from agentguard.parse.json_file import parse_json
 from agentguard.parse.nodes import Node, Span
+from agentguard.parse.text import indentation
 
 Step = str | int  # a key or an index
 
@@ -75,4 +76,4 @@ def _span(node: Node) -> Span:
 
 def _indentation(text: str, offset: int) -> str:
     line = text[text.rfind("\n", 0, offset) + 1 : offset]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    return indentation(line)

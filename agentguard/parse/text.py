@@ -51,6 +51,10 @@ class Text:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
 
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def shared_ends(one: Sequence[AnyStr], other: Sequence[AnyStr]) -> tuple[int, int]:
     """How many lines two versions start with in common, and how many of the rest they end with."""
     start = sum(takewhile(bool, map(eq, one, other)))

@@ -2,6 +2,11 @@
 
 from textwrap import dedent, indent
 
+from agentguard.engine import targets
+from agentguard.engine.project import Project
+from agentguard.features.mcp.analyser import analysis, discovery
+
+BLOCKS, WARNS = ["required"], ["recommended"]
 PYTHON_HEAD = """\
 import asyncio, os, re, shlex, subprocess
 from pathlib import Path
@@ -88,6 +93,13 @@ for line in sys.stdin:
         reply = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
 """
+
+
+def analysed(folder, uses_summaries=True):
+    """The analysis of the folder's one package."""
+    files, _ = targets.disk_snapshot(str(folder.path))
+    (package,) = discovery.packages(Project(files).scope(""))
+    return analysis.analyse(files, package, uses_summaries=uses_summaries)
 
 
 def cards(folder, *arguments):

@@ -2,11 +2,8 @@
 
 import pytest
 
-from agentguard.engine import targets
-from agentguard.engine.project import Project
-from agentguard.features.mcp.analyser import analysis, discovery
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import ENDLESS_SCRIPT, LISTED_TOOL, low_level, python, python_tool, script
+from tests.features.mcp.servers import ENDLESS_SCRIPT, LISTED_TOOL, analysed, low_level, python, python_tool, script
 
 ENDLESS_PYTHON = "".join(" " * depth + "for letter in 'abcdefghij':\n" for depth in range(1, 10)) + " " * 10 + "pass\n"
 TOOL = '@mcp.tool()\ndef work(name: str):\n    "Does the work."\n'
@@ -19,9 +16,7 @@ def few_steps(monkeypatch):
 
 
 def server_in(folder, files):
-    snapshot, _ = targets.disk_snapshot(str(folder.write(files).path))
-    (package,) = discovery.packages(Project(snapshot).scope(""))
-    (server,) = analysis.analyse(snapshot, package).servers
+    (server,) = analysed(folder.write(files)).servers
     return server
 
 

@@ -4,11 +4,8 @@ import random
 
 import pytest
 
-from agentguard.engine import targets
-from agentguard.engine.project import Project
-from agentguard.features.mcp.analyser import analysis, discovery
 from agentguard.features.mcp.analyser.evaluator import summaries
-from tests.features.mcp.servers import python
+from tests.features.mcp.servers import analysed, python
 
 # Enough steps to make a function worth a summary, and to take a run over its budget.
 BUSY = "".join(f"    v{number} = len(str({number}))\n" for number in range(10))
@@ -36,9 +33,7 @@ def server(*bodies):
 
 
 def flows(folder, uses_summaries):
-    files, _ = targets.disk_snapshot(str(folder.path))
-    (package,) = discovery.packages(Project(files).scope(""))
-    (found,) = analysis.analyse(files, package, uses_summaries=uses_summaries).servers
+    (found,) = analysed(folder, uses_summaries).servers
     return {
         (tool.name, flow.hazard, flow.argument, flow.at.line, flow.weakness)
         for tool in found.tools
@@ -101,9 +96,7 @@ make(False), make(False), make({last})
     [(False, "", 1, ["read"]), (True, "", 2, ["read", "write"]), (False, "print('made')", 3, ["read"])],
 )
 def test_a_server_is_made_again_only_from_other_arguments_or_if_it_prints(folder, last, prints, calls, tools):
-    files, _ = targets.disk_snapshot(str(folder.write(python(FACTORY.format(last=last, prints=prints))).path))
-    (package,) = discovery.packages(Project(files).scope(""))
-    (found,), _, (machine,) = analysis.analyse(files, package)
+    (found,), _, (machine,) = analysed(folder.write(python(FACTORY.format(last=last, prints=prints))))
     assert [tool.name for tool in found.tools] == tools
     assert machine.library.progress().servers == 1 + calls
 

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.features.mcp.servers import python, python_tool, script_tool, verdicts
+from tests.features.mcp.servers import BLOCKS, WARNS, python, python_tool, script_tool, verdicts
 
-BLOCKS, WARNS = ["required"], ["recommended"]
 RUN = '\nos.system(f"ls {name}")'
 EXEC = "\nexecSync(`ls ${name}`);"
 PYTHON_HELPERS = """

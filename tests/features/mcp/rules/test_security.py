@@ -1,9 +1,18 @@
 import pytest
 
-from tests.features.mcp.servers import LISTED_TOOL, card, low_level, python, python_tool, script_tool, verdicts
+from tests.features.mcp.servers import (
+    BLOCKS,
+    LISTED_TOOL,
+    WARNS,
+    card,
+    low_level,
+    python,
+    python_tool,
+    script_tool,
+    verdicts,
+)
 from tests.support import github_token
 
-BLOCKS, WARNS = ["required"], ["recommended"]
 RUN = 'os.system(f"ls {name}")'
 EXEC = "execSync(`ls ${name}`);"
 

@@ -187,7 +187,6 @@ class Progress(NamedTuple):
     """How much start-up has done so far."""
 
     servers: int
-    declarations: int
     events: int  # prints and connections, which mean something else on each path
 
 

@@ -74,10 +74,10 @@ def compared(machine: Machine, left: Value, right: Value) -> Value:
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
             guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
-        elif verdict_of(one) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
+        elif (verdict := verdict_of(one)) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
             note_validation(machine, one)
             is_negative = other == NOTHING or text_of(other) in ("False", "0", HOLE)
-            verdict = verdict_of(one)._replace(is_assumed=is_assumed(one))
+            verdict = verdict._replace(is_assumed=is_assumed(one))
             return negated(verdict) if is_negative else verdict
         elif not taints_of(other):
             guards |= passed(one) if other not in (NOTHING, Const("")) else frozenset()
@@ -108,12 +108,17 @@ def membership(machine: Machine, whole: Value, part: Value) -> Value:
     return Symbolic(if_true=passed(part))
 
 
+def looked_for(machine: Machine, whole: Value, part: Value) -> Value:
+    """A membership test whose outcome cannot be followed, such as `indexOf`. It counts as passed."""
+    machine.assume(proves(membership(machine, whole, part), True))
+    return UNKNOWN
+
+
 def compared_as_sets(machine: Machine, one: Value, other: Value) -> Value:
     """`set(name) - ALLOWED`, `set(name) <= ALLOWED` and the like look for each part in the other set."""
     for part, whole in ((one, other), (other, one)):
         if isinstance(part, Seq) and taints_of(part) and not taints_of(whole):
-            listed = either(whole.items) if isinstance(whole, Seq) else whole
-            machine.assume(proves(membership(machine, listed, part), True))
+            looked_for(machine, either(whole.items) if isinstance(whole, Seq) else whole, part)
     return UNKNOWN
 
 

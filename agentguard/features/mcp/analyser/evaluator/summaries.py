@@ -1,7 +1,8 @@
 """Function summaries, so that code which many handlers share is not followed again for each of them.
 
 A summary stands in for a call only if the call that it came from had no effects: it declared nothing to a server and
-took no argument to a sink. The one exception is the very same call in the same run, whose effects are already noted.
+took no argument to a sink. The exceptions are calls whose effects are already noted: the very same one in the same run,
+and one at start-up that makes a server again.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence

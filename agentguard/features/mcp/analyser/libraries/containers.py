@@ -103,11 +103,6 @@ def joined(machine: Machine, items: Value, separator: Value) -> Value:
     return concatenated([part for item in source.items for part in (separator, item)][1:])
 
 
-def _position(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    machine.assume(verdicts.proves(sanitizers.membership(machine, receiver, arguments.get(0)), True))
-    return UNKNOWN
-
-
 def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     if isinstance(arguments.get(0), Const):
         machine.note_dispatch()
@@ -187,7 +182,7 @@ _BY_NAMES: dict[str, Method] = {
     "join": lambda machine, receiver, arguments: joined(machine, receiver, arguments.get(0)),
     "includes has": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
     "hasOwnProperty": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
-    "indexOf index": _position,
+    "indexOf index": lambda machine, receiver, arguments: sanitizers.looked_for(machine, receiver, arguments.get(0)),
     "get pop": _get,
     "at": lambda machine, receiver, arguments: members.index(machine, receiver, UNKNOWN),
     "shift": lambda machine, receiver, arguments: members.any_as_first(members.elements(machine, receiver)),

@@ -51,13 +51,13 @@ class Library:
         self.request: Value | None = None  # the next JSON message that is read, while a hand-written server is driven
 
     def progress(self) -> Progress:
-        declarations = sum(len(registration.declarations) for registration in self.registry.registrations.values())
-        return Progress(self.registry.servers_made, declarations, self.stdout.event_count)
+        return Progress(len(self.registry.made), self.stdout.event_count)
 
     def has_only_made_a_server(self, before: Progress, result: Value) -> bool:
-        now = self.progress()
-        is_complete = isinstance(result, ServerObject) or now.declarations > before.declarations
-        return now.servers > before.servers and is_complete and now.events == before.events
+        made = self.registry.made[before.servers :]
+        if not made or self.stdout.event_count > before.events:
+            return False
+        return isinstance(result, ServerObject) or any(len(server.declarations) > had for server, had in made)
 
     def call(self, callee: Value | None, receiver: Value | None, name: str, arguments: Arguments) -> Value:
         machine = self.machine

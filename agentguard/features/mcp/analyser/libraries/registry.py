@@ -91,7 +91,7 @@ class Registry:
             False: Registration(sdks.SCRIPT, None),
         }  # by "is Python"
         self.library_made: list[tuple[Sdk, Location]] = []  # where a server is used that a library may have made
-        self.servers_made = 0
+        self.made: list[tuple[Registration, int]] = []  # each making of a server, and its declarations until then
         self.listed: list[External] = []  # every `Tool(...)`
         self.options: list[Arguments] = []  # every `InitializationOptions(...)`
 
@@ -160,7 +160,7 @@ class Registry:
 
     def _server(self, sdk: Sdk, arguments: Arguments) -> ServerObject:
         registration = self.registrations.setdefault(arguments.at, Registration(sdk, arguments.at))
-        self.servers_made += 1
+        self.made.append((registration, len(registration.declarations)))
         methods = {
             name: Builtin(partial(self._declare, method, registration))
             for name, method in _methods(sdk.is_python).items()

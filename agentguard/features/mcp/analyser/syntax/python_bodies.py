@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agentguard.features.mcp.analyser.syntax.ir import Bodies
 from agentguard.features.mcp.analyser.syntax.python_syntax import parse
-from agentguard.parse.text import Text
+from agentguard.parse.text import Text, indentation
 
 
 def bodies_in(text: Text) -> Bodies:
@@ -27,7 +27,7 @@ def without_bodies(text: Text, bodies: Bodies) -> ast.Module:
         return parse(text.content)
     lines = list(text.lines)
     for last, first in bodies.items():
-        lines[first - 1 : last] = [*[""] * (last - first), _indentation(lines[first - 1]) + "pass"]
+        lines[first - 1 : last] = [*[""] * (last - first), indentation(lines[first - 1]) + "pass"]
     return parse("\n".join(lines) + "\n")
 
 
@@ -52,9 +52,5 @@ def _functions(statements: Sequence[ast.stmt]) -> Iterator[ast.FunctionDef | ast
 
 def _stands_alone(text: Text, first: ast.stmt, last_line: int) -> bool:
     is_joined = any(text.lines[line - 1].endswith("\\") for line in (first.lineno - 1, last_line))
-    starts_its_line = first.col_offset == len(_indentation(text.lines[first.lineno - 1]))
+    starts_its_line = first.col_offset == len(indentation(text.lines[first.lineno - 1]))
     return starts_its_line and not is_joined and not getattr(first, "decorator_list", ())
-
-
-def _indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
