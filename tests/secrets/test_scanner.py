@@ -54,6 +54,9 @@ def test_a_type_name_with_digits_is_no_key():
         ("scrub.ts", "const names = /(secret|password" + "|passwd|pwd|authorization|auth|token|key)\\b[\"']?/;"),
         ("app.min.js", 'f("a);this.password=' + 'null;e()}).catch(n=>{r.emit("error",n)})'),
         ("guide.md", "password: " + '"short".into(),'),
+        ("hooks.py", "# It needs WEBHOOK_SECRET " + "(GHSA-7qx4-m2vw-9c3j): see the advisory"),
+        ("flow.md", "    style AUTH " + "fill:#e91f4c"),
+        ("login.py", 'print(f"Signed in with password: ' + 'uid={conn.uid}, db={conn.name}")'),
         ("compose.yaml", '- "MAIL_PASS=' + 'Y2hhbmdlbWU="'),
     ],
 )

@@ -130,7 +130,7 @@ def variable(case: Case) -> object:
     """
     certain = r"""
         \$\{ [A-Za-z_][\w.]+ [}:] | \$\( (?: pwd | cat | \w+[ ] ) | \{\{ [\w.]{3,} \}\}
-        | \{ (?: [a-z_]{5,} | [A-Z_]{5,} | [A-Za-z]\d{1,3} ) \} | \{ [a-z_.]{3,} \(
+        | \{ (?: [a-z_]{5,} | [A-Z_]{5,} | [A-Za-z]\d{1,3} ) \} | \{ [a-z_.]{3,} \( | = \{ [a-z_]{3,} \. [a-z_]{2}
         | %[sdv] \W %[sdv] | \{\d?\} \W \{\d?\}       # a format string
     """
     value = case.value
@@ -181,6 +181,14 @@ def counting(case: Case) -> bool:
     return len(value) >= 22 and value.isascii() and chance.is_counting(from_base64(value.encode()))
 
 
+@evidence(PROOF, '{"pass":' + "[4,9,10,11,13,19,23,28,29,48]}", '{"pass":' + "[94,9,210,11,173,19,23,228,29,48]}")
+def rising_numbers(case: Case) -> bool:
+    """It is a sorted list of numbers, as in a search index. A key's bytes are in no order."""
+    listed = starts(r"\[ (?P<numbers> \d{1,9} (?: , \d{1,9} )+ ) \]", case.value)
+    numbers = list(map(int, listed["numbers"].split(","))) if listed else []
+    return bool(numbers) and numbers == sorted(numbers)
+
+
 @evidence(PROOF, "API_KEY={a24}EXAMPLEKEY", "API_KEY={a34}")
 def documented_sample(case: Case) -> bool:
     """It is a sample from a vendor's manual or a standard."""
@@ -221,6 +229,7 @@ def public_value(case: Case) -> object:
         | (?: pi | seti ) _\w+_secret_          # Stripe hands a payment's client secret to the browser
         | toolu_ | msg_ | req_ | tok_ | price_ | cus_
         | 0x[0-9a-fA-F]{40} \Z                  # a wallet's address
+        | \W? (?: GHSA | CVE ) - \w{4} -        # an advisory
     """
     return starts(pattern, case.value)
 
@@ -239,7 +248,7 @@ def package_version(case: Case) -> object:
 def other_data(case: Case) -> object:
     """It is a date, a colour, a price, a cipher's name, an option, escaped text, or the next setting on the line."""
     certain = r"""
-        \d{4}-\d\d-\d\d | (?: \w+, )? \#[0-9a-fA-F]{6,8} (?: , | \Z )
+        \d{4}-\d\d-\d\d | (?: \w+ [,:] )? \#[0-9a-fA-F]{6,8} (?: , | \Z )
         | ~? \$? \d[\d.,]* [kKM+]? / [a-z/]+ \Z | (?i: x?chacha20 | aes-?\d{3} ) | --[a-z]{2}
         | .* \\ (?: 0?33 | e | x1[bB] | u001[bB] ) \[           # a terminal's colours
         | .* (?: \\+ u [0-9a-fA-F]{4} ){2}
