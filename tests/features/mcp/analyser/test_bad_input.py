@@ -36,6 +36,19 @@ def test_a_helper_that_cannot_be_read_caps_the_decision(folder):
     assert scored["decision"] == "CONDITIONAL" and scored["not_analysed"][0].startswith("helper.py:1")
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'let found: import("node:fs").Dirent[];\n\n',
+        'let found: import(\n"node:fs"\n).Dirent[];',
+        'const real = await load<typeof import("./notes")>();\n\n',
+        "if (name) {\noverride[name] = 1;\n}",
+    ],
+)
+def test_valid_code_that_the_grammar_lacks_is_read_and_keeps_its_lines(folder, code):
+    assert folder.write(script_tool(f"{code}\nexecSync(name);")).places("MCP-017") == ["server.ts:12"]
+
+
 def test_endless_work_is_cut_short_and_named(folder, monkeypatch):
     monkeypatch.setattr(state, "STEPS_IN_A_RUN", 2000)
     loops = "".join("    " * depth + "for it in 'abcdefghij':\n" for depth in range(9)) + "    " * 9 + "pass"

@@ -1,5 +1,6 @@
 """Parse TypeScript and JavaScript. No other module loads a grammar."""
 
+import re
 from functools import cache
 
 from tree_sitter import Language, Node, Parser
@@ -9,11 +10,21 @@ from agentguard.parse.text import Text
 
 # The grammar lags behind TypeScript's type syntax, which has no effect at run time.
 _TYPES = ("type_annotation", "type_arguments", "type_parameters", "type_alias_declaration", "interface_declaration")
+_IMPORT = rb"""import\((\s*)["'][^"'\n]*["'](\s*)\)"""
+# Valid code on which the grammar loses its way, and another spelling with the same lines and effect.
+_RESPELLINGS = {
+    _IMPORT + rb"(?=\.[A-Z])": rb"\1\2imported",  # a type, since a promise has no member in capitals
+    rb"typeof " + _IMPORT: rb"typeof \1\2imported",
+    rb"(?m)^([ \t]*)(?=override\[)": rb"\g<1>0, ",  # a variable that is named like a modifier
+}
 
 
 def parse(text: Text) -> Node:
     source = text.content.replace("\0", " ").encode("utf-8", "replace")  # the grammar takes NUL for the end
-    root = Parser(_language(text.path.rpartition(".")[2])).parse(source).root_node
+    parser = Parser(_language(text.path.rpartition(".")[2]))
+    root = parser.parse(source).root_node
+    if root.has_error and (respelled := _respelled(source)) != source:
+        root = parser.parse(respelled).root_node
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
@@ -23,6 +34,12 @@ def parse(text: Text) -> Node:
             raise UnreadableError(text.at(line_of(node)), "it has a syntax error")
         pending.extend(child for child in reversed(node.children) if child.has_error)
     return root
+
+
+def _respelled(source: bytes) -> bytes:
+    for pattern, replacement in _RESPELLINGS.items():
+        source = re.sub(pattern, replacement, source)
+    return source
 
 
 def spelling(node: Node | None) -> str:
