@@ -70,6 +70,7 @@ def _analyse(
     if not registry.registrations and (unread := [*_unreadable_servers(modules, texts), *_unsupported(texts, marked)]):
         return [], unread
     machine.finish_start_up()
+    started = {**modules.texts, **texts}  # a server that another package makes may be connected there too
     if machine.memory:
         machine.memory.note_start_up(machine, registry.handlers, registry.dispatchers)
     servers = inventory.servers(machine, registry, texts)
@@ -79,7 +80,10 @@ def _analyse(
     if not servers:
         return [], _unreadable_servers(modules, texts)
     output = StartupOutput(library)
-    servers = [_completed(server, texts, output, len(servers) == 1) for server in servers]
+    servers = [
+        _completed(server, texts if server.at.path in texts else started, output, len(servers) == 1)
+        for server in servers
+    ]
     gaps = [Gap(error.at, error.cause) for error in modules.unreadable]
     if machine.cut_short:
         gaps.append(Gap(servers[0].at, _CUT_SHORT))

@@ -165,6 +165,26 @@ def test_a_method_takes_the_docstring_of_the_one_that_it_wraps(folder):
     assert (scored["tools"], scored["score"]) == (["count"], 100)
 
 
+def test_a_wrapper_of_an_unknown_function_is_no_tool_by_its_own_name(folder):
+    source = """
+        import functools, plugins
+        def logged(function):
+            @functools.wraps(function)
+            def wrapper(*given, **named): ...
+            return wrapper
+        for found in plugins.all():
+            mcp.tool(logged(found))
+    """
+    assert "wrapper" not in card(folder.write(python(source)))["tools"]
+    assert folder.places("MCP-002") == []
+
+
+def test_a_server_that_another_package_imports_is_still_connected(folder):
+    example = SDK + 'import { server } from "../../server";\nserver.tool("more", "Does more.", async () => {});'
+    folder.write(script("export { server };")).write({"package.json": "{}", "more.ts": example}, "examples/more")
+    assert folder.places("MCP-014") == []
+
+
 def test_source_is_preferred_to_its_build(folder):
     folder.write(low_level(LISTED_TOOL), "src").write(low_level(LISTED_TOOL), "dist")
     assert card(folder)["path"] == "src/server.js"

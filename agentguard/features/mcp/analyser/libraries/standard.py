@@ -52,11 +52,11 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
 
     def decorate(inner: Arguments) -> Value:
         wrapper = inner.get(0)
-        if not original or not isinstance(wrapper, Closure):
+        if not isinstance(wrapper, Closure):
             return wrapper
         for name in ("__name__", "__doc__", "__signature__"):
-            members.store(machine, wrapper, Const(name), machine.member(original, name))
-        return wrapper._replace(wraps=original.wraps or original)
+            members.store(machine, wrapper, Const(name), machine.member(original or UNKNOWN, name))
+        return wrapper._replace(wraps=original.wraps or original) if original else wrapper
 
     return Builtin(decorate)
 
