@@ -65,7 +65,7 @@ _DESCRIBES = r"""description['"]?\s*[:=]"""
 _ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
 CONSTRUCTORS = ("constructor", "__init__")
-
+NUMBER_FORMATS = tuple("bdeEfFgGinoxX%")  # a format that ends in one of these fails for anything but a number
 
 # The flags after which each interpreter takes its program as an argument.
 INLINE_CODE_FLAGS = {

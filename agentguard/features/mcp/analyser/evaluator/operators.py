@@ -1,9 +1,8 @@
 """Operators."""
 
-from agentguard.features.mcp.analyser.evaluator import members, sanitizers
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
-    HOLE,
     Builtin,
     ClassValue,
     Closure,
@@ -16,10 +15,8 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     concatenated,
     derived,
     either,
-    joined_taints,
     options,
     string,
-    text_of,
 )
 from agentguard.features.mcp.analyser.evaluator.verdicts import negated, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax import ir
@@ -45,7 +42,7 @@ def evaluate(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
         return _union(machine, left, right)
     if node.operator == "+":
         return _sum(machine, left, right)
-    return derived(left, right) if node.operator == "/" else formatted(left, right)
+    return derived(left, right) if node.operator == "/" else templates.with_percent(machine, left, right)
 
 
 def _logical(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
@@ -119,8 +116,3 @@ def _sum(machine: Machine, left: Value, right: Value) -> Value:
     if any(isinstance(side, Const) and string(side) is None for side in (left, right)):
         return derived(left, right)
     return concatenated([left, right])
-
-
-def formatted(template: Value, values: Value) -> Value:
-    """`template % values`, or `template.format(values)`."""
-    return Symbolic(joined_taints(template, values), text_of(template) + HOLE)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers, verdicts
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates, verdicts
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
@@ -214,7 +214,7 @@ _BY_NAMES: dict[str, Function] = {
     ),
     "String str": _text,
     "threading.Thread multiprocessing.Process": _started,
-    "util.format": lambda machine, arguments: operators.formatted(arguments.get(0), Seq(arguments.positional[1:])),
+    "util.format": templates.with_util_format,
     "parseInt parseFloat Number.parseInt": _converted,
     "assert assert.ok assert/strict assert/strict.ok invariant tiny-invariant": _asserted,
     "Array.isArray": _is_array,

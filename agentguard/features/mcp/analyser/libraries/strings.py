@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
@@ -88,8 +88,9 @@ _BY_NAMES: dict[str, containers.Method] = {
     "search": _search,
     "resolve": lambda machine, receiver, arguments: derived(receiver, resolved=True),
     "joinpath with_name": lambda machine, receiver, arguments: derived(receiver, *arguments.positional),
-    "format substitute safe_substitute": lambda machine, receiver, arguments: operators.formatted(
-        receiver, Seq(arguments.values)
+    "format substitute safe_substitute": templates.with_braces,
+    "format_map": lambda machine, receiver, arguments: templates.with_braces(
+        machine, receiver, Arguments([], arguments.at, rest=arguments.get(0))
     ),
     "concat": lambda machine, receiver, arguments: concatenated([receiver, *arguments.positional]),
     "split rsplit splitlines partition rpartition": lambda machine, receiver, arguments: Seq(

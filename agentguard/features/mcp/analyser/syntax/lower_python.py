@@ -9,6 +9,7 @@ from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Bodies, Const, Node
 from agentguard.features.mcp.analyser.syntax.python_bodies import whole_body, without_bodies
 from agentguard.features.mcp.analyser.syntax.python_syntax import parse
+from agentguard.features.mcp.analyser.vocabulary import NUMBER_FORMATS
 from agentguard.parse.text import Text
 
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Div: "/", ast.Mod: "%", ast.BitOr: "|", ast.BitAnd: "&"}
@@ -16,7 +17,6 @@ _COMPARISONS = {ast.Eq: "==", ast.Is: "==", ast.In: "in", ast.LtE: "<=", ast.Gt:
 _NEGATED = {ast.NotEq: "==", ast.IsNot: "==", ast.NotIn: "in"}
 _NO_BODIES: Bodies = {}
 _BROKE = "break"  # says whether a loop was left early; it is a keyword, so no variable has this name
-_NUMBER_FORMATS = tuple("bdeEfFgGnoxX%")
 
 
 def lower(text: Text, left_out: Bodies = _NO_BODIES) -> Node:
@@ -147,7 +147,7 @@ class _Lowering:
         """`{value:d}` fails for anything but a number, and `{value!r}` is its `repr`."""
         value = self.node(node.value)
         match node.format_spec:
-            case ast.JoinedStr([*_, ast.Constant(str(ending))]) if ending.endswith(_NUMBER_FORMATS):
+            case ast.JoinedStr([*_, ast.Constant(str(ending))]) if ending.endswith(NUMBER_FORMATS):
                 return ir.Opaque([value])
         return ir.Call(ir.Name("repr"), [value], node.lineno) if node.conversion == ord("r") else value
 
