@@ -74,6 +74,15 @@ def forms(text):
     braces_map="os.system('ls {<<flag|path>>}'.format_map({'flag': '-l', 'path': name}))",
     braces_representation="eval('{{len({path<<!r|>>})}}'.format(path=name))",
     unknown_template="os.system(LOADED['ls'].format(<<'-l'|name>>))",
+    short_circuit="<<name|kind>> in TABLE and os.system(name)",
+    chosen_by_and="os.system(<<name|kind>> in TABLE and name or 'ls')",
+    quoted_if_a_string="os.system(shlex.quote(name) if isinstance(<<name|kind>>, str) else str(name))",
+    quoted_in_place="words = ['ls', name]\nwords[1] = <<shlex.quote|str>>(words[1])\nos.system(' '.join(words))",
+    counted="if not ['a', 'b'].count(<<name|kind>>):\n    return ''" + RUN,
+    attribute="if not hasattr(json, <<name|kind>>):\n    return ''\neval(f'json.{name}')",
+    hex_digits="bytes.fromhex(<<name|kind>>)" + RUN,
+    title_case="os.system(<<'ls'|name>>.title())",
+    split_by_a_pattern="os.system(re.split(',', <<'ls'|name>>)[0])",
     list_or_line="start(<<['ls', name]|name>>)",
     named_program="if not <<name|kind>>.startswith('git '):\n    return ''\nsubprocess.run(shlex.split(name))",
     wrapper="subprocess.run(['sudo', <<'grep'|'bash'>>, '-c', name])",
@@ -96,6 +105,12 @@ def test_in_python(folder, text):
     default="execSync(TABLE[name] ?? <<'ls'|name>>);",
     failed_pattern="if (/^[0-9]+$/.test(name)) execSync(name); else execSync(<<'ls'|name>>);",
     quoted_by_splitting="""execSync("ls '" + name.split("'").join(<<"'\\\\''"|"">>) + "'");""",
+    short_circuit="<<|!>>KNOWN.includes(name) && execSync(name);",
+    own_key="if (!Object.prototype.hasOwnProperty.call(TABLE, <<name|'a'>>)) return;" + EXEC,
+    no_string="execSync(typeof name <<===|!==>> 'string' ? 'ls' : String(name));",
+    other_fields="const { <<label|flag>>, ...rest } = { label: name, flag: '-l' };\nexecSync(Object.values(rest)[0]);",
+    other_items="const [<<first, |>>...rest] = [name, '-l'];\nexecSync(rest.join(' '));",
+    decoded="execSync(<<btoa|atob>>(name));",
     list_or_line="start(<<[name]|name>>);",
     first_word="const words = [<<'git', |>>...name.split(' ')];\nspawn(words[0], words.slice(1));",
     shifted_word="const words = [<<'git', |>>name];\nspawn(words.shift(), words);",
@@ -121,6 +136,26 @@ def test_in_typescript(folder, text):
 )
 def test_a_way_that_needs_a_condition_to_be_both_true_and_false_only_warns(folder, choice, test, expected):
     files = script_tool(f"{choice}\nif ({test}) execSync(app.id);", helpers='import it from "settings";')
+    assert verdicts(folder.write(files), "MCP-017") == expected
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("""if (name.includes("'")) return;""", WARNS),
+        ("""name = name.replace(/'/g, "");""", WARNS),
+        ("""name = name.replace(/'/g, "\\\\'");""", BLOCKS),
+        ("""if (name.includes('"')) return;""", BLOCKS),
+    ],
+)
+def test_a_check_that_keeps_an_argument_between_single_quotes_only_warns(folder, check, expected):
+    assert verdicts(folder.write(script_tool(check + "\nexecSync(`ls '${name}'`);")), "MCP-017") == expected
+
+
+@pytest.mark.parametrize(("taken", "expected"), [("label", []), ("count", BLOCKS)])
+def test_the_rest_of_a_record_lacks_the_fields_that_were_taken_out(folder, taken, expected):
+    body = f"const {{ {taken}, ...rest }} = name;\nexecSync(Object.values(rest).join(' '));"
+    files = script_tool(body, "z.object({ label: z.string(), count: z.number() })")
     assert verdicts(folder.write(files), "MCP-017") == expected
 
 

@@ -72,11 +72,11 @@ class Interpreter(State):
             members.store(self, owner, self.evaluate(target.key, frame), value)
             members.note_kept(self, owner, value)
         elif isinstance(target, ir.Unpack):
-            for key, part, default in target.parts:
-                found = members.index(self, value, self.evaluate(key, frame))
-                self.assign(part, self.defaulted(found, default, frame), frame, line)
+            keys = [self.evaluate(key, frame) for key, _, _ in target.parts]
+            for key, (_, part, default) in zip(keys, target.parts, strict=True):
+                self.assign(part, self.defaulted(members.index(self, value, key), default, frame), frame, line)
             if target.rest:
-                self.assign(target.rest, value, frame, line)
+                self.assign(target.rest, members.remainder(self, value, keys, frame), frame, line)
 
     def defaulted(self, value: Value, default: Node | None, frame: Frame) -> Value:
         if default is None or NOTHING not in options(value):

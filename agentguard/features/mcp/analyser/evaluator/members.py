@@ -17,6 +17,8 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Closure,
     Either,
     External,
+    Frame,
+    Guard,
     Module,
     Obj,
     Seq,
@@ -33,6 +35,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     options,
     present,
     retainted,
+    sanitized,
     string,
     taints_of,
 )
@@ -315,6 +318,21 @@ def absorb(machine: Machine, record: Obj, value: Value) -> None:
                 record.fields.update(entries(machine, option))
 
 
+def remainder(machine: Machine, value: Value, taken: Sequence[Value], frame: Frame) -> Value:
+    """The `rest` of `{ a, ...rest } = value`, or of `[a, ...rest] = value`."""
+    if isinstance(value, Seq) and not (value.is_open or value.is_changed):
+        return Seq(value.items[len(taken) :])
+    is_a_record = type(value) is Obj and not value.cls
+    if not (is_a_record or (isinstance(value, Symbolic) and value.shape and value.shape.fields)):
+        return value
+    record = Obj({}, value.at if isinstance(value, Obj) else Location(frame.module.path))
+    record.maker = machine.maker
+    absorb(machine, record, value)
+    for name in filter(None, map(string, taken)):
+        record.fields.pop(name, None)
+    return record
+
+
 def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
     name = string(key)
     for option in options(owner):
@@ -327,11 +345,18 @@ def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
         elif isinstance(option, Closure) and name:
             option.frame.attributes[option.function, name] = value
         elif isinstance(option, Seq):
-            extend(option, Seq([loaded(value)], is_open=True))
+            _store_item(option, loaded(value))
         elif isinstance(option, Symbolic) and option.taints and name and taints_of(value):
             # `args.name = quoted(args.name)`
             safe = frozenset.intersection(*(taint.safe for taint in taints_of(value)))
             machine.assume(sanitizers.passed(member(machine, option, name), safe))
+
+
+def _store_item(items: Seq, value: Value) -> None:
+    """The old item stays among the others. After `words[i] = quoted(words[i])` it counts as quoted too."""
+    if cleaned := frozenset(Guard(taint.source, hazard) for taint in taints_of(value) for hazard in taint.safe):
+        items.items = [sanitized(item, cleaned) for item in items.items]
+    extend(items, Seq([value], is_open=True))
 
 
 def note_kept(machine: Machine, holder: Value, *values: Value) -> None:

@@ -7,6 +7,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     ClassValue,
     Closure,
     Frame,
+    Guard,
     Module,
     Obj,
     Seq,
@@ -16,9 +17,10 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     derived,
     either,
     options,
+    sanitized,
     string,
 )
-from agentguard.features.mcp.analyser.evaluator.verdicts import negated, truth, verdict_of
+from agentguard.features.mcp.analyser.evaluator.verdicts import negated, proves, truth, verdict_of
 from agentguard.features.mcp.analyser.syntax import ir
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 
@@ -50,12 +52,20 @@ def _logical(machine: Machine, node: ir.Operation, frame: Frame) -> Value:
     kept = [option for option in options(left) if _decides(node.operator, option) is not False]
     if all(_decides(node.operator, option) for option in options(left)):
         return left
-    right = machine.evaluate(node.right, frame)
+    proved = proves(left, node.operator == "and") - machine.guards  # the right side runs only on that outcome
+    right = _given(machine, proved, node.right, frame) if proved else machine.evaluate(node.right, frame)
     if node.operator == "and":  # the left side is the result only when it is empty
         kept = [negated(negated(option)) if isinstance(option, Symbolic) else option for option in kept]
     elif isinstance(node.right, (ir.Name, ir.Member)):
         sanitizers.fell_back(machine, left, right, guards)
     return either([*kept, right])
+
+
+def _given(machine: Machine, guards: frozenset[Guard], node: ir.Node, frame: Frame) -> Value:
+    machine.assume(guards)
+    value = machine.evaluate(node, frame)
+    machine.retract(guards)
+    return sanitized(value, guards)
 
 
 def _decides(operator: str, left: Value) -> bool | None:

@@ -33,6 +33,7 @@ _DENIED = "denied"  # the hazard of a mark whose weakness is a character that wa
 _SHELL_CHARACTERS = frozenset(";&|$`")
 _ONLY_A_PART = "only a part of it is checked"
 _DENY_LIST = "its deny list misses some shell characters"
+_ONLY_IN_QUOTES = "its check of quotes helps only between single quotes"
 _NO_SEPARATOR = "its prefix test has no separator, so a sibling folder with the same start passes"
 _NOT_RESOLVED = "it is compared before `..` is resolved"
 _OUTSIDERS = r"\(?(\[\^[^\[]+\]|\\W|\\D)[+*]?\)?"  # an expression for any character that is not in an allow list
@@ -65,14 +66,23 @@ def shortfall(taint: Taint, hazard: str, guards: frozenset[Guard]) -> str | None
 
 
 def type_name(value: Value) -> Symbolic:
-    """`typeof value`. It keeps the marks that a number would earn until it is compared."""
-    return Symbolic(text=HOLE + _TYPE_NAME, if_true=passed(value))
+    """`typeof value`. Until it is compared, it keeps the marks that a number would earn, and anything but a string."""
+    return Symbolic(text=HOLE + _TYPE_NAME, if_true=passed(value), if_false=passed_if_no_string(value))
+
+
+def passed_if_no_string(value: Value) -> frozenset[Guard]:
+    """One argument that is no string is taken for a number or a flag, unless its schema gives it parts."""
+    if not isinstance(value, Symbolic) or not value.shape or value.shape.fields or value.shape.inner:
+        return frozenset()
+    return frozenset(guard for guard in passed(value) if guard.source)
 
 
 def compared(machine: Machine, left: Value, right: Value) -> Value:
     guards: frozenset[Guard] = frozenset()
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
+            if string(other) == "string":
+                return Symbolic(if_false=one.if_false)
             guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
         elif (verdict := verdict_of(one)) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
             note_validation(machine, one)
@@ -96,6 +106,8 @@ def membership(machine: Machine, whole: Value, part: Value) -> Value:
         for needle in filter(None, map(string, options(part))):
             if needle in ("..", "../", "/", "/.."):
                 machine.assume(passed(whole, [PATH]))
+            if needle == "'":
+                machine.assume(passed(whole, [SHELL], _ONLY_IN_QUOTES))
             machine.assume(denials(whole, needle if len(needle) <= 2 else ""))
         if any(isinstance(option, Symbolic) and option.text == PARENTS for option in options(whole)):
             contained(machine, whole)
@@ -234,6 +246,13 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
     ends_shell = listed >= _SHELL_CHARACTERS or listed >= set('"$`')
     ends_path = source in ("..", r"\.\.") or ("/" in listed and "^" not in source and "$" not in source[-1:])
     return frozenset([*[SHELL] * ends_shell, *[PATH] * (ends_path and "/" not in text_of(replacement))])
+
+
+def note_replacement(machine: Machine, text: Value, old: str, new: Value) -> None:
+    """Each `old` in a text has been replaced: one step of a deny list, or what keeps it between single quotes."""
+    machine.assume(denials(text, old))
+    if old == "'" and string(new) in ("", "''"):
+        machine.assume(passed(text, [SHELL], _ONLY_IN_QUOTES))
 
 
 def perhaps_escaped(result: Value, function: str) -> Value:

@@ -93,7 +93,9 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
         return Const(string(value) is not None)
     if "list" in names and isinstance(value, Seq):
         return Const(True)
-    return Symbolic(if_true=sanitizers.passed(arguments.get(0))) if names <= {"int", "float", "bool"} else UNKNOWN
+    if names == {"str"}:
+        return Symbolic(if_false=sanitizers.passed_if_no_string(value))
+    return Symbolic(if_true=sanitizers.passed(value)) if names <= {"int", "float", "bool"} else UNKNOWN
 
 
 def _is_array(machine: Machine, arguments: Arguments) -> Value:
@@ -223,6 +225,7 @@ _BY_NAMES: dict[str, Function] = {
     "int float Number isNaN Number.isNaN Number.isInteger Number.isFinite Number.isSafeInteger uuid.UUID net.isIP "
     "ipaddress.ip_address ipaddress.ip_network ipaddress.IPv4Address ipaddress.IPv6Address decimal.Decimal "
     "datetime.datetime.strptime datetime.datetime.fromisoformat datetime.date.fromisoformat "
+    "pwd.getpwnam grp.getgrnam bytes.fromhex "
     "packaging.version.Version": _strictly_parsed,
     "isinstance": _is_instance,
     "callable inspect.isfunction inspect.isroutine": _is_function,
@@ -232,7 +235,7 @@ _BY_NAMES: dict[str, Function] = {
     "path.basename os.path.basename werkzeug.utils.secure_filename": _cleans(PATH),
     "JSON.stringify json.dumps repr": _cleans(CODE),
     "JSON.parse json.loads URL url.fileURLToPath decodeURIComponent urllib.parse.unquote urllib.parse.urlparse compile "
-    "json.load tomllib.load yaml.safe_load "
+    "json.load tomllib.load yaml.safe_load base64.b64decode atob encodeURI html.unescape textwrap.shorten path.parse "
     "shutil.which os.fspath os.path.expanduser os.path.expandvars os.path.dirname path.dirname "
     "string.Template": lambda machine, arguments: derived(arguments.get(0)),
     "shlex.split os.path.splitext": lambda machine, arguments: Seq([derived(arguments.get(0), is_part=True)], True),
@@ -250,6 +253,7 @@ _BY_NAMES: dict[str, Function] = {
         machine, arguments.get(1), arguments.get(0), whole=True
     ),
     "re.sub": _substituted,
+    "re.split": lambda machine, arguments: strings.call(machine, arguments.get(1), "split", arguments),
     "ast.parse": lambda machine, arguments: _strictly_parsed(
         machine, arguments.of(Symbolic(derived(arguments.get(0), safe=[SHELL, PATH]).taints))
     ),
@@ -267,7 +271,7 @@ _BY_NAMES: dict[str, Function] = {
     ),
     "map": _as_method("map", 1),
     "filter": _as_method("filter", 1),
-    "Object.hasOwn": _as_method("has", 0),
+    "Object.hasOwn Object.prototype.hasOwnProperty.call Reflect.has hasattr": _as_method("has", 0),
     "dict Object.fromEntries collections.OrderedDict": containers.mapping,
     "Map": _new_map,
     "Object.assign": lambda machine, arguments: containers.update(machine, arguments.get(0), after(arguments, 1)),

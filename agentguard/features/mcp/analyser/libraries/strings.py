@@ -39,8 +39,8 @@ def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: 
     if whole is not None and old and new is not None and len(whole) * len(new) < 10_000:
         return Const(whole.replace(old, new))
     replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
-    if replaces_all and old and len(old) == 1:  # one step of a deny list
-        machine.assume(sanitizers.denials(text, old))
+    if replaces_all and old and len(old) == 1:
+        sanitizers.note_replacement(machine, text, old, replacement)
     cleaned = derived(text, safe=sanitizers.cleaned_by(pattern, replacement, replaces_all))
     return Symbolic(taints_of(cleaned, replacement), text_of(text) + HOLE)
 
@@ -97,9 +97,8 @@ _BY_NAMES: dict[str, containers.Method] = {
         [derived(receiver, is_part=True)], True
     ),
     "slice substring substr": lambda machine, receiver, arguments: derived(receiver, is_part=True),
-    "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd": lambda machine, receiver, arguments: derived(
-        receiver
-    ),
+    "lstrip rstrip removeprefix removesuffix with_suffix padStart padEnd ljust rjust zfill repeat title capitalize "
+    "casefold toLocaleLowerCase toLocaleUpperCase": lambda machine, receiver, arguments: derived(receiver),
     "join": _join,
     "get pop": _get,
 }
