@@ -3,7 +3,16 @@
 import pytest
 
 from agentguard.features.mcp.analyser.evaluator import state
-from tests.features.mcp.servers import ENDLESS_SCRIPT, LISTED_TOOL, analysed, low_level, python, python_tool, script
+from tests.features.mcp.servers import (
+    ENDLESS_SCRIPT,
+    LISTED_TOOL,
+    analysed,
+    low_level,
+    python,
+    python_tool,
+    script,
+    script_tool,
+)
 
 ENDLESS_PYTHON = "".join(" " * depth + "for letter in 'abcdefghij':\n" for depth in range(1, 10)) + " " * 10 + "pass\n"
 TOOL = '@mcp.tool()\ndef work(name: str):\n    "Does the work."\n'
@@ -101,6 +110,53 @@ def test_a_start_up_that_keeps_declaring_tools_is_followed_to_its_end(folder):
     declared = "server.tool(name, 'Does the work.', {}, async () => ({ content: [] }));"
     server = server_in(folder, script(f"for (const name of 'abcdefgh') {{ {busy} {declared} }}"))
     assert (len(server.tools), server.gaps) == (8, [])
+
+
+@pytest.mark.parametrize(("field", "is_cut_short"), [("score: 1", True), ("run() {}", False), ("description", False)])
+def test_start_up_gets_more_steps_only_while_what_it_keeps_may_be_tools(folder, field, is_cut_short):
+    busy = "for (const a of 'abcdefghij') for (const b of 'abcdefghij') BASE.concat(a, b);"
+    files = script(f"const kept = [];\nfor (const name of 'abcdefgh') {{ {busy} kept.push({{ name, {field} }}); }}")
+    assert bool(server_in(folder, files).gaps) == is_cut_short
+
+
+@pytest.mark.parametrize(
+    ("line", "is_run"),
+    [
+        ("// after initializeServer()", False),
+        ("return await dispatch.tool(request, context);", False),
+        ("initializeServer();", True),
+        ("server.tool(request, context);", True),
+    ],
+)
+def test_an_uncalled_function_is_run_only_if_its_code_may_declare(folder, line, is_run):
+    files = script(f"function forward(request, context) {{\n{ENDLESS_SCRIPT}\n{line}\n}}")
+    assert bool(server_in(folder, files).gaps) == is_run
+
+
+def test_a_constant_that_is_too_intricate_does_not_end_the_run_that_needs_it(folder):
+    helper = f"const LIMITS = (() => {{ {ENDLESS_SCRIPT} }})();\nexport {{ LIMITS }};"
+    files = script_tool("LIMITS.keys(); execSync(name);", helpers='import { LIMITS } from "./limits.js";')
+    server = server_in(folder, files | {"limits.ts": helper})
+    assert [flow.hazard for flow in server.tools[0].behaviour.flows] == ["shell"] and server.gaps
+
+
+def test_a_tool_that_was_cut_short_is_not_said_to_check_nothing(folder):
+    server = server_in(folder, low_level(LISTED_TOOL, f"args.name;\n{ENDLESS_SCRIPT}"))
+    assert server.tools[0].behaviour.validates is None
+
+
+def test_tools_that_all_set_the_server_up_again_share_that_work(folder, monkeypatch):
+    monkeypatch.setattr(state, "STEPS_IN_ALL", 6000)
+    source = """
+        function addTools() {
+          for (const a of 'abcdefghij') for (const b of 'abcdefghij') BASE.concat(a, b);
+          for (const name of 'abcdefghijkl') server.tool(name, 'Reloads.', {}, reload);
+        }
+        function reload() { addTools(); return { content: [] }; }
+        addTools();
+    """
+    server = server_in(folder, script(source))
+    assert (len(server.tools), server.gaps) == (12, [])
 
 
 def test_a_long_switch_goes_straight_to_the_first_case_with_the_tools_name(folder):

@@ -269,7 +269,14 @@ class Peer:
     def __init__(self, client):
         self.client = client
 
-class Client:
+class Base:
+    def show(self, name):
+        return name
+
+    def wipe(self, name):
+        os.remove(name)
+
+class Client(Base):
     kind = {kind}
 
     def __init__(self, sender):
@@ -278,6 +285,9 @@ class Client:
     def send(self, name):
         self.peer.client.sender(name)
         self.kind(name)
+        self.show(name)
+{method}
+{patch}
 
 def call_hooks(name):
     for hook in HOOKS:
@@ -287,6 +297,8 @@ def call_hooks(name):
 }
 SET_UP_SLOTS = {
     "note": ["pass", "ready = True"],
+    "method": ["", "\n    def other(self):\n        return 1", "\n    def show(self, name):\n        open(name)"],
+    "patch": ["", "Base.show = Base.wipe"],
     "quoter": ["shlex.quote", "str"],
     "cleaner": ["shlex.quote", "lambda name: name"],
     "sender": ["len", "eval"],
@@ -557,6 +569,13 @@ def test_only_the_tools_that_ran_the_changed_code_are_traced_and_the_parent_is_f
         ("listed", {"description": "Show"}, [["count", "show"]]),
         ("listed", {"shadow": "scripts/build"}, []),
         ("set up", {"note": "ready = True"}, [["ask", "derived", "hooked", "quoted", "run"]]),
+        (
+            "set up",
+            {"note": "ready = True", "method": SET_UP_SLOTS["method"][1]},
+            [["ask", "derived", "hooked", "quoted", "run"]],
+        ),
+        ("set up", {"method": SET_UP_SLOTS["method"][2]}, [["derived", "hooked", "quoted", "run"]]),
+        ("set up", {"patch": SET_UP_SLOTS["patch"][1]}, [["derived", "hooked", "quoted", "run"]]),
         ("set up", {"sender": "eval"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
         ("set up", {"kind": "os.popen"}, [["derived", "hooked", "quoted", "run"], CONFIRMED]),
         ("built", {"cleaner": "1"}, [["shown"], CONFIRMED]),

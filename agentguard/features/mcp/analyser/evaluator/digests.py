@@ -1,7 +1,7 @@
 """Digests of abstract values, by which two analyses tell whether start-up has left them the same state.
 
-Lines and version numbers are left out, since they move. So is the body of a named function or class, whose edits are
-followed by line.
+Lines and version numbers are left out, since they move. So are the body of a named function and the methods of a class,
+whose edits are followed by their text.
 """
 
 import re
@@ -76,7 +76,8 @@ def _parts(value: object) -> list[object]:
             return [*_code(value), value.this, value.owner, value.decorators, value.wraps]
         case ClassValue():
             name = value.frame.module.path, value.definition.name
-            return [name, value.fields, value.mro[1:], value.library_bases, value.instance]
+            fields = {key: field for key, field in value.fields.items() if not _is_as_written(value, key, field)}
+            return [name, fields, value.mro[1:], value.library_bases, value.instance]
         case External():
             return [value.dotted, value.owner, value.arguments]
         case Arguments():
@@ -92,6 +93,14 @@ def _parts(value: object) -> list[object]:
     return _items(value)
 
 
+def _is_as_written(cls: ClassValue, name: str, field: Stored) -> bool:
+    """Whether it is a method that holds no state, so that its text says all about it."""
+    if not isinstance(field, Closure) or field.owner is not cls or field.function.name != name:
+        return False
+    is_marked = any(owner is field.function for owner, _ in field.frame.attributes)
+    return field.frame.is_at_top and not (is_marked or any(decorator.arguments for decorator in field.decorators))
+
+
 def _items(value: object) -> list[object]:
     if isinstance(value, Mapping):
         return [part for entry in value.items() for part in entry]
@@ -105,7 +114,7 @@ def _code(closure: Closure) -> Iterator[object]:
     function, frame = closure.function, closure.frame
     yield from (frame.module.path, function.name)
     yield {name: value for (owner, name), value in frame.attributes.items() if owner is function}
-    if function.name and not frame.parent:
+    if function.name and frame.is_at_top:
         return
     source = function.source()  # a lambda has none
     yield source

@@ -48,7 +48,7 @@ class Trace:
         self.flows: list[Flow] = []
         self.catches = False  # an argument is used inside a `try`
         self.sorts_by_type = False  # so its result may be of fewer types than it seems
-        self.escapes = False  # an argument went to a function that could not be found
+        self.escapes = False  # an argument went to a function that could not be found, or the run was cut short
         self.read: set[Source] = set()
         self.validates = False
         self.uncaught: Location | None = None  # a call that can fail, outside any `try`

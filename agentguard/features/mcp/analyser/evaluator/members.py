@@ -15,6 +15,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     ClassValue,
     Closure,
+    Deferred,
     Either,
     External,
     Frame,
@@ -363,8 +364,15 @@ def note_kept(machine: Machine, holder: Value, *values: Value) -> None:
     """At start-up, something that is put into a list or a table may be a tool on its way to the server."""
     for option in options(holder):
         machine.note_write(option)
-    if not machine.trace and any(isinstance(value, (Obj, Closure, ClassValue)) for value in values):
+    if not machine.trace and any(map(_may_be_a_tool, values)):
         machine.note_effect()
+
+
+def _may_be_a_tool(value: Value) -> bool:
+    if not isinstance(value, Obj) or value.cls:
+        return isinstance(value, (Obj, Closure, ClassValue))
+    parts = (option for field in value.fields.values() if not isinstance(field, Deferred) for option in options(field))
+    return "description" in value.fields or any(isinstance(part, (Closure, ClassValue)) for part in parts)
 
 
 def overwritten(old: Stored | None, new: Stored) -> Stored:

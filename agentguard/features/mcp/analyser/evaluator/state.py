@@ -63,6 +63,7 @@ class Summary(NamedTuple):
     uncaught: Location | None
     dispatches: bool
     has_effects: bool
+    is_traced: bool  # if not, its effects were start-up's, and are none of a handler's
     call: Call
 
 
@@ -161,6 +162,8 @@ class State(ABC):
             return work() or UNKNOWN
         except (ExhaustedError, RecursionError):
             self.cut_short = True
+            if trace:
+                trace.escapes = True
             return UNKNOWN
         finally:
             self.trace, self.guards, self.catching, self.stack, self.activation, self.branch, self.current = outer
@@ -181,7 +184,8 @@ class State(ABC):
         if not work.is_late:
             self.start_up.inner.add(work)
         self.trace, self.activation, self.stack, self.current = None, Activation(), [], work
-        self.branch, start, limit = Branch(None, module.path), self.steps, self.step_limit
+        self.branch, start, limit, effects = Branch(None, module.path), self.steps, self.step_limit, self.effects
+        self._renew_limit()
         try:
             yield
         finally:
@@ -189,6 +193,7 @@ class State(ABC):
             self.step_limit = min(limit + self.steps - start, STEPS_IN_ALL)
             if self.trace:
                 self.run_start += self.steps - start
+                self.effects = effects
 
     def call_back(self, callback: Closure, at: Location) -> Value:
         outer, self.branch = self.branch, self.branch.aside()
@@ -200,8 +205,14 @@ class State(ABC):
         work = Call()
 
         def compute() -> Value:
+            own = Frame(frame, frame.module)
+            own.is_at_top = frame.is_at_top
             with self.apart(frame.module, work):
-                return self.evaluate(node, Frame(frame, frame.module))
+                try:
+                    return self.evaluate(node, own)
+                except ExhaustedError:
+                    self.cut_short = True
+                    return UNKNOWN  # whoever needs it can still go on
 
         return Deferred(compute, node, partial(self.note_use, work))
 

@@ -219,6 +219,7 @@ def _summary(machine: State, closure: Closure, keys: _Keys, taints: list[Taint],
         uncaught=uncaught,
         dispatches=machine.dispatches > dispatches,
         has_effects=machine.effects > effects,
+        is_traced=bool(trace),
         call=call,
     )
 
@@ -267,7 +268,7 @@ def _approximated(machine: State, summary: Summary, keys: _Keys, taints: list[Ta
 def _replayed(machine: State, summary: Summary, keys: _Keys, taints: list[Taint], result: Value) -> Value:
     machine.assume(_carried_over(summary.guards, summary, keys, taints))
     machine.dispatches += summary.dispatches
-    machine.effects += summary.has_effects
+    machine.effects += summary.has_effects and (summary.is_traced or not machine.trace)
     machine.current.inner.add(summary.call)
     if trace := machine.trace:
         trace.validates |= summary.validates

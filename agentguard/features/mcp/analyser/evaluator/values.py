@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
@@ -119,6 +121,7 @@ class Frame:
         self.parent = parent
         self.module = module
         self.home: Frame = parent.home if parent and in_block else self
+        self.is_at_top = parent is None  # it is the module's, or that of a definition there which was put off
         self.trace: Hashable = None  # the run that made it
         self.stores = 0  # how often a variable has been set
 
@@ -422,8 +425,18 @@ def passed_to(value: Value, name: str, at: Location) -> Value:
     return retainted(value, step)
 
 
-def guards_on(taint: Taint, guards: Iterable[Guard]) -> list[Guard]:
-    return [mark for mark in guards if taint.source[: len(mark.source)] == mark.source]
+def guards_on(taint: Taint, guards: frozenset[Guard]) -> list[Guard]:
+    """Those on its argument, and on whatever that is a part of."""
+    by_source, source = _by_source(guards), taint.source
+    return [guard for length in range(len(source) + 1) for guard in by_source.get(source[:length], ())]
+
+
+@lru_cache(maxsize=16)
+def _by_source(guards: frozenset[Guard]) -> Mapping[Source, list[Guard]]:
+    found = defaultdict(list)
+    for guard in guards:
+        found[guard.source].append(guard)
+    return found
 
 
 def sanitized(value: Value, guards: frozenset[Guard]) -> Value:

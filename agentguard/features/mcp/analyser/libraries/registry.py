@@ -66,6 +66,7 @@ class Registration:
         self.version: Value = NOTHING
         self.capabilities: list[Value] | None = None  # None where the SDK derives them
         self.declarations: list[Declaration] = []
+        self.said: set[tuple[Location, str | None]] = set()  # where each method was called, and for which name
         self.handlers: dict[str, list[Value]] = {}
         self.mounted: list[tuple[Registration, Value]] = []
         self.is_computed = False
@@ -194,7 +195,11 @@ class Registry:
         return NOTHING if is_empty else self.machine.member(settings, key)
 
     def _declare(self, method: Method, registration: Registration, arguments: Arguments) -> Value:
-        self.machine.note_effect()
+        """A tool may set the server up again. That is no effect, or no summary would stand in for it."""
+        declared = arguments.at, string(arguments.get(0))
+        if not self.machine.trace or declared not in registration.said:
+            self.machine.note_effect()
+        registration.said.add(declared)
         return method(self, registration, arguments)
 
     def _python_options(self, registration: Registration, arguments: Arguments) -> None:

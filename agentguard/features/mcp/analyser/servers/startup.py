@@ -1,5 +1,6 @@
 """Run a package as its start would, then whatever speaks of a server and was not reached."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 
@@ -7,6 +8,8 @@ from agentguard.base import paths
 from agentguard.features.mcp.analyser import discovery, vocabulary
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure, Value
+
+_COMMENT_LINE = r"\n[ \t]*(?://|# |\* ).*"
 
 
 def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
@@ -54,7 +57,7 @@ def run_unreached(machine: Machine, files: Collection[str], is_wanted: Callable[
     while fresh := list(machine.closures)[seen:]:  # running one function makes those inside it
         seen += len(fresh)
         sources = {
-            function: function.source()
+            function: re.sub(_COMMENT_LINE, "", function.source())
             for function in fresh
             if machine.closures[function].at.path in files and not _was_reached(machine, machine.closures[function])
         }
