@@ -140,6 +140,12 @@ def part_of_an_address(case: Case) -> bool:
     return in_path or in_resource_name or in_user_id or (lead.endswith("::") and link.startswith('"'))
 
 
+@evidence(PROOF, "run -e A=my_password \\\n  {l12}", "set my_password \\\n  {l12}")
+def next_argument(case: Case) -> bool:
+    """The name is itself the value of an option, and what follows is only the command's next argument."""
+    return case.lead.endswith("=") and bool(starts(r"[ ]+ (?: \\ \s+ )? \Z", case.link))
+
+
 @evidence(PROOF, "https://acme.zoom.us/j/{d11}?pwd={a32}", "https://acme.io/login?pwd={a32}")
 def link_to_share(case: Case) -> object:
     """The link opens one picture, one meeting or one run of a local page, and is meant to be passed on."""
