@@ -79,6 +79,20 @@ def test_a_way_to_a_shell_is_as_sure_in_a_later_tool_as_in_the_first(folder):
     assert [finding["severity"] for finding in folder.findings("MCP-017")] == ["required", "required"]
 
 
+def test_an_estimate_does_not_grow_when_it_is_fed_back(folder, monkeypatch):
+    sizes, approximate = [], summaries._approximated
+
+    def measured(machine, summary, keys, taints):
+        sizes.append(len(taints))
+        return approximate(machine, summary, keys, taints)
+
+    monkeypatch.setattr(summaries, "_approximated", measured)
+    helper = f"def merge(one, other, label):\n{VERY_BUSY}    return one\n"
+    source = server("".join(f"    name = merge(name, name, '{step}')\n" for step in range(12)))["server.py"] + helper
+    assert flows(folder.write({"server.py": source}), True) == set()
+    assert set(sizes) == {2}
+
+
 FACTORY = """
 def make(is_whole):
     made = FastMCP("made")

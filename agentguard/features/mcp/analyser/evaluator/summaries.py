@@ -25,6 +25,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Taint,
     Value,
     derived,
+    distinct,
     guards_on,
     options,
     retainted,
@@ -260,7 +261,7 @@ def _approximated(machine: State, summary: Summary, keys: _Keys, taints: list[Ta
     if is_cheap or (machine.trace and machine.trace.is_exact):
         return None
     safe = frozenset.intersection(*(taint.safe for taint in carried))
-    estimate = derived(Symbolic(tuple(taints)), safe=safe, resolved=True)
+    estimate = derived(Symbolic(distinct(taints)), safe=safe, resolved=True)
     result = with_guards_changed(verdict_of(summary.result)._replace(taints=estimate.taints), carry_over)
     return retainted(result, lambda taint: taint._replace(doubt=ESTIMATED))
 

@@ -361,10 +361,10 @@ def taints_of(*values: Stored | None) -> tuple[Taint, ...]:
                 inner += _contents(value)
         if not (level := inner):
             break
-    return _distinct(taints) if len(taints) > 1 else tuple(taints)
+    return distinct(taints) if len(taints) > 1 else tuple(taints)
 
 
-def _distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     found: dict[Hashable, Taint] = {}
     for taint in taints:
         found.setdefault((taint.trace, taint.source, taint.safe, taint.is_part), taint)
