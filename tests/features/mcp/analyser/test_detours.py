@@ -69,6 +69,11 @@ def test_a_page_that_speaks_of_the_protocol_is_no_server(folder):
     assert server_in(folder, python_tool("return name") | {"page.js": page}).gaps == []
 
 
+@pytest.mark.parametrize(("path", "is_started"), [("docs/assets/app.js", False), ("src/app.js", True)])
+def test_a_page_in_the_docs_is_not_started_for_a_word(folder, path, is_started):
+    assert (path in server_in(folder, script("") | {path: "app.mount(root);"}).files) == is_started
+
+
 def test_one_table_under_several_filters_is_visited_once(folder):
     table = ", ".join(f"{{ name: 'tool{number}', description: 'Does it.', inputSchema: {{}} }}" for number in range(30))
     filters = "tools = process.env.SOME ? tools.filter(isWanted) : tools;\n" * 6

@@ -27,6 +27,12 @@ CASES = [
     ("AF-003", python_tool("pass", "**kwargs"), 8, python_tool("pass", "name")),
     ("MCP-001", python_tool("pass", "name"), 8, python_tool("pass", "name: str, ctx: Context")),
     ("MCP-001", python_tool("pass", "name: str, **kwargs"), 8, python_tool("pass", "")),
+    (
+        "MCP-010",
+        python('@mcp.prompt()\ndef plan(goal: Optional["str"] = None):\n    "Makes a plan."'),
+        8,
+        python('@mcp.prompt()\ndef plan(ctx: Optional["Context[Any, Any]"] = None):\n    "Makes a plan."'),
+    ),
     ("MCP-001", listed("inputSchema: { type: 'string' }"), 5, listed("inputSchema: { type: 'object' }")),
     ("MCP-001", listed("inputSchema: { type: 'object', properties: {}, required: ['a'] }"), 5, low_level(LISTED_TOOL)),
     (

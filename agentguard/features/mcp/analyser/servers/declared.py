@@ -214,7 +214,8 @@ def _is_injected(parameter: ir.Parameter) -> bool:
             annotation = annotation.left
         else:
             annotation = annotation.key if annotation.owner == ir.Name("Optional") else annotation.owner
-    is_context = ir.last_name(annotation).endswith("Context")
+    quoted = ir.literal(annotation or NOTHING).partition("[")[0]  # as in Optional["Context[Any, Any]"]
+    is_context = (quoted or ir.last_name(annotation)).endswith("Context")
     return is_context or (isinstance(parameter.default, ir.Call) and parameter.default.callee == ir.Name("Depends"))
 
 

@@ -12,11 +12,13 @@ from agentguard.features.mcp.analyser.evaluator.values import Arguments, Closure
 _COMMENT_LINE = r"\n[ \t]*(?://|# |\* ).*"
 
 
-def start_up(machine: Machine, texts: Mapping[str, str], marked: Iterable[str]) -> None:
+def start_up(machine: Machine, texts: Mapping[str, str], marked: Collection[str]) -> None:
     makers = [path for path in marked if vocabulary.may_make_a_server(texts[path]) or _has_an_sdk(texts[path])]
     if not makers:
         return
-    declarers = [path for path, text in texts.items() if vocabulary.may_declare(text)]
+    is_an_example = any(map(discovery.is_aside, makers))
+    own = [path for path in texts if is_an_example or path in marked or not discovery.is_aside(path)]
+    declarers = [path for path in own if vocabulary.may_declare(texts[path])]
     started = dict.fromkeys([*declarers, *makers, *_entries(texts, makers)])
     start_modules(machine, started)
     for closure in list(machine.closures.values()):
