@@ -26,6 +26,7 @@ _DOCUMENTED = (
     *("e3b0c44298fc", "d41d8cd98f00", "da39a3ee5e6b", "9944b09199c6", "kAcSOqF21Fu8", "ac0974bec39a", "_5#y2L"),
     *("DaGmWKa4JsXZ", "N7UND0UgjKTV", "JBSWY3DPEHPK3PXP", "GEZDGNBVGY3TQOJQ"),
     *("5f4dcc3b5aa7", "5e884898da28"),  # digests of "password"
+    "frAQBc8Wsa1x",  # the PlayStation passcode in Unity's project templates
     # The funded accounts that Hardhat, Anvil and Ganache start with, and the one in web3's manuals.
     *("59c6995e998f", "5de4111afa1a", "7c852118294e", "47e179ec1974", "8b3a350cf5c3", "92db14e403b8", "4bbbf85ce337"),
     *("dbda1821b805", "2a871d0798f9", "4f3edf983ac6", "c87509a1c067", "4c0883a69102", "9aa3d95b3bc4"),

@@ -56,6 +56,8 @@ def test_a_type_name_with_digits_is_no_key():
         ("guide.md", "password: " + '"short".into(),'),
         ("hooks.py", "# It needs WEBHOOK_SECRET " + "(GHSA-7qx4-m2vw-9c3j): see the advisory"),
         ("flow.md", "    style AUTH " + "fill:#e91f4c"),
+        ("checks.md", "| Manifest | PASS, `" + draw(Random(3), "{h64}") + "` |"),
+        ("ProjectSettings.asset", "  ps4Passcode: frAQBc8Wsa1x" + draw(Random(3), "{a20}")),
         ("login.py", 'print(f"Signed in with password: ' + 'uid={conn.uid}, db={conn.name}")'),
         ("compose.yaml", '- "MAIL_PASS=' + 'Y2hhbmdlbWU="'),
     ],

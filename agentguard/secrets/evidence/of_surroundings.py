@@ -112,6 +112,8 @@ def verdict(case: Case) -> bool:
         return False
     if case.link.startswith(" ") and case.link[1:2] not in ("=", ":"):
         return case.name.text != "PASS" or len(case.line.split()) > 1  # unlike `ENV PASS v`
+    if case.link.startswith(", "):
+        return True  # a sentence goes on
     is_heading = case.name.text == "PASS" and case.link.lstrip("*]").startswith(":") and not case.is_quoted
     return is_heading and not contains(_USER, case.around) and not case.is_scrambled
 
