@@ -61,7 +61,7 @@ _DECLARES = r"""(?x)
        ) [(<\n]
 """
 _REQUESTS = (".list_tools", ".call_tool")  # a client has these methods too
-_RUNS_A_TOOL = re.compile(r"\.tool\(\w+(?: as \w+)?(?:, \w+)?\);")  # a declaration has a name in quotes, or more
+_RUNS_A_TOOL = re.compile(r"\.tool\(\w+(?:, \w+)?\);")  # a declaration has a name in quotes, or more arguments
 _DESCRIBES = r"""description['"]?\s*[:=]"""
 _ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser.evaluator import control, members, sanitizers, summaries
+from agentguard.features.mcp.analyser.evaluator import control, members, sanitizers, summaries, writes
 from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import Activation, State
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -77,7 +77,7 @@ def _arguments(machine: State, node: ir.Call, frame: Frame) -> Arguments:
         if name:
             named.fields[name] = machine.evaluate(argument, frame)
         else:
-            members.absorb(machine, named, machine.evaluate(argument, frame))
+            writes.absorb(machine, named, machine.evaluate(argument, frame))
     return Arguments(positional, at, members.entries(machine, named), named.rest)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from agentguard.base.model import Location
-from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators, verdicts
+from agentguard.features.mcp.analyser.evaluator import calls, control, members, operators, verdicts, writes
 from agentguard.features.mcp.analyser.evaluator.machine import Call
 from agentguard.features.mcp.analyser.evaluator.state import ExhaustedError, State
 from agentguard.features.mcp.analyser.evaluator.values import (
@@ -69,14 +69,14 @@ class Interpreter(State):
             _store(self, target, value, frame)
         elif isinstance(target, ir.Member):
             owner = self.evaluate(target.owner, frame)
-            members.store(self, owner, self.evaluate(target.key, frame), value)
-            members.note_kept(self, owner, value)
+            writes.store(self, owner, self.evaluate(target.key, frame), value)
+            writes.note_kept(self, owner, value)
         elif isinstance(target, ir.Unpack):
             keys = [self.evaluate(key, frame) for key, _, _ in target.parts]
             for key, (_, part, default) in zip(keys, target.parts, strict=True):
                 self.assign(part, self.defaulted(members.index(self, value, key), default, frame), frame, line)
             if target.rest:
-                self.assign(target.rest, members.remainder(self, value, keys, frame), frame, line)
+                self.assign(target.rest, writes.remainder(self, value, keys, frame), frame, line)
 
     def defaulted(self, value: Value, default: Node | None, frame: Frame) -> Value:
         if default is None or NOTHING not in options(value):
@@ -103,7 +103,7 @@ def _store(machine: State, target: ir.Declare | ir.Name, value: Stored, frame: F
             holder = holder.parent
     if holder.home is not frame.home:
         machine.current.writes |= (holder.home.trace or holder.module.path) != machine.maker
-        value = members.overwritten(holder.variables.get(target.name), value)
+        value = writes.overwritten(holder.variables.get(target.name), value)
     holder.variables[target.name] = value
     holder.stores += 1
 
@@ -140,7 +140,7 @@ def _assign(machine: State, node: ir.Assign, frame: Frame) -> Value:
         return value
     later = machine.later(node.value, frame)
     if isinstance(node.target, ir.Member):
-        members.store(
+        writes.store(
             machine, machine.evaluate(node.target.owner, frame), machine.evaluate(node.target.key, frame), later
         )
     elif isinstance(node.target, ir.Declare):
@@ -159,9 +159,9 @@ def _record(machine: State, node: ir.Record, frame: Frame) -> Value:
     for key, entry in node.entries:
         value = machine.evaluate(entry, frame)
         if key is None:
-            members.absorb(machine, record, value)
+            writes.absorb(machine, record, value)
         else:
-            members.store(machine, record, machine.evaluate(key, frame), value)
+            writes.store(machine, record, machine.evaluate(key, frame), value)
     (machine.trace or machine).records.append(record)
     return record
 

@@ -1,4 +1,4 @@
-"""Reading and writing the members of values."""
+"""Reading the members of values."""
 
 from collections.abc import Sequence
 
@@ -15,16 +15,12 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     Arguments,
     ClassValue,
     Closure,
-    Deferred,
     Either,
     External,
-    Frame,
-    Guard,
     Module,
     Obj,
     Seq,
     Shape,
-    Stored,
     Super,
     Symbolic,
     Taint,
@@ -36,15 +32,13 @@ from agentguard.features.mcp.analyser.evaluator.values import (
     options,
     present,
     retainted,
-    sanitized,
     string,
-    taints_of,
 )
 from agentguard.features.mcp.analyser.evaluator.verdicts import verdict_of
 from agentguard.features.mcp.analyser.syntax.ir import NOTHING, Const
 from agentguard.features.mcp.analyser.uses import ALL_EXPORTS, ALL_IMPORTS, EXPORT
 
-_UNNAMED = "\0"  # starts the key of a field whose name is not known
+UNNAMED = "\0"  # starts the key of a field whose name is not known
 _SAME_MODULE = ("default", "promises", "posix")  # `fs.promises.readFile` is `fs.readFile` to us
 _LONGEST_ALPHABET = 32
 _HARMLESS_PARTS = {"length": HAZARDS, "size": HAZARDS, **dict.fromkeys(("name", "stem", "suffix"), frozenset({PATH}))}
@@ -97,7 +91,7 @@ def _of_object(machine: Machine, owner: Obj, name: str) -> Value:
         return widened(value) if owner.cls else value
     if owner.cls and (found := inherited(machine, owner.cls.mro, owner, name)):
         return found
-    unnamed = [loaded(value) for key, value in owner.fields.items() if key.startswith(_UNNAMED)]
+    unnamed = [loaded(value) for key, value in owner.fields.items() if key.startswith(UNNAMED)]
     if owner.rest:
         return either([*unnamed, member(machine, owner.rest, name)])
     return either([*unnamed, UNKNOWN]) if unnamed or owner.cls or not owner.fields or name == "size" else NOTHING
@@ -269,7 +263,7 @@ def entries(machine: Machine, owner: Value) -> dict[str, Value]:
 
 
 def key_value(name: str) -> Value:
-    return UNKNOWN if name.startswith(_UNNAMED) else Const(name)
+    return UNKNOWN if name.startswith(UNNAMED) else Const(name)
 
 
 def elements(machine: Machine, value: Value) -> Seq:
@@ -305,81 +299,6 @@ def extend(target: Seq, more: Seq) -> None:
         target.has_unknown_start |= more.has_unknown_start or (more.is_open and not more.items)
     target.is_open |= more.is_open or len(target.items) + len(more.items) > MOST_ITEMS
     target.items = (target.items + more.items)[:MOST_ITEMS]
-
-
-def absorb(machine: Machine, record: Obj, value: Value) -> None:
-    """Spread a value into a record."""
-    for option in present(value):
-        if isinstance(option, (Obj, Module)):
-            record.fields.update(entries(machine, option))
-            record.rest = (option.rest if isinstance(option, Obj) else None) or record.rest
-        elif not isinstance(option, Const):
-            record.rest = either([record.rest, option]) if record.rest else option
-            if isinstance(option, Symbolic) and option.shape:
-                record.fields.update(entries(machine, option))
-
-
-def remainder(machine: Machine, value: Value, taken: Sequence[Value], frame: Frame) -> Value:
-    """The `rest` of `{ a, ...rest } = value`, or of `[a, ...rest] = value`."""
-    if isinstance(value, Seq) and not (value.is_open or value.is_changed):
-        return Seq(value.items[len(taken) :])
-    is_a_record = type(value) is Obj and not value.cls
-    if not (is_a_record or (isinstance(value, Symbolic) and value.shape and value.shape.fields)):
-        return value
-    record = Obj({}, value.at if isinstance(value, Obj) else Location(frame.module.path))
-    record.maker = machine.maker
-    absorb(machine, record, value)
-    for name in filter(None, map(string, taken)):
-        record.fields.pop(name, None)
-    return record
-
-
-def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
-    name = string(key)
-    for option in options(owner):
-        if isinstance(option, (Obj, ClassValue)):
-            field = name if name is not None else f"{_UNNAMED}{min(len(option.fields), MOST_ITEMS)}"
-            option.fields[field] = overwritten(option.fields.get(field), value)
-        elif isinstance(option, Module) and option.is_python and name:
-            option.frame.variables[name] = overwritten(option.frame.variables.get(name), value)
-            option.frame.stores += 1
-        elif isinstance(option, Closure) and name:
-            option.frame.attributes[option.function, name] = value
-        elif isinstance(option, Seq):
-            _store_item(option, loaded(value))
-        elif isinstance(option, Symbolic) and option.taints and name and taints_of(value):
-            # `args.name = quoted(args.name)`
-            safe = frozenset.intersection(*(taint.safe for taint in taints_of(value)))
-            machine.assume(sanitizers.passed(member(machine, option, name), safe))
-
-
-def _store_item(items: Seq, value: Value) -> None:
-    """The old item stays among the others. After `words[i] = quoted(words[i])` it counts as quoted too."""
-    if cleaned := frozenset(Guard(taint.source, hazard) for taint in taints_of(value) for hazard in taint.safe):
-        items.items = [sanitized(item, cleaned) for item in items.items]
-    extend(items, Seq([value], is_open=True))
-
-
-def note_kept(machine: Machine, holder: Value, *values: Value) -> None:
-    """At start-up, something that is put into a list or a table may be a tool on its way to the server."""
-    for option in options(holder):
-        machine.note_write(option)
-    if not machine.trace and any(map(_may_be_a_tool, values)):
-        machine.note_effect()
-
-
-def _may_be_a_tool(value: Value) -> bool:
-    if not isinstance(value, Obj) or value.cls:
-        return isinstance(value, (Obj, Closure, ClassValue))
-    parts = (option for field in value.fields.values() if not isinstance(field, Deferred) for option in options(field))
-    return "description" in value.fields or any(isinstance(part, (Closure, ClassValue)) for part in parts)
-
-
-def overwritten(old: Stored | None, new: Stored) -> Stored:
-    """What shared state holds after a write that may not happen. A constant does not push out what was there."""
-    if old is None or old == NOTHING or not isinstance(new, Const):
-        return new
-    return either([loaded(old), new])
 
 
 def widened(value: Value) -> Value:

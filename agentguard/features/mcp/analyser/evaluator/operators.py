@@ -1,6 +1,6 @@
 """Operators."""
 
-from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates, writes
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     Builtin,
@@ -112,8 +112,8 @@ def _union(machine: Machine, left: Value, right: Value) -> Value:
     if not isinstance(left, Obj):
         return either([left, right])  # a union of types
     merged = Obj({}, left.at)
-    members.absorb(machine, merged, left)
-    members.absorb(machine, merged, right)
+    writes.absorb(machine, merged, left)
+    writes.absorb(machine, merged, right)
     return merged
 
 

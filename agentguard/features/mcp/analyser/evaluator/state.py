@@ -179,7 +179,7 @@ class State(ABC):
     @contextmanager
     def apart(self, module: Module, work: Call) -> Iterator[None]:
         """Work that only happens to be done now, such as a module's start, is no part of the run under way."""
-        saved = self.trace, self.activation, self.stack, self.guards, self.branch, self.current
+        saved = self.trace, self.activation, self.stack, self.guards, self.catching, self.branch, self.current
         work.is_late = self.has_started_up
         if not work.is_late:
             self.start_up.inner.add(work)
@@ -189,7 +189,7 @@ class State(ABC):
         try:
             yield
         finally:
-            self.trace, self.activation, self.stack, self.guards, self.branch, self.current = saved
+            self.trace, self.activation, self.stack, self.guards, self.catching, self.branch, self.current = saved
             self.step_limit = min(limit + self.steps - start, STEPS_IN_ALL)
             if self.trace:
                 self.run_start += self.steps - start

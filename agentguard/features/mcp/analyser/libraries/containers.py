@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from agentguard.features.mcp.analyser import SHELL
-from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers, verdicts
+from agentguard.features.mcp.analyser.evaluator import members, operators, sanitizers, verdicts, writes
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HOLE,
@@ -85,7 +85,7 @@ def _add(machine: Machine, receiver: Value, more: Seq) -> Value:
     if isinstance(receiver, Seq):
         members.extend(receiver, more)
         receiver.is_changed = True
-        members.note_kept(machine, receiver, *more.items)
+        writes.note_kept(machine, receiver, *more.items)
     return UNKNOWN
 
 
@@ -115,15 +115,15 @@ def _get(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
 
 
 def _set(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
-    members.store(machine, receiver, arguments.get(0), arguments.get(1))
-    members.note_kept(machine, receiver, arguments.get(1))
+    writes.store(machine, receiver, arguments.get(0), arguments.get(1))
+    writes.note_kept(machine, receiver, arguments.get(1))
     return arguments.get(1)
 
 
 def update(machine: Machine, receiver: Value, arguments: Arguments) -> Value:
     for value in (*arguments.positional, Obj(dict(arguments.keywords), arguments.at, rest=arguments.rest)):
         if isinstance(receiver, Obj):
-            members.absorb(machine, receiver, value)
+            writes.absorb(machine, receiver, value)
             machine.note_write(receiver)
         else:
             _add(machine, receiver, members.elements(machine, value))
@@ -152,7 +152,7 @@ def mapping(machine: Machine, arguments: Arguments) -> Obj:
     result.maker = machine.maker
     if isinstance(source, Seq):
         for pair in source.items:
-            members.store(machine, result, *(members.index(machine, pair, Const(place)) for place in (0, 1)))
+            writes.store(machine, result, *(members.index(machine, pair, Const(place)) for place in (0, 1)))
         result.rest = UNKNOWN if source.is_open else None
         arguments = arguments._replace(positional=[])
     update(machine, result, arguments)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from agentguard.features.mcp.analyser import CODE, PATH, SHELL
-from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates, verdicts
+from agentguard.features.mcp.analyser.evaluator import members, sanitizers, templates, verdicts, writes
 from agentguard.features.mcp.analyser.evaluator.machine import Machine
 from agentguard.features.mcp.analyser.evaluator.values import (
     HAZARDS,
@@ -55,7 +55,7 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
         if not isinstance(wrapper, Closure):
             return wrapper
         for name in ("__name__", "__doc__", "__signature__"):
-            members.store(machine, wrapper, Const(name), machine.member(original or UNKNOWN, name))
+            writes.store(machine, wrapper, Const(name), machine.member(original or UNKNOWN, name))
         return wrapper._replace(wraps=original.wraps or original) if original else wrapper
 
     return Builtin(decorate)
@@ -159,9 +159,9 @@ def _define_property(machine: Machine, arguments: Arguments) -> Value:
     owner, key, descriptor = arguments.get(0), arguments.get(1), arguments.get(2)
     if isinstance(descriptor, Obj) and string(key) != "__esModule":
         if getter := descriptor.fields.get("get"):
-            members.store(machine, owner, key, Deferred(lambda: machine.call(loaded(getter), arguments.of())))
+            writes.store(machine, owner, key, Deferred(lambda: machine.call(loaded(getter), arguments.of())))
         else:
-            members.store(machine, owner, key, descriptor.fields.get("value", UNKNOWN))
+            writes.store(machine, owner, key, descriptor.fields.get("value", UNKNOWN))
     return owner
 
 
