@@ -28,7 +28,7 @@ from agentguard.features.mcp.analyser.evaluator.values import (
 from agentguard.features.mcp.analyser.syntax import ir
 
 STEPS_IN_A_RUN = 150_000
-STEPS_IN_ALL = 2_000_000  # twice what the largest real server that was tried needs
+STEPS_IN_ALL = 2_000_000  # two of 81 real repositories need more
 
 
 class ExhaustedError(Exception):
