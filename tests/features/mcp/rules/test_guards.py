@@ -78,7 +78,7 @@ def forms(text):
     chosen_by_and="os.system(<<name|kind>> in TABLE and name or 'ls')",
     quoted_if_a_string="os.system(shlex.quote(name) if isinstance(<<name|kind>>, str) else str(name))",
     quoted_in_place="words = ['ls', name]\nwords[1] = <<shlex.quote|str>>(words[1])\nos.system(' '.join(words))",
-    counted="if not ['a', 'b'].count(<<name|kind>>):\n    return ''" + RUN,
+    braces_width="os.system('ls {:{}} {}'.format('-l', 3, <<'.'|name>>))",
     attribute="if not hasattr(json, <<name|kind>>):\n    return ''\neval(f'json.{name}')",
     hex_digits="bytes.fromhex(<<name|kind>>)" + RUN,
     title_case="os.system(<<'ls'|name>>.title())",
@@ -150,6 +150,20 @@ def test_a_way_that_needs_a_condition_to_be_both_true_and_false_only_warns(folde
 )
 def test_a_check_that_keeps_an_argument_between_single_quotes_only_warns(folder, check, expected):
     assert verdicts(folder.write(script_tool(check + "\nexecSync(`ls '${name}'`);")), "MCP-017") == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (typeof name === 'string' && !name.trim()) return;\nexecSync(name);",
+        "if (typeof name !== 'string' || name.length < 99) execSync(name);",
+        "((it) => { if (typeof it === 'string') return it; return String(it); })(name);\nexecSync(name);",
+        "const shown = typeof name === 'string' ? name : '';\nexecSync(name);",
+        "const words = [name, ''];\nwords[1] = name.length;\nexecSync(words.join(' '));",
+    ],
+)
+def test_a_look_at_an_arguments_type_or_length_does_not_vouch_for_it(folder, body):
+    assert verdicts(folder.write(script_tool(body)), "MCP-017") == BLOCKS
 
 
 @pytest.mark.parametrize(("taken", "expected"), [("label", []), ("count", BLOCKS)])

@@ -1,4 +1,4 @@
-"""Conditions that one function tests twice. An argument's way may need the two tests to come out differently."""
+"""What a condition's spelling says of variables. An argument's way may need two tests of one to differ."""
 
 from collections.abc import Iterable
 
@@ -33,6 +33,18 @@ class Choices:
 def empty_variables(test: ir.Node, outcome: bool) -> list[str]:
     """Those that hold nothing, given this outcome of the test."""
     return [spelling for spelling, is_true in _implied(test, outcome) if not is_true]
+
+
+def no_string(test: ir.Node, outcome: bool) -> ir.Name | None:
+    """The variable that holds no string, given this outcome of a test of its type and of nothing else."""
+    match test:
+        case ir.Not(operand):
+            return no_string(operand, not outcome)
+        case ir.Operation("==", ir.Call(ir.Name("typeof"), [ir.Name() as variable]), ir.Const("string")):
+            return None if outcome else variable
+        case ir.Call(ir.Name("isinstance"), [ir.Name() as variable, ir.Name("str")]):
+            return None if outcome else variable
+    return None
 
 
 def _implied(test: ir.Node, outcome: bool) -> list[tuple[str, bool]]:

@@ -1,9 +1,9 @@
 """Blocks, branches, loops and `try`: which paths may be taken, and what their tests prove."""
 
 from agentguard.features.mcp.analyser.evaluator import members
-from agentguard.features.mcp.analyser.evaluator.conditions import empty_variables
+from agentguard.features.mcp.analyser.evaluator.conditions import empty_variables, no_string
 from agentguard.features.mcp.analyser.evaluator.forks import Fork, as_left
-from agentguard.features.mcp.analyser.evaluator.sanitizers import sifted
+from agentguard.features.mcp.analyser.evaluator.sanitizers import passed_if_no_string, sifted
 from agentguard.features.mcp.analyser.evaluator.state import Activation, Return, State
 from agentguard.features.mcp.analyser.evaluator.values import (
     UNKNOWN,
@@ -65,7 +65,8 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
             fork = fork or Fork(machine, frame)
             choices, after = machine.activation.choices, machine.guards
             machine.guards = guards_given(verdict, True, before, after)
-            fork.take(body, refuted | proves(verdict, True) | choices.guards(test, True), test)
+            proved = proves(verdict, True) | choices.guards(test, True) | _by_type(machine, node, True, frame)
+            fork.take(body, refuted | proved, test)
             machine.guards = guards_given(verdict, False, before, after)
             refuted |= proves(verdict, False) | choices.guards(test, False)
         elif holds:
@@ -73,7 +74,7 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
             break
     if not fork:
         return machine.evaluate(last, frame)
-    fork.take(last, refuted, node.branches[0][0])
+    fork.take(last, refuted | _by_type(machine, node, False, frame), node.branches[0][0])
     if machine.trace and len(node.branches) == 1 and not any(path.left for path in fork.paths):
         _note_both_sides(machine, fork, node.branches[0][0])
     value = fork.merge()
@@ -82,6 +83,16 @@ def branch(machine: State, node: ir.If, frame: Frame) -> Value:
     elif refuted and any(_complains(body) for _, body in node.branches):
         machine.guards |= refuted  # the refusal comes later, once all the faults have been collected
     return value
+
+
+def _by_type(machine: State, node: ir.If, outcome: bool, frame: Frame) -> frozenset[Guard]:
+    """As in `typeof value === "string" ? quote(value) : String(value)`. Past an early exit it would hide strings."""
+    test, body = node.branches[0]
+    if not machine.trace or len(node.branches) > 1 or not (variable := no_string(test, outcome)):
+        return frozenset()
+    if any(isinstance(side, (ir.Block, ir.Leave, ir.If)) for side in (body, node.otherwise)):
+        return frozenset()
+    return passed_if_no_string(machine.evaluate(variable, frame))
 
 
 def _note_both_sides(machine: State, fork: Fork, test: Node) -> None:

@@ -66,8 +66,8 @@ def shortfall(taint: Taint, hazard: str, guards: frozenset[Guard]) -> str | None
 
 
 def type_name(value: Value) -> Symbolic:
-    """`typeof value`. Until it is compared, it keeps the marks that a number would earn, and anything but a string."""
-    return Symbolic(text=HOLE + _TYPE_NAME, if_true=passed(value), if_false=passed_if_no_string(value))
+    """`typeof value`. It keeps the marks that a number would earn until it is compared."""
+    return Symbolic(text=HOLE + _TYPE_NAME, if_true=passed(value))
 
 
 def passed_if_no_string(value: Value) -> frozenset[Guard]:
@@ -81,8 +81,6 @@ def compared(machine: Machine, left: Value, right: Value) -> Value:
     guards: frozenset[Guard] = frozenset()
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Symbolic) and one.text == HOLE + _TYPE_NAME:
-            if string(other) == "string":
-                return Symbolic(if_false=one.if_false)
             guards |= one.if_true if string(other) in ("number", "boolean") else frozenset()
         elif (verdict := verdict_of(one)) != UNKNOWN and not taints_of(other):  # `found is None`, `test(...) === false`
             note_validation(machine, one)

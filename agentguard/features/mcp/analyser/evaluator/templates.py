@@ -57,6 +57,7 @@ def with_braces(machine: Machine, template: Value, arguments: Arguments) -> Valu
         if field is not None:
             value = _field(machine, field, len(values), arguments)
             values.append(_shown(value, form or (spec or "")[-1:]))
+            values += [UNKNOWN] * (spec or "").count("{}")  # a width takes the next position
     return _filled(template, values or arguments.values)
 
 

@@ -77,7 +77,8 @@ def store(machine: Machine, owner: Value, key: Value, value: Stored) -> None:
 
 def _store_item(items: Seq, value: Value) -> None:
     """The old item stays among the others. After `words[i] = quoted(words[i])` it counts as quoted too."""
-    if cleaned := frozenset(Guard(taint.source, hazard) for taint in taints_of(value) for hazard in taint.safe):
+    whole = (taint for taint in taints_of(value) if not taint.is_part)
+    if cleaned := frozenset(Guard(taint.source, hazard) for taint in whole for hazard in taint.safe):
         items.items = [sanitized(item, cleaned) for item in items.items]
     members.extend(items, Seq([value], is_open=True))
 

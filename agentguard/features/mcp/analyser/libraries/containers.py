@@ -182,7 +182,7 @@ _BY_NAMES: dict[str, Method] = {
     "join": lambda machine, receiver, arguments: joined(machine, receiver, arguments.get(0)),
     "includes has": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
     "hasOwnProperty": lambda machine, receiver, arguments: operators.contains(machine, receiver, arguments.get(0)),
-    "indexOf lastIndexOf index count": lambda machine, receiver, arguments: sanitizers.looked_for(
+    "indexOf lastIndexOf index": lambda machine, receiver, arguments: sanitizers.looked_for(
         machine, receiver, arguments.get(0)
     ),
     "get pop": _get,

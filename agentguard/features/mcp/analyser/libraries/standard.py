@@ -93,8 +93,6 @@ def _is_instance(machine: Machine, arguments: Arguments) -> Value:
         return Const(string(value) is not None)
     if "list" in names and isinstance(value, Seq):
         return Const(True)
-    if names == {"str"}:
-        return Symbolic(if_false=sanitizers.passed_if_no_string(value))
     return Symbolic(if_true=sanitizers.passed(value)) if names <= {"int", "float", "bool"} else UNKNOWN
 
 
