@@ -97,6 +97,11 @@ def is_aside(path: str) -> bool:
     return not _ASIDES.isdisjoint(path.split("/"))
 
 
+def is_aside_from(path: str, servers: Iterable[str]) -> bool:
+    """Whether a file is no part of the servers in these files. If one of them is an example, any file may be."""
+    return is_aside(path) and not any(map(is_aside, servers))
+
+
 def _root_of(files: Snapshot, path: str, top: str) -> str:
     """The nearest folder with a manifest. A requirements.txt is too often found beside a mere script to count."""
     for folder in paths.enclosing(path):

@@ -61,7 +61,7 @@ _DECLARES = r"""(?x)
        ) [(<\n]
 """
 _REQUESTS = (".list_tools", ".call_tool")  # a client has these methods too
-_RUNS_A_TOOL = re.compile(r"\.tool\(\w+(?:, \w+)?\);")  # a declaration has a name in quotes, or more arguments
+_RUNS_A_TOOL = r"\.tool\(\w+(?:, \w+)?\);"  # a declaration has a name in quotes, or more arguments
 _DESCRIBES = r"""description['"]?\s*[:=]"""
 _ENTRY_FILES = ("index", "main", "__main__", "cli", "server", "bin", "stdio", "app")
 ENTRY_FUNCTIONS = ("main", "serve", "cli", "run", "run_server")
@@ -112,7 +112,8 @@ def may_declare(text: str) -> bool:
         before = text[max(found.start() - 80, 0) : found.start()]
         is_a_clients_request = found[0].startswith(_REQUESTS) and re.search(r"\bawait [\w.]+\Z", before)
         is_a_field = found[0].endswith("\n") and not re.search(r"@[\w.]+\Z", before)  # and no bare decorator
-        is_a_tools_call = re.search(r"\b(?:await|return) [\w.]+\Z", before) and _RUNS_A_TOOL.match(text, found.start())
+        is_short = re.compile(_RUNS_A_TOOL).match(text, found.start())
+        is_a_tools_call = is_short and re.search(r"\b(?:await|return) [\w.]+\Z", before)
         if not (is_a_clients_request or is_a_field or is_a_tools_call):
             return True
     return bool(re.search(_OWN_DECORATOR, text))

@@ -116,7 +116,8 @@ def test_in_python(folder, text):
     shifted_word="const words = [<<'git', |>>name];\nspawn(words.shift(), words);",
     shifted_line="const lines = ['pwd', <<'ls'|name>>];\nwhile (lines.length) execSync(lines.shift());",
     users_shell="spawn(process.env.PROGRAM ?? <<'grep'|'/bin/sh'>>, ['-c', name]);",
-    formatted="execSync(util.format('ls %<<d|s>>', name));",
+    formatted="execSync(util.format('ls %s', <<1|name>>));",
+    formatted_as_a_number="execSync(util.format('ls %<<d|s>>', name));",
     appended="execSync(util.format('ls %d', 1, <<2|name>>));",
     async_function="const Async = Object.getPrototypeOf(async () => {}).constructor;\nnew Async(<<'1'|name>>);",
 )

@@ -40,9 +40,9 @@ def no_string(test: ir.Node, outcome: bool) -> ir.Name | None:
     match test:
         case ir.Not(operand):
             return no_string(operand, not outcome)
-        case ir.Operation("==", ir.Call(ir.Name("typeof"), [ir.Name() as variable]), ir.Const("string")):
-            return None if outcome else variable
-        case ir.Call(ir.Name("isinstance"), [ir.Name() as variable, ir.Name("str")]):
+        case ir.Operation("==", ir.Call(ir.Name("typeof"), [ir.Name() as variable]), ir.Const("string")) | ir.Call(
+            ir.Name("isinstance"), [ir.Name() as variable, ir.Name("str")]
+        ):
             return None if outcome else variable
     return None
 

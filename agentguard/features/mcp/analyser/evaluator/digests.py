@@ -97,8 +97,12 @@ def _is_as_written(cls: ClassValue, name: str, field: Stored) -> bool:
     """Whether it is a method that holds no state, so that its text says all about it."""
     if not isinstance(field, Closure) or field.owner is not cls or field.function.name != name:
         return False
-    is_marked = any(owner is field.function for owner, _ in field.frame.attributes)
-    return field.frame.is_at_top and not (is_marked or any(decorator.arguments for decorator in field.decorators))
+    has_state = _attributes(field) or any(decorator.arguments for decorator in field.decorators)
+    return field.frame.is_at_top and not has_state
+
+
+def _attributes(closure: Closure) -> dict[str, Stored]:
+    return {name: value for (owner, name), value in closure.frame.attributes.items() if owner is closure.function}
 
 
 def _items(value: object) -> list[object]:
@@ -113,7 +117,7 @@ def _code(closure: Closure) -> Iterator[object]:
     """Which function it is, and the variables around it that it can use, short of the module's."""
     function, frame = closure.function, closure.frame
     yield from (frame.module.path, function.name)
-    yield {name: value for (owner, name), value in frame.attributes.items() if owner is function}
+    yield _attributes(closure)
     if function.name and frame.is_at_top:
         return
     source = function.source()  # a lambda has none

@@ -104,8 +104,6 @@ def membership(machine: Machine, whole: Value, part: Value) -> Value:
         for needle in filter(None, map(string, options(part))):
             if needle in ("..", "../", "/", "/.."):
                 machine.assume(passed(whole, [PATH]))
-            if needle == "'":
-                machine.assume(passed(whole, [SHELL], _ONLY_IN_QUOTES))
             machine.assume(denials(whole, needle if len(needle) <= 2 else ""))
         if any(isinstance(option, Symbolic) and option.text == PARENTS for option in options(whole)):
             contained(machine, whole)
@@ -224,6 +222,9 @@ def _listed(source: str) -> str:
 
 
 def denials(value: Value, characters: str) -> frozenset[Guard]:
+    """The marks of a value that is known to lack these characters."""
+    if characters == "'":
+        return passed(value, [SHELL], _ONLY_IN_QUOTES)
     denied = _SHELL_CHARACTERS.intersection(characters)
     return frozenset(Guard(taint.source, _DENIED, character) for taint in taints_of(value) for character in denied)
 
@@ -244,13 +245,6 @@ def cleaned_by(pattern: Value, replacement: Value, replaces_all: bool) -> frozen
     ends_shell = listed >= _SHELL_CHARACTERS or listed >= set('"$`')
     ends_path = source in ("..", r"\.\.") or ("/" in listed and "^" not in source and "$" not in source[-1:])
     return frozenset([*[SHELL] * ends_shell, *[PATH] * (ends_path and "/" not in text_of(replacement))])
-
-
-def note_replacement(machine: Machine, text: Value, old: str, new: Value) -> None:
-    """Each `old` in a text has been replaced: one step of a deny list, or what keeps it between single quotes."""
-    machine.assume(denials(text, old))
-    if old == "'" and string(new) in ("", "''"):
-        machine.assume(passed(text, [SHELL], _ONLY_IN_QUOTES))
 
 
 def perhaps_escaped(result: Value, function: str) -> Value:

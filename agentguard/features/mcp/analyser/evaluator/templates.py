@@ -49,11 +49,11 @@ def with_util_format(_machine: Machine, arguments: Arguments) -> Value:
 def with_braces(machine: Machine, template: Value, arguments: Arguments) -> Value:
     """Python's `template.format(...)`."""
     try:
-        slots = [(field, spec, form) for _, field, spec, form in Formatter().parse(string(template) or "")]
+        slots = list(Formatter().parse(string(template) or ""))
     except ValueError:
         slots = []
     values: list[Value] = []
-    for field, spec, form in slots:
+    for _, field, spec, form in slots:
         if field is not None:
             value = _field(machine, field, len(values), arguments)
             values.append(_shown(value, form or (spec or "")[-1:]))

@@ -92,10 +92,12 @@ def note_kept(machine: Machine, holder: Value, *values: Value) -> None:
 
 
 def _may_be_a_tool(value: Value) -> bool:
-    if not isinstance(value, Obj) or value.cls:
-        return isinstance(value, (Obj, Closure, ClassValue))
+    if not isinstance(value, Obj):
+        return isinstance(value, (Closure, ClassValue))
+    if value.cls or "description" in value.fields:
+        return True
     parts = (option for field in value.fields.values() if not isinstance(field, Deferred) for option in options(field))
-    return "description" in value.fields or any(isinstance(part, (Closure, ClassValue)) for part in parts)
+    return any(isinstance(part, (Closure, ClassValue)) for part in parts)
 
 
 def overwritten(old: Stored | None, new: Stored) -> Stored:

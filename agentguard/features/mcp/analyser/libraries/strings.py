@@ -39,8 +39,9 @@ def _replace(machine: Machine, text: Value, arguments: Arguments, replaces_all: 
     if whole is not None and old and new is not None and len(whole) * len(new) < 10_000:
         return Const(whole.replace(old, new))
     replaces_all |= pattern.replaces_all if isinstance(pattern, Regex) else arguments.at.path.endswith(".py")
-    if replaces_all and old and len(old) == 1:
-        sanitizers.note_replacement(machine, text, old, replacement)
+    may_leave_a_quote = old == "'" and new not in ("", "''")
+    if replaces_all and old and len(old) == 1 and not may_leave_a_quote:  # one step of a deny list
+        machine.assume(sanitizers.denials(text, old))
     cleaned = derived(text, safe=sanitizers.cleaned_by(pattern, replacement, replaces_all))
     return Symbolic(taints_of(cleaned, replacement), text_of(text) + HOLE)
 

@@ -39,7 +39,7 @@ def tools(
 def _may_hold_tools(path: str, text: str, server_path: str) -> bool:
     """Neither a web page's script beside a Python server, nor a script that writes the docs."""
     is_foreign = path.endswith(".py") != server_path.endswith(".py")
-    is_aside = discovery.is_aside(path) and not discovery.is_aside(server_path)
+    is_aside = discovery.is_aside_from(path, [server_path])
     return not (is_foreign or is_aside) and vocabulary.may_describe_tools(text)
 
 

@@ -16,8 +16,7 @@ def start_up(machine: Machine, texts: Mapping[str, str], marked: Collection[str]
     makers = [path for path in marked if vocabulary.may_make_a_server(texts[path]) or _has_an_sdk(texts[path])]
     if not makers:
         return
-    is_an_example = any(map(discovery.is_aside, makers))  # if not, the docs and helper scripts are none of its parts
-    own = [path for path in texts if is_an_example or path in marked or not discovery.is_aside(path)]
+    own = [path for path in texts if not discovery.is_aside_from(path, makers) or path in marked]
     declarers = [path for path in own if vocabulary.may_declare(texts[path])]
     started = dict.fromkeys([*declarers, *makers, *_entries(texts, makers)])
     start_modules(machine, started)
